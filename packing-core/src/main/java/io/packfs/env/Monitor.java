@@ -1,0 +1,71 @@
+package io.packfs.env;
+
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.time.Duration;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.Lock;
+
+/** A lock with one condition, whose waits are bounded and fail as I/O does. */
+public final class Monitor {
+  /** Holds the lock until closed. */
+  public interface Held extends AutoCloseable {
+    @Override
+    void close();
+  }
+
+  /** What a thread waits for. It throws when waiting has become pointless. */
+  public interface Goal {
+    boolean reached() throws IOException;
+  }
+
+  private final Environment env;
+  private final Lock lock;
+  private final Condition changed;
+  private final Held held;
+
+  public Monitor(Environment env) {
+    this.env = env;
+    this.lock = env.newLock();
+    this.changed = lock.newCondition();
+    this.held = lock::unlock;
+  }
+
+  @SuppressWarnings("LockNotBeforeTry") // The caller's try-with-resources unlocks.
+  public Held enter() {
+    lock.lock();
+    return held;
+  }
+
+  /** Wakes all waiters. The caller holds the lock. */
+  public void signalAll() {
+    changed.signalAll();
+  }
+
+  /** Waits until the goal is reached, or returns false after {@code limit}. Needs the lock. */
+  public boolean await(Duration limit, Goal goal) throws IOException {
+    if (goal.reached()) {
+      return true;
+    }
+    long deadline = env.monotonicNanos() + limit.toNanos();
+    do {
+      long left = deadline - env.monotonicNanos();
+      if (left <= 0) {
+        return false;
+      }
+      try {
+        changed.awaitNanos(left);
+      } catch (InterruptedException e) {
+        throw interrupted(e);
+      }
+    } while (!goal.reached());
+    return true;
+  }
+
+  static InterruptedIOException interrupted(InterruptedException cause) {
+    Thread.currentThread().interrupt();
+    InterruptedIOException failure = new InterruptedIOException("Interrupted while waiting");
+    failure.initCause(cause);
+    return failure;
+  }
+}

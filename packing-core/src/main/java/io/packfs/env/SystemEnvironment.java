@@ -1,0 +1,53 @@
+package io.packfs.env;
+
+import java.io.InterruptedIOException;
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+
+/** The real clocks, randomness and threads. */
+final class SystemEnvironment implements Environment {
+  static final Environment INSTANCE = new SystemEnvironment();
+
+  private final SecureRandom random = new SecureRandom();
+
+  private SystemEnvironment() {}
+
+  @Override
+  public long wallMillis() {
+    return System.currentTimeMillis();
+  }
+
+  @Override
+  public long monotonicNanos() {
+    return System.nanoTime();
+  }
+
+  @Override
+  public long randomLong() {
+    return random.nextLong();
+  }
+
+  @Override
+  public void sleep(Duration duration) throws InterruptedIOException {
+    try {
+      TimeUnit.NANOSECONDS.sleep(duration.toNanos());
+    } catch (InterruptedException e) {
+      throw Monitor.interrupted(e);
+    }
+  }
+
+  @Override
+  public void start(String name, Runnable task) {
+    Thread thread = new Thread(task, name);
+    thread.setDaemon(true);
+    thread.start();
+  }
+
+  @Override
+  public Lock newLock() {
+    return new ReentrantLock();
+  }
+}

@@ -1,0 +1,62 @@
+package io.packfs.error;
+
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** A failure that callers can tell apart. Its message names the subject, cause and remedy. */
+public final class PackException extends IOException {
+  private static final long serialVersionUID = 1L;
+
+  /** What went wrong. Adapters map each kind to their host's exception type. */
+  public enum Kind {
+    /** The path, its parent, or the object does not exist. */
+    NOT_FOUND,
+    ALREADY_EXISTS,
+    PARENT_NOT_DIRECTORY,
+    NOT_EMPTY,
+    /** A file was expected. */
+    IS_DIRECTORY,
+    /** A malformed path, or a rename that no tree allows. */
+    INVALID_PATH,
+    /** Another stream has the file open for writing. */
+    BEING_WRITTEN,
+    /** The file was replaced or deleted under its writer. */
+    LEASE_LOST,
+    /** The bytes never reached the bucket, and no worker has them. */
+    DATA_LOST,
+    /** Stored bytes fail their checks, or an object that must exist does not. */
+    DAMAGED,
+    /** A newer PackFS wrote this. */
+    NEWER_FORMAT,
+    /** A setting, or the store that it names, is unusable. A retry will not help. */
+    MISCONFIGURED,
+    /** The store refuses the credentials. */
+    ACCESS_DENIED,
+    /** A retry may help. A write that fails so may still have taken effect. */
+    UNAVAILABLE,
+    /** Another process holds the volume. */
+    IN_USE,
+    /** The stream, the client or the JVM has shut down. */
+    CLOSED
+  }
+
+  private final Kind kind;
+
+  public PackException(Kind kind, String message) {
+    this(kind, message, null);
+  }
+
+  public PackException(Kind kind, String message, @Nullable Throwable cause) {
+    super(message, cause);
+    this.kind = kind;
+  }
+
+  public Kind kind() {
+    return kind;
+  }
+
+  /** Whether {@code failure} is a {@code PackException} of this kind. */
+  public static boolean is(Throwable failure, Kind kind) {
+    return failure instanceof PackException && ((PackException) failure).kind == kind;
+  }
+}

@@ -1,0 +1,58 @@
+package io.packfs.protocol;
+
+import io.packfs.blob.Chunk;
+import io.packfs.blob.Extent;
+import io.packfs.blob.Write;
+import java.io.IOException;
+import java.util.List;
+
+/**
+ * What clients and workers ask of the master. Paths are absolute and normalized. Each call is
+ * atomic, and visible to all once it returns.
+ */
+public interface MasterService {
+  Inode status(String path) throws IOException;
+
+  /** The children whose names follow {@code after}. A file lists itself, with an empty name. */
+  Listing list(String path, String after) throws IOException;
+
+  /**
+   * Extents that an inode does not carry, in order, from the one that holds {@code offset}. Empty
+   * if the file is gone.
+   */
+  List<Extent> extents(long fileId, long offset) throws IOException;
+
+  /** The total size of the volume's blobs. */
+  long storedBytes() throws IOException;
+
+  Write create(Create request) throws IOException;
+
+  Write append(String path) throws IOException;
+
+  /** Adds the next chunk to its file. Repeating it changes nothing. */
+  void extend(Chunk chunk) throws IOException;
+
+  /** Learns of a blob that a worker pushed, and gives its bytes to the files that await them. */
+  void adopt(PushedBlob blob) throws IOException;
+
+  /** As {@link #adopt}, for a blob that holds the next slice of a file that must still be open. */
+  void extendWithSlice(PushedBlob slice) throws IOException;
+
+  /** Fails as {@link #extend} would, or notes that the file is a log: readable if cut short. */
+  void markSynced(long writeId) throws IOException;
+
+  /** Ends a write that failed. The file is lost, or ends at its last byte if it is a log. */
+  void abandon(long writeId) throws IOException;
+
+  void makeDirectory(MakeDirectory request) throws IOException;
+
+  void rename(Rename request) throws IOException;
+
+  /** Returns false if there was nothing to delete, or the path is the root. */
+  boolean delete(String path, boolean recursive) throws IOException;
+
+  void setAttributes(SetAttributes request) throws IOException;
+
+  /** Returns once everything acknowledged before the call is in the bucket. */
+  void barrier() throws IOException;
+}
