@@ -1,0 +1,41 @@
+package io.packfs.blob;
+
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The key of a blob: {@code blobs/WORKER-TIMESTAMP-FOOTEROFFSET.blob}. */
+public final class BlobNames {
+  public static final String PREFIX = "blobs/";
+
+  private static final Pattern KEY =
+      Pattern.compile(PREFIX + "([0-9a-f]{16})-(0|[1-9]\\d{0,17})-(0|[1-9]\\d{0,17})\\.blob");
+
+  private BlobNames() {}
+
+  public static String key(BlobId id) {
+    String worker = Long.toHexString(id.getWorker());
+    return PREFIX
+        + "0".repeat(16 - worker.length())
+        + worker
+        + "-"
+        + id.getTimestampMillis()
+        + "-"
+        + id.getFooterOffset()
+        + ".blob";
+  }
+
+  /** Empty if the key is not a blob's. */
+  public static Optional<BlobId> parse(String key) {
+    Matcher parts = KEY.matcher(key);
+    if (!parts.matches()) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        BlobId.newBuilder()
+            .setWorker(Long.parseUnsignedLong(parts.group(1), 16))
+            .setTimestampMillis(Long.parseLong(parts.group(2)))
+            .setFooterOffset(Long.parseLong(parts.group(3)))
+            .build());
+  }
+}

@@ -1,0 +1,94 @@
+package io.packfs.format;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import com.google.protobuf.CodedOutputStream;
+import com.google.protobuf.InvalidProtocolBufferException;
+import com.google.protobuf.MessageLite;
+import com.google.protobuf.Parser;
+import io.packfs.error.PackException;
+import io.packfs.error.PackException.Kind;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.zip.CRC32C;
+
+/** Wraps a stored message: magic, version, feature flags, length, the message, and a CRC32C. */
+public enum Envelope {
+  VOLUME("PKVL"),
+  FOOTER("PKFT"),
+  JOURNAL_ENTRY("PKJN"),
+  MANIFEST("PKMF"),
+  PAGE("PKPG");
+
+  private static final int HEADER_BYTES = 12;
+  private static final int TRAILER_BYTES = 4;
+  private static final short VERSION = 1;
+
+  /** How much longer than its message an envelope is. */
+  public static final int OVERHEAD_BYTES = HEADER_BYTES + TRAILER_BYTES;
+
+  private final int magic;
+
+  Envelope(String magic) {
+    this.magic = ByteBuffer.wrap(magic.getBytes(US_ASCII)).getInt();
+  }
+
+  public byte[] wrap(MessageLite message) throws IOException {
+    int length = message.getSerializedSize();
+    ByteBuffer out = ByteBuffer.allocate(length + OVERHEAD_BYTES);
+    out.putInt(magic).putShort(VERSION).putShort((short) 0).putInt(length);
+    message.writeTo(CodedOutputStream.newInstance(out.array(), HEADER_BYTES, length));
+    return out.putInt(HEADER_BYTES + length, checksum(out.array())).array();
+  }
+
+  /**
+   * Checks and parses {@code bytes}.
+   *
+   * @param source where the bytes came from, for errors
+   */
+  public <T> T unwrap(byte[] bytes, Parser<T> parser, String source) throws PackException {
+    ByteBuffer in = ByteBuffer.wrap(bytes);
+    if (bytes.length < OVERHEAD_BYTES || in.getInt() != magic) {
+      throw damaged(source, "it does not start with its magic number");
+    }
+    int version = Short.toUnsignedInt(in.getShort());
+    int flags = Short.toUnsignedInt(in.getShort());
+    if (version > VERSION || flags != 0) {
+      throw new PackException(
+          Kind.NEWER_FORMAT,
+          String.format(
+              "%s has format version %d and feature flags 0x%x, but this PackFS reads only"
+                  + " version %d with no flags. Upgrade PackFS, or, if no newer release has used"
+                  + " this volume, restore the object from a copy.",
+              source, version, flags, VERSION));
+    }
+    int length = in.getInt();
+    if (length != bytes.length - OVERHEAD_BYTES) {
+      throw damaged(source, "its length is wrong");
+    }
+    if (in.getInt(HEADER_BYTES + length) != checksum(bytes)) {
+      throw damaged(source, "its checksum is wrong");
+    }
+    try {
+      return parser.parseFrom(bytes, HEADER_BYTES, length);
+    } catch (InvalidProtocolBufferException e) {
+      throw damaged(source, e.toString());
+    }
+  }
+
+  /** The error for a stored object that cannot be what PackFS wrote. */
+  public static PackException damaged(String source, String why) {
+    return new PackException(
+        Kind.DAMAGED,
+        source
+            + " is damaged: "
+            + why
+            + ". Restore it from a backup or from an earlier version in the bucket.");
+  }
+
+  private static int checksum(byte[] envelope) {
+    CRC32C crc = new CRC32C();
+    crc.update(envelope, 0, envelope.length - TRAILER_BYTES);
+    return (int) crc.getValue();
+  }
+}
