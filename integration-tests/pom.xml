@@ -1,0 +1,71 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0"
+         xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.packfs</groupId>
+    <artifactId>packfs-parent</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+
+  <artifactId>integration-tests</artifactId>
+  <description>Real servers and processes, against the shaded jar.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.packfs</groupId>
+      <artifactId>packing-cli</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-common</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.packfs</groupId>
+      <artifactId>packing-core</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.tngtech.archunit</groupId>
+      <artifactId>archunit</artifactId>
+      <version>1.4.1</version>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <!-- Every *IT sees packfs.jar in place of the modules that it is made of. -->
+          <classpathDependencyExcludes>
+            <exclude>io.packfs:packing-core:jar</exclude>
+            <exclude>io.packfs:bdt-master</exclude>
+            <exclude>io.packfs:worker-agent</exclude>
+            <exclude>io.packfs:packing-client</exclude>
+            <exclude>io.packfs:packing-ufs</exclude>
+            <exclude>org.fusesource.leveldbjni:leveldbjni-all</exclude>
+            <exclude>org.iq80.leveldb:*</exclude>
+          </classpathDependencyExcludes>
+          <additionalClasspathElements>
+            <element>${packfs.jar}</element>
+          </additionalClasspathElements>
+        </configuration>
+        <executions>
+          <execution>
+            <goals>
+              <goal>integration-test</goal>
+              <goal>verify</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+</project>
