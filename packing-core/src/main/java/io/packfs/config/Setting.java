@@ -1,0 +1,69 @@
+package io.packfs.config;
+
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** One setting's name, type, default and meaning. {@link Keys} declares them all. */
+public final class Setting<T> {
+  static final String PREFIX = "fs.pack.";
+  static final String VOLUME_PREFIX = PREFIX + "volume.";
+
+  private final String name;
+  private final Class<T> type;
+  private final Syntax<T> syntax;
+  private final @Nullable String defaultText;
+  private final String description;
+
+  Setting(
+      String name,
+      Class<T> type,
+      Syntax<T> syntax,
+      @Nullable String defaultText,
+      String description) {
+    this.name = name;
+    this.type = type;
+    this.syntax = syntax;
+    this.defaultText = defaultText;
+    this.description = description;
+  }
+
+  /** Such as {@code blob.size}. */
+  public String name() {
+    return name;
+  }
+
+  /** The key for all volumes, such as {@code fs.pack.blob.size}. */
+  public String key() {
+    return PREFIX + name;
+  }
+
+  /** The key for one volume, such as {@code fs.pack.volume.logs.blob.size}. */
+  public String key(String volume) {
+    return VOLUME_PREFIX + volume + "." + name;
+  }
+
+  /** The default, as a user would type it. */
+  public Optional<String> defaultText() {
+    return Optional.ofNullable(defaultText);
+  }
+
+  public String description() {
+    return description;
+  }
+
+  T parse(String text) throws BadValue {
+    if (text.isEmpty()) {
+      throw new BadValue("is empty", "Give it a value, or remove it");
+    }
+    return syntax.parse(text);
+  }
+
+  T cast(Object value) {
+    return type.cast(value);
+  }
+
+  @Override
+  public String toString() {
+    return key();
+  }
+}

@@ -1,0 +1,81 @@
+package io.packfs.config;
+
+import io.packfs.error.PackException;
+import java.net.URI;
+import java.util.List;
+import java.util.Map;
+import java.util.NoSuchElementException;
+import java.util.Optional;
+import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
+
+/** One volume's settings: parsed, checked and immutable. */
+public final class Settings {
+  private final String volume;
+  private final Map<Setting<?>, Object> values;
+
+  private Settings(String volume, Map<Setting<?>, Object> values) {
+    this.volume = volume;
+    this.values = values;
+  }
+
+  /**
+   * Reads the settings of {@code volume} from {@code properties}, which may hold others' keys too.
+   *
+   * @throws PackException of kind {@code MISCONFIGURED}, with one line for each problem
+   */
+  public static Settings of(String volume, Map<String, String> properties) throws PackException {
+    return new Settings(volume, new SettingsReader(volume, properties).read());
+  }
+
+  /** Whether {@code key}, ours or S3A's, holds a credential. */
+  public static boolean isSecret(String key) {
+    return (key.startsWith(Setting.PREFIX) || key.startsWith("fs.s3a."))
+        && Keys.SECRETS.stream().anyMatch(secret -> key.endsWith("." + Keys.S3A_NAMES.get(secret)));
+  }
+
+  /** Every key that may give this volume a credential: those to ask a credential provider for. */
+  public static List<String> secretKeys(String volume, Map<String, String> properties) {
+    return new SettingsReader(volume, properties).secretKeys();
+  }
+
+  public String volume() {
+    return volume;
+  }
+
+  /** Either {@code file:///dir} or {@code s3://bucket[/prefix]}, with no trailing slash. */
+  public URI store() {
+    return get(Keys.STORE);
+  }
+
+  /** The value of a setting that always has one. For the others, use {@link #find}. */
+  public <T> T get(Setting<T> setting) {
+    return find(setting).orElseThrow(() -> new NoSuchElementException(setting + " is not set"));
+  }
+
+  public <T> Optional<T> find(Setting<T> setting) {
+    return Optional.ofNullable(values.get(setting)).map(setting::cast);
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Settings
+        && volume.equals(((Settings) other).volume)
+        && values.equals(((Settings) other).values);
+  }
+
+  @Override
+  public int hashCode() {
+    return 31 * volume.hashCode() + values.hashCode();
+  }
+
+  /** Safe to log. */
+  @Override
+  public String toString() {
+    StringJoiner text = new StringJoiner(", ", "pack://" + volume + " {", "}");
+    values.forEach(
+        (setting, value) ->
+            text.add(setting.name() + "=" + (Keys.SECRETS.contains(setting) ? "***" : value)));
+    return text.toString();
+  }
+}

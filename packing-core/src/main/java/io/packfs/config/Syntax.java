@@ -1,0 +1,54 @@
+package io.packfs.config;
+
+import java.math.BigInteger;
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.stream.Collectors;
+
+/** Turns trimmed text into a value. */
+interface Syntax<T> {
+  T parse(String text) throws BadValue;
+
+  static Syntax<String> text() {
+    return text -> text;
+  }
+
+  static Syntax<Boolean> trueOrFalse() {
+    return text -> {
+      if (!text.equalsIgnoreCase("true") && !text.equalsIgnoreCase("false")) {
+        throw new BadValue("is not a truth value", "Use true or false");
+      }
+      return Boolean.valueOf(text);
+    };
+  }
+
+  static Syntax<Integer> count(int least, int most) {
+    String remedy = "Use a whole number from " + least + " to " + most;
+    return text -> {
+      if (!text.matches("[-+]?[0-9]+")) {
+        throw new BadValue("is not a whole number", remedy);
+      }
+      BigInteger count = new BigInteger(text);
+      if (count.compareTo(BigInteger.valueOf(least)) < 0
+          || count.compareTo(BigInteger.valueOf(most)) > 0) {
+        throw new BadValue("is out of range", remedy);
+      }
+      return count.intValue();
+    };
+  }
+
+  static <E extends Enum<E>> Syntax<E> oneOf(Class<E> type) {
+    return text -> {
+      for (E choice : type.getEnumConstants()) {
+        if (choice.name().equalsIgnoreCase(text)) {
+          return choice;
+        }
+      }
+      String choices =
+          Arrays.stream(type.getEnumConstants())
+              .map(choice -> choice.name().toLowerCase(Locale.ROOT))
+              .collect(Collectors.joining(", "));
+      throw new BadValue("is not a known choice", "Use one of: " + choices);
+    };
+  }
+}

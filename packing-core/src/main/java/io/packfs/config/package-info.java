@@ -1,0 +1,9 @@
+/**
+ * Settings: each is declared once, in {@link io.packfs.config.Keys}. A {@link
+ * io.packfs.config.Settings} that exists is valid, and no value is ever adjusted to fit. Uses only
+ * the errors.
+ */
+@NullMarked
+package io.packfs.config;
+
+import org.jspecify.annotations.NullMarked;

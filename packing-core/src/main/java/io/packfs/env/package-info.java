@@ -1,0 +1,8 @@
+/**
+ * Time, chance, threads and waiting. No other package of the roles reaches for these itself, so a
+ * test can supply its own. Uses only the JDK.
+ */
+@NullMarked
+package io.packfs.env;
+
+import org.jspecify.annotations.NullMarked;
