@@ -1,0 +1,157 @@
+package io.packfs.client;
+
+import static io.packfs.blob.Checksums.BLOCK_BYTES;
+
+import io.packfs.blob.BlobRange;
+import io.packfs.blob.Checksums;
+import io.packfs.blob.Encoding;
+import io.packfs.blob.Extent;
+import io.packfs.error.PackException;
+import io.packfs.error.PackException.Kind;
+import io.packfs.protocol.WorkerService;
+import io.packfs.store.ObjectStore;
+import java.io.IOException;
+import java.util.Optional;
+
+/** Gets an open file's bytes from the spool or the bucket, and checks them. Thread-safe. */
+final class FileBlocks {
+  /** From spool to blob to compacted blob, with room to spare. */
+  private static final int MAX_MOVES = 4;
+
+  /** What a reader will do after the byte that it needs now. */
+  static final class Outlook {
+    /** It will read up to this offset of the file. */
+    final long wantedEnd;
+
+    /** It seems to be going through the file, or from file to file. */
+    final boolean scanning;
+
+    /** It has read this much in sequence. */
+    final long runBytes;
+
+    Outlook(long wantedEnd, boolean scanning, long runBytes) {
+      this.wantedEnd = wantedEnd;
+      this.scanning = scanning;
+      this.runBytes = runBytes;
+    }
+  }
+
+  private final String path;
+  private final FileExtents extents;
+  private final WorkerService worker;
+  private final ObjectStore store;
+  private final BlobCache cache;
+
+  FileBlocks(
+      String path, FileExtents extents, WorkerService worker, ObjectStore store, BlobCache cache) {
+    this.path = path;
+    this.extents = extents;
+    this.worker = worker;
+    this.store = store;
+    this.cache = cache;
+  }
+
+  /** The block that holds a byte of the file. Follows bytes that have moved since the open. */
+  CheckedBlock at(long position, Outlook outlook) throws IOException {
+    Extent extent = extents.at(position);
+    for (int moves = 0; moves < MAX_MOVES; moves++) {
+      if (extent.hasBuffered()) {
+        Optional<byte[]> spooled = worker.read(extent);
+        if (spooled.isPresent()) {
+          return checkSpooled(extent, spooled.get());
+        }
+        Optional<BlobRange> place = worker.locate(extent);
+        if (place.isPresent()) {
+          extent = extents.notePushed(extent, place.get());
+        }
+      }
+      if (!extent.hasBuffered()) {
+        Optional<CheckedBlock> block = readStored(extent, position, outlook);
+        if (block.isPresent()) {
+          return block.get();
+        }
+      }
+      Extent current = extents.askAgain(position);
+      if (current.equals(extent) || (current.hasBuffered() && extent.hasStored())) {
+        break;
+      }
+      extent = current;
+    }
+    throw extent.hasBuffered()
+        ? ReadFailures.lost(path)
+        : ReadFailures.damagedBlob(path, sourceOf(extent), "is missing");
+  }
+
+  private CheckedBlock checkSpooled(Extent extent, byte[] bytes) throws PackException {
+    if (!Checksums.matches(extent, bytes)) {
+      throw ReadFailures.damagedInSpool(path);
+    }
+    return new CheckedBlock(extent.getFileOffset(), bytes);
+  }
+
+  /** Empty if the blob does not exist. */
+  private Optional<CheckedBlock> readStored(Extent extent, long position, Outlook outlook)
+      throws IOException {
+    checkPlace(extent);
+    int index = Math.toIntExact((position - extent.getFileOffset()) / BLOCK_BYTES);
+    BlobRead read = plan(extent, index, outlook);
+    try {
+      for (int attempt = 0; attempt < 2; attempt++) {
+        byte[] bytes = cache.read(attempt == 0 ? read : read.exact());
+        if (Checksums.matches(extent, index, bytes, 0, bytes.length)) {
+          long start = extent.getFileOffset() + (long) index * BLOCK_BYTES;
+          return Optional.of(new CheckedBlock(start, bytes));
+        }
+        cache.forget(read);
+      }
+    } catch (PackException e) {
+      if (e.kind() == Kind.NOT_FOUND) {
+        return Optional.empty();
+      }
+      throw e.kind() == Kind.DAMAGED
+          ? ReadFailures.damagedBlob(path, read.source, "ends before byte " + read.end)
+          : e;
+    }
+    throw ReadFailures.damagedBlob(path, read.source, "fails its checksum at byte " + read.start);
+  }
+
+  private void checkPlace(Extent extent) throws PackException {
+    BlobRange place = extent.getStored();
+    if (!extent.hasStored() || place.getEncoding() != Encoding.PLAIN) {
+      throw ReadFailures.newerFormat(path);
+    }
+    if (place.getLength() != extent.getLength()
+        || place.getOffset() < 0
+        || place.getOffset() > place.getBlob().getFooterOffset() - place.getLength()) {
+      throw ReadFailures.damagedBlob(path, sourceOf(extent), "does not match the file's extent");
+    }
+  }
+
+  private BlobRead plan(Extent extent, int index, Outlook outlook) {
+    long wantedEnd = outlook.wantedEnd;
+    if (index == 0 && outlook.scanning) {
+      // The cache knows nothing of a new blob, so the reader brings its window along.
+      long windowBytes = Math.min(outlook.runBytes, CachedRanges.MAX_FETCH_BYTES);
+      wantedEnd = Math.max(wantedEnd, extent.getFileOffset() + windowBytes);
+    }
+    long wantedBytes = extents.contiguousEnd(extent, wantedEnd) - extent.getFileOffset();
+    if (wantedBytes < extent.getLength()) {
+      wantedBytes = endOfBlock(extent, (wantedBytes - 1) / BLOCK_BYTES);
+    }
+    long base = extent.getStored().getOffset();
+    return new BlobRead(
+        sourceOf(extent),
+        base + (long) index * BLOCK_BYTES,
+        base + endOfBlock(extent, index),
+        base + wantedBytes,
+        outlook.scanning);
+  }
+
+  private static long endOfBlock(Extent extent, long index) {
+    return Math.min(extent.getLength(), (index + 1) * BLOCK_BYTES);
+  }
+
+  private BlobRead.Source sourceOf(Extent extent) {
+    return new BlobRead.Source(store, extent.getStored().getBlob());
+  }
+}

@@ -1,0 +1,76 @@
+package io.packfs.client;
+
+import io.packfs.blob.Checksums;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+
+/**
+ * One reader's way through a file: the block that it is in, and whether it reads in sequence. Not
+ * thread-safe. Positions are below the file's length.
+ */
+final class ReadCursor {
+  /** Up to this size, the rest of a file costs less than a second GET would. */
+  private static final long SMALL_FILE_BYTES = 1 << 20;
+
+  /** A shorter run may be one random read, made of several calls. */
+  private static final long SCAN_BYTES = 2L * Checksums.BLOCK_BYTES;
+
+  private final FileBlocks blocks;
+  private final long length;
+  private CheckedBlock block = CheckedBlock.NONE;
+  private long runEnd;
+  private long runBytes;
+
+  ReadCursor(FileBlocks blocks, long length) {
+    this.blocks = blocks;
+    this.length = length;
+  }
+
+  int read(long position) throws IOException {
+    moveTo(position);
+    if (!block.holds(position)) {
+      block = blocks.at(position, outlook(position + 1));
+    }
+    advance(1);
+    return block.byteAt(position);
+  }
+
+  /** Fills the buffer unless the file ends. A failure leaves the buffer's position as it was. */
+  int read(long position, ByteBuffer into) throws IOException {
+    moveTo(position);
+    int count = (int) Math.min(into.remaining(), length - position);
+    long end = position + count;
+    int mark = into.position();
+    try {
+      for (long next = position; next < end; next += block.copy(next, end, into)) {
+        if (!block.holds(next)) {
+          block = blocks.at(next, outlook(end));
+        }
+      }
+    } catch (IOException e) {
+      into.position(mark);
+      throw e;
+    }
+    advance(count);
+    return count;
+  }
+
+  private void moveTo(long position) {
+    if (position < runEnd || position - runEnd > Checksums.BLOCK_BYTES) {
+      runBytes = 0;
+    }
+    runEnd = position;
+  }
+
+  private void advance(int bytes) {
+    runEnd += bytes;
+    runBytes += bytes;
+  }
+
+  private FileBlocks.Outlook outlook(long end) {
+    boolean small = length <= SMALL_FILE_BYTES;
+    boolean fromStart = runBytes == runEnd;
+    return new FileBlocks.Outlook(
+        small ? length : end, small || fromStart || runBytes >= SCAN_BYTES, runBytes);
+  }
+}
