@@ -14,37 +14,65 @@ public final class Keys {
   private static final List<Setting<?>> DECLARED = new ArrayList<>();
 
   public static final Setting<URI> STORE =
-      declare("store", URI.class, Locations::store, null,
+      declare(
+          "store",
+          URI.class,
+          Locations::store,
+          null,
           "Where the volume is kept: `file:///dir` or `s3://bucket/prefix`. Required, except for"
               + " the volume `local`, which defaults to `~/.packfs/local`.");
 
   public static final Setting<String> S3_ENDPOINT =
-      declare("s3.endpoint", String.class, Locations::endpoint, null,
+      declare(
+          "s3.endpoint",
+          String.class,
+          Locations::endpoint,
+          null,
           "The S3 server, if it is not AWS: `https://HOST` or `http://HOST:PORT`.");
 
   public static final Setting<String> S3_REGION =
       declare("s3.region", String.class, Syntax.text(), null, "The bucket's region.");
 
   public static final Setting<Boolean> S3_PATH_STYLE_ACCESS =
-      declare("s3.path.style.access", Boolean.class, Syntax.trueOrFalse(), "false",
+      declare(
+          "s3.path.style.access",
+          Boolean.class,
+          Syntax.trueOrFalse(),
+          "false",
           "Whether to name the bucket in the path, not in the host name. Most servers other than"
               + " AWS need `true`.");
 
   public static final Setting<String> S3_ACCESS_KEY =
-      declare("s3.access.key", String.class, Syntax.text(), null,
+      declare(
+          "s3.access.key",
+          String.class,
+          Syntax.text(),
+          null,
           "The access key. Without one, the AWS default credential chain applies.");
 
   public static final Setting<String> S3_SECRET_KEY =
-      declare("s3.secret.key", String.class, Syntax.text(), null,
+      declare(
+          "s3.secret.key",
+          String.class,
+          Syntax.text(),
+          null,
           "The secret that goes with the access key.");
 
   public static final Setting<Path> STATE_DIR =
-      declare("state.dir", Path.class, Locations::directory, "~/.packfs/state",
+      declare(
+          "state.dir",
+          Path.class,
+          Locations::directory,
+          "~/.packfs/state",
           "The local directory for the spool and the LevelDB tables. Without a writable home, the"
               + " default is in the container's local directory.");
 
   public static final Setting<Durability> DURABILITY =
-      declare("durability", Durability.class, Syntax.oneOf(Durability.class), "buffered",
+      declare(
+          "durability",
+          Durability.class,
+          Syntax.oneOf(Durability.class),
+          "buffered",
           "With `buffered`, a close returns once the file is in the local spool. With `strict`,"
               + " every close, `hflush` and namespace change waits for the bucket.");
 
@@ -55,7 +83,10 @@ public final class Keys {
       time("flush.interval", "5s", "1ms", "The longest wait before buffered files are packed.");
 
   public static final Setting<Duration> MAX_LAG =
-      time("max.lag", "60s", "1ms",
+      time(
+          "max.lag",
+          "60s",
+          "1ms",
           "Writers wait while the oldest change not in the bucket is older than this. It must"
               + " exceed `flush.interval`.");
 
@@ -63,7 +94,10 @@ public final class Keys {
       time("timeout", "5m", "1ms", "How long a call waits for the store or a master.");
 
   public static final Setting<Duration> GC_GRACE =
-      time("gc.grace", "1h", "0",
+      time(
+          "gc.grace",
+          "1h",
+          "0",
           "How long a worker remembers where pushed bytes went. No blob is collected yet.");
 
   public static final Setting<Long> SPOOL_SIZE =
@@ -76,21 +110,37 @@ public final class Keys {
       size("large.file.size", "16m", "64k", "32m", "A file this large skips the spool.");
 
   public static final Setting<Integer> PACKING_THREADS =
-      declare("packing.threads", Integer.class, Syntax.count(1, 1024), "16",
+      declare(
+          "packing.threads",
+          Integer.class,
+          Syntax.count(1, 1024),
+          "16",
           "How many uploads run at once. From 1 to 1024.");
 
   public static final Setting<String> POLICY =
-      declare("policy", String.class, Syntax.text(), "directory",
+      declare(
+          "policy",
+          String.class,
+          Syntax.text(),
+          "directory",
           "The order of files in a blob: `directory` (by parent, then name), `arrival`, or the"
               + " name of a policy class.");
 
   public static final Setting<Hosting> HOST =
-      declare("host", Hosting.class, Syntax.oneOf(Hosting.class), "auto",
+      declare(
+          "host",
+          Hosting.class,
+          Syntax.oneOf(Hosting.class),
+          "auto",
           "Whether this process may run the master and a worker: `auto`, `always` or `never`."
               + " For now, opening a volume with `never` is refused.");
 
   public static final Setting<Boolean> READ_ONLY =
-      declare("read.only", Boolean.class, Syntax.trueOrFalse(), "false",
+      declare(
+          "read.only",
+          Boolean.class,
+          Syntax.trueOrFalse(),
+          "false",
           "Whether to read from the bucket alone, and never write to it. For now, opening a volume"
               + " with `true` is refused.");
 
@@ -124,7 +174,11 @@ public final class Keys {
   }
 
   private static <T> Setting<T> declare(
-      String name, Class<T> type, Syntax<T> syntax, @Nullable String defaultText, String description) {
+      String name,
+      Class<T> type,
+      Syntax<T> syntax,
+      @Nullable String defaultText,
+      String description) {
     Setting<T> setting = new Setting<>(name, type, syntax, defaultText, description);
     DECLARED.add(setting);
     return setting;

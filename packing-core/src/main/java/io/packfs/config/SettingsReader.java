@@ -41,7 +41,9 @@ final class SettingsReader {
     if (!VOLUME_NAME.matcher(volume).matches()) {
       throw new PackException(
           Kind.MISCONFIGURED,
-          "\"" + volume + "\" is not a volume's name. Use pack://VOLUME/path, such as"
+          "\""
+              + volume
+              + "\" is not a volume's name. Use pack://VOLUME/path, such as"
               + " pack://local/demo, with up to 128 letters, digits, '.', '-' and '_' in VOLUME.");
     }
     checkSpelling();
@@ -95,7 +97,8 @@ final class SettingsReader {
 
   private void parse(Setting<?> setting, String key, String text) {
     // A URI may hold a password.
-    String shown = Keys.SECRETS.contains(setting) ? "***" : text.replaceFirst("(//|^)[^/].*@", "$1***@");
+    String shown =
+        Keys.SECRETS.contains(setting) ? "***" : text.replaceFirst("(//|^)[^/].*@", "$1***@");
     String origin = key + " = \"" + shown + "\"";
     origins.put(setting, origin);
     try {
@@ -110,7 +113,10 @@ final class SettingsReader {
       parse(Keys.STORE, Keys.STORE.key(volume), BUILT_IN_STORE);
     } else {
       problems.add(
-          "The volume \"" + volume + "\" has no store. Set " + Keys.STORE.key(volume)
+          "The volume \""
+              + volume
+              + "\" has no store. Set "
+              + Keys.STORE.key(volume)
               + " to file:///dir or s3://bucket/prefix, or use the built-in pack://local.");
     }
   }
@@ -122,7 +128,10 @@ final class SettingsReader {
       parse(Keys.STATE_DIR, Keys.STATE_DIR.key(), directory.get().toString());
     } else {
       problems.add(
-          "The home directory \"" + home + "\" is not writable. Set " + Keys.STATE_DIR.key()
+          "The home directory \""
+              + home
+              + "\" is not writable. Set "
+              + Keys.STATE_DIR.key()
               + " to a local directory that survives a restart.");
     }
   }
@@ -130,7 +139,8 @@ final class SettingsReader {
   private void checkSpelling() {
     for (String key : properties.keySet()) {
       if (KeySpelling.isUnknown(key)) {
-        problems.add("Unknown key " + key + ". Did you mean " + KeySpelling.nearest(key, volume) + "?");
+        problems.add(
+            "Unknown key " + key + ". Did you mean " + KeySpelling.nearest(key, volume) + "?");
       }
     }
   }
@@ -140,18 +150,23 @@ final class SettingsReader {
     Optional<Duration> interval = value(Keys.FLUSH_INTERVAL);
     if (lag.isPresent() && interval.isPresent() && lag.get().compareTo(interval.get()) <= 0) {
       problems.add(
-          origins.get(Keys.MAX_LAG) + " does not exceed " + origins.get(Keys.FLUSH_INTERVAL)
+          origins.get(Keys.MAX_LAG)
+              + " does not exceed "
+              + origins.get(Keys.FLUSH_INTERVAL)
               + ", so writers would stall before every flush. Raise the first, or lower the second.");
     }
   }
 
   private void checkCredentials() {
     boolean hasAccessKey = values.containsKey(Keys.S3_ACCESS_KEY);
-    if (storeWithScheme("s3").isPresent() && hasAccessKey != values.containsKey(Keys.S3_SECRET_KEY)) {
+    if (storeWithScheme("s3").isPresent()
+        && hasAccessKey != values.containsKey(Keys.S3_SECRET_KEY)) {
       Setting<String> given = hasAccessKey ? Keys.S3_ACCESS_KEY : Keys.S3_SECRET_KEY;
       Setting<String> missing = hasAccessKey ? Keys.S3_SECRET_KEY : Keys.S3_ACCESS_KEY;
       problems.add(
-          origins.get(given) + " is half of a pair. Set " + missing.key()
+          origins.get(given)
+              + " is half of a pair. Set "
+              + missing.key()
               + " too, or neither, to use the AWS default credential chain.");
     }
   }
@@ -161,7 +176,9 @@ final class SettingsReader {
     Optional<Path> state = value(Keys.STATE_DIR);
     if (store.isPresent() && state.isPresent() && state.get().startsWith(store.get())) {
       problems.add(
-          origins.get(Keys.STATE_DIR) + " is inside " + origins.get(Keys.STORE)
+          origins.get(Keys.STATE_DIR)
+              + " is inside "
+              + origins.get(Keys.STORE)
               + ", which may hold nothing but the volume. Give each a directory of its own.");
     }
   }

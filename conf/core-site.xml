@@ -1,0 +1,89 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<!--
+  bin/packfs reads this file, unless HADOOP_CONF_DIR names another directory.
+  pack://local works with nothing set. docs/configuration.md has the rules.
+
+  fs.pack.KEY applies to all volumes, and fs.pack.volume.VOLUME.KEY to one.
+-->
+<configuration>
+  <!-- A volume on S3, reached as pack://logs/ -->
+  <!-- <property><name>fs.pack.volume.logs.store</name><value>s3://bucket/logs</value></property> -->
+
+  <!-- Needed only where packfs.jar is not on the system class path, as with Spark's "jars" option. -->
+  <!-- <property><name>fs.pack.impl</name><value>io.packfs.hadoop.PackFileSystem</value></property> -->
+  <!-- <property><name>fs.AbstractFileSystem.pack.impl</name><value>io.packfs.hadoop.PackFs</value></property> -->
+
+  <!-- Begin: generated from io.packfs.config.Keys -->
+
+  <!-- Where the volume is kept: file:///dir or s3://bucket/prefix. Required, except for the
+       volume local, which defaults to ~/.packfs/local. -->
+  <!-- <property><name>fs.pack.store</name><value></value></property> -->
+
+  <!-- The S3 server, if it is not AWS: https://HOST or http://HOST:PORT. Falls back to
+       fs.s3a.endpoint. -->
+  <!-- <property><name>fs.pack.s3.endpoint</name><value></value></property> -->
+
+  <!-- The bucket's region. Falls back to fs.s3a.endpoint.region. -->
+  <!-- <property><name>fs.pack.s3.region</name><value></value></property> -->
+
+  <!-- Whether to name the bucket in the path, not in the host name. Most servers other than
+       AWS need true. Falls back to fs.s3a.path.style.access. -->
+  <!-- <property><name>fs.pack.s3.path.style.access</name><value>false</value></property> -->
+
+  <!-- The access key. Without one, the AWS default credential chain applies. Falls back to
+       fs.s3a.access.key. -->
+  <!-- <property><name>fs.pack.s3.access.key</name><value></value></property> -->
+
+  <!-- The secret that goes with the access key. Falls back to fs.s3a.secret.key. -->
+  <!-- <property><name>fs.pack.s3.secret.key</name><value></value></property> -->
+
+  <!-- The local directory for the spool and the LevelDB tables. Without a writable home, the
+       default is in the container's local directory. -->
+  <!-- <property><name>fs.pack.state.dir</name><value>~/.packfs/state</value></property> -->
+
+  <!-- With buffered, a close returns once the file is in the local spool. With strict, every
+       close, hflush and namespace change waits for the bucket. -->
+  <!-- <property><name>fs.pack.durability</name><value>buffered</value></property> -->
+
+  <!-- The largest blob. From 64k to 5g. -->
+  <!-- <property><name>fs.pack.blob.size</name><value>1g</value></property> -->
+
+  <!-- The longest wait before buffered files are packed. -->
+  <!-- <property><name>fs.pack.flush.interval</name><value>5s</value></property> -->
+
+  <!-- Writers wait while the oldest change not in the bucket is older than this. It must
+       exceed flush.interval. -->
+  <!-- <property><name>fs.pack.max.lag</name><value>60s</value></property> -->
+
+  <!-- How long a call waits for the store or a master. -->
+  <!-- <property><name>fs.pack.timeout</name><value>5m</value></property> -->
+
+  <!-- How long a worker remembers where pushed bytes went. No blob is collected yet. -->
+  <!-- <property><name>fs.pack.gc.grace</name><value>1h</value></property> -->
+
+  <!-- The most local disk for buffered files. From 1m to 1p. -->
+  <!-- <property><name>fs.pack.spool.size</name><value>8g</value></property> -->
+
+  <!-- The most memory for the process's read cache. From 0 to 1t. -->
+  <!-- <property><name>fs.pack.cache.size</name><value>128m</value></property> -->
+
+  <!-- A file this large skips the spool. From 64k to 32m. -->
+  <!-- <property><name>fs.pack.large.file.size</name><value>16m</value></property> -->
+
+  <!-- How many uploads run at once. From 1 to 1024. -->
+  <!-- <property><name>fs.pack.packing.threads</name><value>16</value></property> -->
+
+  <!-- The order of files in a blob: directory (by parent, then name), arrival, or the name of
+       a policy class. -->
+  <!-- <property><name>fs.pack.policy</name><value>directory</value></property> -->
+
+  <!-- Whether this process may run the master and a worker: auto, always or never. For now,
+       opening a volume with never is refused. -->
+  <!-- <property><name>fs.pack.host</name><value>auto</value></property> -->
+
+  <!-- Whether to read from the bucket alone, and never write to it. For now, opening a volume
+       with true is refused. -->
+  <!-- <property><name>fs.pack.read.only</name><value>false</value></property> -->
+
+  <!-- End: generated -->
+</configuration>
