@@ -1,0 +1,67 @@
+package io.packfs.build;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.jar.JarEntry;
+import java.util.jar.JarFile;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+/**
+ * packfs.jar shares a class path with engines, so it must bring nothing that they could trip on.
+ */
+class ShadedJarIT {
+  private static final int JAVA_11 = 55;
+  private static final Map<String, byte[]> ENTRIES = new TreeMap<>();
+
+  @BeforeAll
+  static void readTheJar() throws IOException {
+    try (JarFile jar = new JarFile(System.getProperty("packfs.jar"))) {
+      for (JarEntry entry : jar.stream().filter(each -> !each.isDirectory()).toList()) {
+        ENTRIES.put(entry.getName(), jar.getInputStream(entry).readAllBytes());
+      }
+    }
+  }
+
+  @Test
+  void onlyJniClassesAreOutsideOurPackage() {
+    assertThat(ENTRIES.keySet())
+        .filteredOn(name -> name.endsWith(".class") && !name.startsWith("io/packfs/"))
+        .isNotEmpty()
+        .allMatch(name -> name.startsWith("org/fusesource/"));
+  }
+
+  @Test
+  void theJniClassesWorkBesideAnyLevelDbApi() {
+    assertThat(ENTRIES.keySet())
+        .filteredOn(name -> name.startsWith("org/fusesource/"))
+        .noneMatch(name -> new String(ENTRIES.get(name), ISO_8859_1).contains("iq80"));
+  }
+
+  @Test
+  void everyClassLoadsOnJava11() {
+    assertThat(ENTRIES.keySet())
+        .filteredOn(name -> name.endsWith(".class"))
+        .allMatch(name -> ByteBuffer.wrap(ENTRIES.get(name)).getShort(6) <= JAVA_11);
+  }
+
+  @Test
+  void theNativeLibraryAndTheLicencesAreThere() {
+    assertThat(ENTRIES.keySet())
+        .contains(
+            "META-INF/native/linux64/libleveldbjni.so",
+            "META-INF/LICENSE",
+            "META-INF/NOTICE",
+            "META-INF/THIRD-PARTY.txt");
+  }
+
+  @Test
+  void theJarDoesNotConfigureItsHostsLogging() {
+    assertThat(ENTRIES.keySet()).noneMatch(name -> name.startsWith("log4j"));
+  }
+}
