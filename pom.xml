@@ -20,10 +20,11 @@
   </licenses>
 
   <!--
-    mvn verify              everything
-    mvn verify -Dquick      without the formatter, the linter and Error Prone
-    mvn spotless:apply      formats the code
-    mvn package -Dlauncher  what bin/packfs runs: no checks, no tests, none of their downloads
+    mvn verify          everything
+    mvn verify -Dquick  without the formatter, the linter and Error Prone
+    mvn spotless:apply  formats the code
+
+    bin/packfs adds -Dlauncher to -Dquick: no tests, and none of their downloads.
   -->
 
   <modules>
@@ -42,6 +43,7 @@
     <maven.compiler.release>11</maven.compiler.release>
     <maven.compiler.testRelease>17</maven.compiler.testRelease>
 
+    <aws.version>1.12.797</aws.version>
     <hadoop.version>3.4.3</hadoop.version>
     <protobuf.version>3.25.8</protobuf.version>
     <s3proxy.version>4.1.0</s3proxy.version>
@@ -112,6 +114,34 @@
         <version>5.14.5</version>
         <type>pom</type>
         <scope>import</scope>
+      </dependency>
+      <!-- Hadoop brings other versions of these. They must not decide what packfs.jar holds. -->
+      <dependency>
+        <groupId>com.fasterxml.jackson</groupId>
+        <artifactId>jackson-bom</artifactId>
+        <version>2.17.2</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+      <dependency>
+        <groupId>com.google.guava</groupId>
+        <artifactId>guava</artifactId>
+        <version>33.4.0-jre</version>
+      </dependency>
+      <dependency>
+        <groupId>commons-codec</groupId>
+        <artifactId>commons-codec</artifactId>
+        <version>1.15</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.httpcomponents</groupId>
+        <artifactId>httpclient</artifactId>
+        <version>4.5.13</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.httpcomponents</groupId>
+        <artifactId>httpcore</artifactId>
+        <version>4.4.13</version>
       </dependency>
     </dependencies>
   </dependencyManagement>
@@ -187,11 +217,127 @@
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
           </configuration>
         </plugin>
+        <plugin>
+          <groupId>com.diffplug.spotless</groupId>
+          <artifactId>spotless-maven-plugin</artifactId>
+          <version>3.5.0</version>
+          <configuration>
+            <java>
+              <googleJavaFormat>
+                <version>1.28.0</version>
+              </googleJavaFormat>
+            </java>
+          </configuration>
+        </plugin>
       </plugins>
     </pluginManagement>
   </build>
 
   <profiles>
+    <profile>
+      <id>checks</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <!-- Error Prone sees only what is compiled, so classes from a quick build must not count. -->
+            <artifactId>maven-clean-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>force-recompilation</id>
+                <phase>initialize</phase>
+                <goals>
+                  <goal>clean</goal>
+                </goals>
+                <configuration>
+                  <excludeDefaultDirectories>true</excludeDefaultDirectories>
+                  <filesets>
+                    <fileset>
+                      <directory>${project.build.directory}/maven-status</directory>
+                      <includes>
+                        <include>**/default-compile/inputFiles.lst</include>
+                      </includes>
+                    </fileset>
+                  </filesets>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-compiler-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>default-compile</id>
+                <configuration>
+                  <failOnWarning>true</failOnWarning>
+                  <compilerArgs>
+                    <arg>-Xlint:all,-try,-processing,-path,-classfile</arg>
+                    <arg>-XDcompilePolicy=simple</arg>
+                    <arg>--should-stop=ifError=FLOW</arg>
+                    <arg>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.* -Xep:NullAway:ERROR -XepOpt:NullAway:OnlyNullMarked=true</arg>
+                  </compilerArgs>
+                  <annotationProcessorPaths>
+                    <path>
+                      <groupId>com.google.errorprone</groupId>
+                      <artifactId>error_prone_core</artifactId>
+                      <version>2.42.0</version>
+                    </path>
+                    <path>
+                      <groupId>com.uber.nullaway</groupId>
+                      <artifactId>nullaway</artifactId>
+                      <version>0.13.2</version>
+                    </path>
+                  </annotationProcessorPaths>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>com.diffplug.spotless</groupId>
+            <artifactId>spotless-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>check</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-checkstyle-plugin</artifactId>
+            <version>3.6.0</version>
+            <dependencies>
+              <dependency>
+                <groupId>com.puppycrawl.tools</groupId>
+                <artifactId>checkstyle</artifactId>
+                <version>12.3.1</version>
+              </dependency>
+            </dependencies>
+            <configuration>
+              <configLocation>${packfs.root}/.mvn/checkstyle.xml</configLocation>
+              <sourceDirectories>
+                <directory>${project.build.sourceDirectory}</directory>
+                <directory>${project.build.testSourceDirectory}</directory>
+              </sourceDirectories>
+              <includeResources>false</includeResources>
+              <includeTestResources>false</includeTestResources>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>check</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
     <profile>
       <id>tests</id>
       <activation>
@@ -238,6 +384,34 @@
           <name>launcher</name>
         </property>
       </activation>
+      <dependencyManagement>
+        <dependencies>
+          <!-- The shell needs none of what Hadoop's servers do. -->
+          <dependency>
+            <groupId>org.apache.hadoop</groupId>
+            <artifactId>hadoop-common</artifactId>
+            <version>${hadoop.version}</version>
+            <exclusions>
+              <exclusion><groupId>com.github.pjfanning</groupId><artifactId>*</artifactId></exclusion>
+              <exclusion><groupId>com.jcraft</groupId><artifactId>*</artifactId></exclusion>
+              <exclusion><groupId>com.nimbusds</groupId><artifactId>*</artifactId></exclusion>
+              <exclusion><groupId>com.sun.jersey</groupId><artifactId>*</artifactId></exclusion>
+              <exclusion><groupId>commons-net</groupId><artifactId>*</artifactId></exclusion>
+              <exclusion><groupId>io.dropwizard.metrics</groupId><artifactId>*</artifactId></exclusion>
+              <exclusion><groupId>io.netty</groupId><artifactId>*</artifactId></exclusion>
+              <exclusion><groupId>jakarta.activation</groupId><artifactId>*</artifactId></exclusion>
+              <exclusion><groupId>javax.servlet</groupId><artifactId>*</artifactId></exclusion>
+              <exclusion><groupId>javax.servlet.jsp</groupId><artifactId>*</artifactId></exclusion>
+              <exclusion><groupId>org.apache.commons</groupId><artifactId>commons-math3</artifactId></exclusion>
+              <exclusion><groupId>org.apache.curator</groupId><artifactId>*</artifactId></exclusion>
+              <exclusion><groupId>org.apache.zookeeper</groupId><artifactId>*</artifactId></exclusion>
+              <exclusion><groupId>org.bouncycastle</groupId><artifactId>*</artifactId></exclusion>
+              <exclusion><groupId>org.codehaus.jettison</groupId><artifactId>*</artifactId></exclusion>
+              <exclusion><groupId>org.eclipse.jetty</groupId><artifactId>*</artifactId></exclusion>
+            </exclusions>
+          </dependency>
+        </dependencies>
+      </dependencyManagement>
       <build>
         <plugins>
           <!-- Unbound, because a skipped step still downloads its plugin and its class path. -->

@@ -34,6 +34,51 @@
     </dependency>
   </dependencies>
 
+  <build>
+    <finalName>packfs-cli</finalName>
+    <plugins>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <configuration>
+          <!-- What Hadoop's shell loads. All that PackFS itself needs is in packfs.jar. -->
+          <includeScope>runtime</includeScope>
+          <includeArtifactIds>
+            hadoop-common,hadoop-auth,hadoop-shaded-guava,hadoop-shaded-protobuf_3_25,
+            commons-beanutils,commons-cli,commons-codec,commons-collections4,commons-compress,
+            commons-configuration2,commons-io,commons-lang3,commons-logging,commons-text,
+            avro,dnsjava,jackson-annotations,jackson-core,jackson-databind,kerb-core,kerb-util,
+            re2j,snappy-java,stax2-api,woodstox-core,reload4j,slf4j-api,slf4j-reload4j
+          </includeArtifactIds>
+        </configuration>
+        <executions>
+          <execution>
+            <id>copy-hadoop-runtime</id>
+            <phase>package</phase>
+            <goals>
+              <goal>copy-dependencies</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${project.build.directory}/lib</outputDirectory>
+              <stripVersion>true</stripVersion>
+              <overWriteReleases>true</overWriteReleases>
+            </configuration>
+          </execution>
+          <execution>
+            <!-- Written last: bin/packfs takes this file as the sign of a finished build. -->
+            <id>list-hadoop-runtime</id>
+            <phase>package</phase>
+            <goals>
+              <goal>list</goal>
+            </goals>
+            <configuration>
+              <outputFile>${project.build.directory}/lib/VERSIONS.txt</outputFile>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+
   <profiles>
     <profile>
       <id>tests</id>

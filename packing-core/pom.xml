@@ -22,7 +22,7 @@
     <dependency>
       <groupId>com.amazonaws</groupId>
       <artifactId>aws-java-sdk-s3</artifactId>
-      <version>1.12.797</version>
+      <version>${aws.version}</version>
     </dependency>
     <!-- These two come before leveldbjni-all, which embeds an older copy of the same API. -->
     <dependency>
