@@ -1,0 +1,209 @@
+package io.packfs.store;
+
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+import static java.nio.file.StandardOpenOption.CREATE_NEW;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+import static java.util.Objects.requireNonNull;
+
+import io.packfs.env.Environment;
+import io.packfs.error.PackException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Objects as files under a directory. A put writes and syncs a temporary file, then gives it its
+ * name. Calls share no channel, because an interrupt closes the one in use.
+ */
+final class DirectoryStore implements ObjectStore {
+  private interface DiskCall<T> {
+    T run() throws IOException;
+  }
+
+  private final Path root;
+  private final Temporaries temporaries;
+  private volatile boolean rootIsDurable;
+
+  DirectoryStore(Path root, Environment env) {
+    this.root = root.toAbsolutePath().normalize();
+    this.temporaries = new Temporaries(this.root, env);
+  }
+
+  @Override
+  public void put(String key, Content content) throws IOException {
+    store(fileOf(key), content, /* overwrite= */ true);
+  }
+
+  @Override
+  public boolean putIfAbsent(String key, Content content) throws IOException {
+    return store(fileOf(key), content, /* overwrite= */ false);
+  }
+
+  @Override
+  public byte[] get(String key, long offset, int length) throws IOException {
+    Ranges.check(offset, length);
+    Path file = fileOf(key);
+    return onDisk(file, () -> read(file, offset, length));
+  }
+
+  @Override
+  public List<StoredObject> list(String prefix, String after) throws IOException {
+    Path directory = prefix.isEmpty() ? root : fileOf(prefix);
+    return onDisk(directory, () -> DirectoryListing.page(directory, prefix, after));
+  }
+
+  @Override
+  public void delete(String key) throws IOException {
+    Path file = fileOf(key);
+    try {
+      if (!Files.isDirectory(file) && Files.deleteIfExists(file)) {
+        syncName(file);
+      }
+    } catch (IOException e) {
+      throw explain(file, e);
+    }
+  }
+
+  @Override
+  public Optional<StoredObject> stat(String key) throws IOException {
+    Path file = fileOf(key);
+    return onDisk(file, () -> describe(key, file));
+  }
+
+  @Override
+  public void close() {}
+
+  @Override
+  public String toString() {
+    return "file://" + root;
+  }
+
+  private Path fileOf(String key) {
+    Path file = root.resolve(key).normalize();
+    if (!file.startsWith(root) || file.equals(root) || key.startsWith(Temporaries.DIRECTORY)) {
+      throw new IllegalArgumentException("Not a key: " + key);
+    }
+    return file;
+  }
+
+  private boolean store(Path file, Content content, boolean overwrite) throws IOException {
+    Path temporary = onDisk(file, temporaries::next);
+    try {
+      write(temporary, content);
+      return onDisk(file, () -> publish(temporary, file, overwrite));
+    } finally {
+      Temporaries.discard(temporary);
+    }
+  }
+
+  /** A failure of the content is the caller's own, and passes through untranslated. */
+  private void write(Path temporary, Content content) throws IOException {
+    try (FileChannel out = onDisk(temporary, () -> FileChannel.open(temporary, CREATE_NEW, WRITE));
+        ContentReader reader = new ContentReader(content)) {
+      for (ByteBuffer chunk = reader.next(); chunk.hasRemaining(); chunk = reader.next()) {
+        append(out, chunk, temporary);
+      }
+      try {
+        out.force(true);
+      } catch (IOException e) {
+        throw explain(temporary, e);
+      }
+    }
+  }
+
+  private void append(FileChannel out, ByteBuffer chunk, Path file) throws IOException {
+    while (chunk.hasRemaining()) {
+      onDisk(file, () -> out.write(chunk));
+    }
+  }
+
+  private boolean publish(Path temporary, Path file, boolean overwrite) throws IOException {
+    Files.createDirectories(requireNonNull(file.getParent()));
+    boolean published = true;
+    if (overwrite) {
+      Files.move(temporary, file, ATOMIC_MOVE);
+    } else {
+      try {
+        // Unlike a rename, a link refuses an existing name atomically.
+        Files.createLink(file, temporary);
+      } catch (FileAlreadyExistsException e) {
+        published = false;
+      }
+    }
+    // A loser syncs too: it may act on the winner's object before the winner has synced it.
+    syncName(file);
+    return published;
+  }
+
+  /** Syncs each directory on the way to the file, since any of them may be new. */
+  private void syncName(Path file) throws IOException {
+    for (Path parent = file.getParent(); parent != null; parent = parent.getParent()) {
+      if (parent.startsWith(root)
+          || (!rootIsDurable && Files.isWritable(parent) && Files.isReadable(parent))) {
+        sync(parent);
+      }
+    }
+    rootIsDurable = true;
+  }
+
+  private static void sync(Path directory) throws IOException {
+    try (FileChannel channel = FileChannel.open(directory, READ)) {
+      channel.force(true);
+    }
+  }
+
+  private static byte[] read(Path file, long offset, int length) throws IOException {
+    String object = "file://" + file;
+    if (Files.isDirectory(file)) {
+      throw Ranges.notFound(object);
+    }
+    try (FileChannel in = FileChannel.open(file, READ)) {
+      byte[] bytes = new byte[Ranges.lengthWithin(object, in.size(), offset, length)];
+      for (int done = 0; done < bytes.length; ) {
+        // The JDK keeps a direct buffer as large as each thread's largest read.
+        int wanted = Math.min(bytes.length - done, ContentReader.CHUNK_BYTES);
+        int read = in.read(ByteBuffer.wrap(bytes, done, wanted), offset + done);
+        if (read < 0) {
+          throw Ranges.endsEarly(object, offset, bytes.length);
+        }
+        done += read;
+      }
+      return bytes;
+    } catch (NoSuchFileException e) {
+      throw Ranges.notFound(object);
+    }
+  }
+
+  private static Optional<StoredObject> describe(String key, Path file) throws IOException {
+    try {
+      BasicFileAttributes attributes = Files.readAttributes(file, BasicFileAttributes.class);
+      return attributes.isDirectory()
+          ? Optional.empty()
+          : Optional.of(new StoredObject(key, attributes.size()));
+    } catch (NoSuchFileException e) {
+      return Optional.empty();
+    }
+  }
+
+  private <T> T onDisk(Path path, DiskCall<T> call) throws IOException {
+    try {
+      return call.run();
+    } catch (PackException e) {
+      throw e;
+    } catch (IOException e) {
+      throw explain(path, e);
+    }
+  }
+
+  private IOException explain(Path path, IOException cause) {
+    return DirectoryFailures.explain(root, path, cause);
+  }
+}

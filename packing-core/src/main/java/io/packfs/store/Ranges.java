@@ -1,0 +1,42 @@
+package io.packfs.store;
+
+import io.packfs.error.PackException;
+import io.packfs.error.PackException.Kind;
+
+/** The rules of {@link ObjectStore#get}, which all back ends share. */
+final class Ranges {
+  private static final int LARGEST_ARRAY = Integer.MAX_VALUE - 8;
+
+  private Ranges() {}
+
+  static void check(long offset, int length) {
+    if (offset < 0 || length < ObjectStore.TO_END) {
+      throw new IllegalArgumentException("Not a range: " + length + " bytes at " + offset);
+    }
+  }
+
+  /** How many bytes a get returns from an object of {@code size} bytes. */
+  static int lengthWithin(String object, long size, long offset, int length) throws PackException {
+    long available = size - offset;
+    if (available < Math.max(length, 0)) {
+      throw endsEarly(object, offset, length);
+    }
+    if (length == ObjectStore.TO_END && available > LARGEST_ARRAY) {
+      throw new PackException(
+          Kind.DAMAGED, object + " has " + size + " bytes, more than PackFS wrote there.");
+    }
+    return length == ObjectStore.TO_END ? (int) available : length;
+  }
+
+  static PackException endsEarly(String object, long offset, int length) {
+    return new PackException(
+        Kind.DAMAGED,
+        String.format(
+            "%s ends before byte %s, so it was cut short or replaced. Restore it from a copy.",
+            object, offset + Math.max(length, 0)));
+  }
+
+  static PackException notFound(String object) {
+    return new PackException(Kind.NOT_FOUND, object + " does not exist.");
+  }
+}

@@ -1,0 +1,149 @@
+package io.packfs.store;
+
+import io.packfs.env.Environment;
+import io.packfs.error.PackException;
+import io.packfs.error.PackException.Kind;
+import io.packfs.error.Trouble;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+
+/** Repeats calls that fail as {@code UNAVAILABLE}, with growing pauses, until a deadline. */
+final class RetryingStore implements ObjectStore {
+  /** An endpoint that has never answered is more likely mistyped than down. */
+  private static final Duration FIRST_ANSWER_TIMEOUT = Duration.ofSeconds(2);
+
+  private static final Duration FIRST_PAUSE = Duration.ofMillis(20);
+  private static final Duration LONGEST_PAUSE = Duration.ofSeconds(3);
+
+  private interface Call<T> {
+    T run() throws IOException;
+  }
+
+  private final ObjectStore store;
+  private final Duration timeout;
+  private final Environment env;
+  private final Trouble trouble;
+  private volatile boolean answered;
+  private volatile boolean closed;
+
+  RetryingStore(ObjectStore store, Duration timeout, Environment env, Trouble trouble) {
+    this.store = store;
+    this.timeout = timeout;
+    this.env = env;
+    this.trouble = trouble;
+  }
+
+  @Override
+  public void put(String key, Content content) throws IOException {
+    retry(
+        () -> {
+          store.put(key, content);
+          return true;
+        });
+  }
+
+  @Override
+  public boolean putIfAbsent(String key, Content content) throws IOException {
+    return retry(() -> store.putIfAbsent(key, content));
+  }
+
+  @Override
+  public byte[] get(String key, long offset, int length) throws IOException {
+    return retry(() -> store.get(key, offset, length));
+  }
+
+  @Override
+  public List<StoredObject> list(String prefix, String after) throws IOException {
+    return retry(() -> store.list(prefix, after));
+  }
+
+  @Override
+  public void delete(String key) throws IOException {
+    retry(
+        () -> {
+          store.delete(key);
+          return true;
+        });
+  }
+
+  @Override
+  public Optional<StoredObject> stat(String key) throws IOException {
+    return retry(() -> store.stat(key));
+  }
+
+  @Override
+  public void close() throws IOException {
+    closed = true;
+    store.close();
+  }
+
+  @Override
+  public String toString() {
+    return store.toString();
+  }
+
+  private <T> T retry(Call<T> call) throws IOException {
+    long startNanos = env.monotonicNanos();
+    long pauseNanos = FIRST_PAUSE.toNanos();
+    while (true) {
+      checkUsable();
+      try {
+        T result = call.run();
+        answered = true;
+        return result;
+      } catch (PackException failure) {
+        note(failure);
+        if (failure.kind() != Kind.UNAVAILABLE) {
+          throw failure;
+        }
+        long leftNanos = patience().toNanos() - (env.monotonicNanos() - startNanos);
+        if (leftNanos <= 0) {
+          throw giveUp(failure);
+        }
+        env.sleep(Duration.ofNanos(Math.min(leftNanos, jitter(pauseNanos))));
+        pauseNanos = Math.min(2 * pauseNanos, LONGEST_PAUSE.toNanos());
+      }
+    }
+  }
+
+  private void checkUsable() throws IOException {
+    if (closed) {
+      throw new PackException(Kind.CLOSED, "The store " + store + " is closed.");
+    }
+    if (Thread.currentThread().isInterrupted()) {
+      throw new InterruptedIOException("Interrupted while using the store " + store);
+    }
+  }
+
+  private void note(PackException failure) {
+    if (!(failure.getCause() instanceof NoAnswer)) {
+      answered = true;
+    }
+    // A missing object is an answer, and would hide the failure that explains a timeout.
+    if (failure.kind() != Kind.NOT_FOUND) {
+      trouble.note(failure);
+    }
+  }
+
+  private Duration patience() {
+    return answered || timeout.compareTo(FIRST_ANSWER_TIMEOUT) < 0 ? timeout : FIRST_ANSWER_TIMEOUT;
+  }
+
+  private long jitter(long pauseNanos) {
+    return pauseNanos / 2 + Math.floorMod(env.randomLong(), pauseNanos / 2);
+  }
+
+  private PackException giveUp(PackException last) {
+    if (!answered) {
+      // Not UNAVAILABLE, or callers that retry on their own would wait out the timeout after all.
+      return new PackException(Kind.MISCONFIGURED, String.valueOf(last.getMessage()), last);
+    }
+    return new PackException(
+        Kind.UNAVAILABLE,
+        "Gave up after " + timeout.toMillis() + " ms (fs.pack.timeout). " + last.getMessage(),
+        last);
+  }
+}

@@ -1,0 +1,279 @@
+package io.packfs.store;
+
+import com.amazonaws.AmazonClientException;
+import com.amazonaws.SdkClientException;
+import com.amazonaws.auth.AWSCredentialsProvider;
+import com.amazonaws.auth.AWSStaticCredentialsProvider;
+import com.amazonaws.auth.BasicAWSCredentials;
+import com.amazonaws.auth.DefaultAWSCredentialsProviderChain;
+import com.amazonaws.services.s3.model.AmazonS3Exception;
+import com.amazonaws.services.s3.model.GetObjectRequest;
+import com.amazonaws.services.s3.model.ListObjectsV2Request;
+import com.amazonaws.services.s3.model.ListObjectsV2Result;
+import com.amazonaws.services.s3.model.ObjectMetadata;
+import com.amazonaws.services.s3.model.PutObjectRequest;
+import com.amazonaws.services.s3.model.S3Object;
+import com.amazonaws.services.s3.model.S3ObjectInputStream;
+import com.amazonaws.services.s3.model.S3ObjectSummary;
+import io.packfs.config.Keys;
+import io.packfs.config.Settings;
+import io.packfs.error.PackException;
+import io.packfs.error.PackException.Kind;
+import java.io.EOFException;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Objects under a prefix of an S3 bucket. It makes one attempt at each call. */
+final class S3Store implements ObjectStore {
+  private static final int NOT_FOUND = 404;
+  private static final int PRECONDITION_FAILED = 412;
+  private static final int RANGE_NOT_SATISFIABLE = 416;
+
+  private interface SdkCall<T> {
+    T run() throws IOException;
+  }
+
+  private final S3Address address;
+  private final AWSCredentialsProvider credentials;
+  private final S3Client client;
+  private final S3Failures failures;
+  private volatile boolean bucketExists;
+  private volatile boolean closed;
+
+  S3Store(S3Address address, AWSCredentialsProvider credentials, Duration timeout) {
+    S3Client.loadQuietly();
+    this.address = address;
+    this.credentials = credentials;
+    this.client = new S3Client(address, credentials, timeout);
+    this.failures = new S3Failures(address);
+  }
+
+  /** Sends nothing: the first call finds out whether the settings work. */
+  static ObjectStore open(Settings settings) throws IOException {
+    return new S3Store(new S3Address(settings), credentials(settings), settings.get(Keys.TIMEOUT));
+  }
+
+  private static AWSCredentialsProvider credentials(Settings settings) throws PackException {
+    Optional<String> access = settings.find(Keys.S3_ACCESS_KEY);
+    Optional<String> secret = settings.find(Keys.S3_SECRET_KEY);
+    if (access.isPresent() && secret.isPresent()) {
+      return new AWSStaticCredentialsProvider(new BasicAWSCredentials(access.get(), secret.get()));
+    }
+    if (access.isPresent() || secret.isPresent()) {
+      throw new PackException(
+          Kind.MISCONFIGURED,
+          String.format(
+              "The store %s has half of its credentials. Set fs.pack.s3.%s.key too.",
+              settings.store(), access.isPresent() ? "secret" : "access"));
+    }
+    return new DefaultAWSCredentialsProviderChain();
+  }
+
+  @Override
+  public void put(String key, Content content) throws IOException {
+    call(() -> upload(key, content, /* overwrite= */ true));
+  }
+
+  @Override
+  public boolean putIfAbsent(String key, Content content) throws IOException {
+    return call(() -> upload(key, content, /* overwrite= */ false));
+  }
+
+  @Override
+  public byte[] get(String key, long offset, int length) throws IOException {
+    Ranges.check(offset, length);
+    return length == 0 ? emptyRange(key, offset) : call(() -> download(key, offset, length));
+  }
+
+  @Override
+  public List<StoredObject> list(String prefix, String after) throws IOException {
+    return call(() -> fillPage(prefix, after));
+  }
+
+  @Override
+  public void delete(String key) throws IOException {
+    call(() -> remove(key));
+  }
+
+  @Override
+  public Optional<StoredObject> stat(String key) throws IOException {
+    return call(() -> head(key));
+  }
+
+  @Override
+  public void close() {
+    closed = true;
+    client.shutdown();
+  }
+
+  @Override
+  public String toString() {
+    return address.toString();
+  }
+
+  private boolean upload(String key, Content content, boolean overwrite) throws IOException {
+    try (S3Upload body = new S3Upload(content)) {
+      PutObjectRequest request =
+          new PutObjectRequest(address.bucket(), address.prefix() + key, body, body.headers());
+      try {
+        client.putObject(overwrite ? request : request.ifNoneMatch("*"));
+        return true;
+      } catch (AmazonClientException e) {
+        body.rethrowContentFailure();
+        if (overwrite || !hasStatus(e, PRECONDITION_FAILED)) {
+          throw e;
+        }
+        return false;
+      }
+    }
+  }
+
+  private byte[] download(String key, long offset, int length) throws IOException {
+    // Always a range, because the SDK hashes a whole object with MD5.
+    GetObjectRequest request = new GetObjectRequest(address.bucket(), address.prefix() + key);
+    request.setRange(offset, length == TO_END ? Long.MAX_VALUE - 1 : offset + length - 1);
+    try (S3Object object = client.getObject(request)) {
+      return receive(key, object, offset, length);
+    } catch (AmazonS3Exception e) {
+      if (isMissingKey(e)) {
+        throw Ranges.notFound(nameOf(key));
+      }
+      if (!hasStatus(e, RANGE_NOT_SATISFIABLE)) {
+        throw e;
+      }
+      if (length != TO_END) {
+        throw Ranges.endsEarly(nameOf(key), offset, length);
+      }
+      return offset == 0 ? new byte[0] : emptyRange(key, offset);
+    }
+  }
+
+  private byte[] receive(String key, S3Object object, long offset, int length) throws IOException {
+    ObjectMetadata headers = object.getObjectMetadata();
+    S3ObjectInputStream body = object.getObjectContent();
+    boolean drained = false;
+    try {
+      Long[] range = headers.getContentRange();
+      if (offset != (range == null ? 0 : range[0])) {
+        throw failures.ignoredRange(key);
+      }
+      long size = headers.getInstanceLength();
+      byte[] bytes = new byte[Ranges.lengthWithin(nameOf(key), size, offset, length)];
+      try {
+        if (body.readNBytes(bytes, 0, bytes.length) < bytes.length) {
+          throw new EOFException();
+        }
+        drained = body.read() < 0;
+      } catch (IOException | SdkClientException e) {
+        throw failures.shortBody(key, e);
+      }
+      return bytes;
+    } finally {
+      if (!drained) {
+        body.abort(); // Closing would read the rest, however long.
+      }
+    }
+  }
+
+  /** HTTP cannot ask for no bytes, so the object's size decides. */
+  private byte[] emptyRange(String key, long offset) throws IOException {
+    long size = stat(key).orElseThrow(() -> Ranges.notFound(nameOf(key))).size();
+    return new byte[Ranges.lengthWithin(nameOf(key), size, offset, 0)];
+  }
+
+  /** A server may cut a page short, and folder markers leave gaps, but a short page means "end". */
+  private List<StoredObject> fillPage(String prefix, String after) {
+    ListObjectsV2Request request = listing(prefix);
+    if (!after.isEmpty()) {
+      request.setStartAfter(address.prefix() + after);
+    }
+    List<StoredObject> page = new ArrayList<>();
+    ListObjectsV2Result result;
+    do {
+      result = client.listObjectsV2(request);
+      for (S3ObjectSummary object : result.getObjectSummaries()) {
+        boolean folderMarker = object.getSize() == 0 && object.getKey().endsWith("/");
+        if (!folderMarker && page.size() < LIST_PAGE) {
+          String key = object.getKey().substring(address.prefix().length());
+          page.add(new StoredObject(key, object.getSize()));
+        }
+      }
+      request = listing(prefix).withContinuationToken(result.getNextContinuationToken());
+    } while (result.isTruncated() && page.size() < LIST_PAGE);
+    return page;
+  }
+
+  private ListObjectsV2Request listing(String prefix) {
+    return new ListObjectsV2Request()
+        .withBucketName(address.bucket())
+        .withPrefix(address.prefix() + prefix)
+        .withMaxKeys(LIST_PAGE)
+        .withEncodingType("url");
+  }
+
+  private boolean remove(String key) {
+    try {
+      client.deleteObject(address.bucket(), address.prefix() + key);
+      return true;
+    } catch (AmazonS3Exception e) {
+      if (!isMissingKey(e)) {
+        throw e;
+      }
+      return false;
+    }
+  }
+
+  private Optional<StoredObject> head(String key) {
+    try {
+      ObjectMetadata headers = client.getObjectMetadata(address.bucket(), address.prefix() + key);
+      return Optional.of(new StoredObject(key, headers.getContentLength()));
+    } catch (AmazonS3Exception e) {
+      if (!bucketExists && e.getStatusCode() < 500) {
+        // The reply to a HEAD has no body to tell a missing key from a missing bucket.
+        client.listObjectsV2(listing("").withMaxKeys(1));
+      }
+      if (!hasStatus(e, NOT_FOUND)) {
+        throw e;
+      }
+      return Optional.empty();
+    }
+  }
+
+  private <T> T call(SdkCall<T> call) throws IOException {
+    checkCredentials();
+    try {
+      T result = call.run();
+      bucketExists = true;
+      return result;
+    } catch (AmazonClientException | IllegalStateException e) {
+      if (closed) {
+        throw new PackException(Kind.CLOSED, "The store " + address + " is closed.", e);
+      }
+      throw failures.explain(e);
+    }
+  }
+
+  /** The SDK would report missing credentials with the same exception as a network failure. */
+  private void checkCredentials() throws PackException {
+    try {
+      credentials.getCredentials();
+    } catch (AmazonClientException e) {
+      throw failures.noCredentials(bucketExists, e);
+    }
+  }
+
+  private String nameOf(String key) {
+    return address + "/" + key;
+  }
+
+  private static boolean isMissingKey(AmazonS3Exception e) {
+    return "NoSuchKey".equals(e.getErrorCode());
+  }
+
+  private static boolean hasStatus(AmazonClientException e, int status) {
+    return e instanceof AmazonS3Exception && ((AmazonS3Exception) e).getStatusCode() == status;
+  }
+}

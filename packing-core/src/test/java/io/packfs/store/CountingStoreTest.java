@@ -1,0 +1,38 @@
+package io.packfs.store;
+
+import static io.packfs.store.StoreChecks.assertFails;
+import static io.packfs.store.StoreChecks.text;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.packfs.error.PackException.Kind;
+import io.packfs.metrics.Request;
+import io.packfs.metrics.RequestCounts;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class CountingStoreTest {
+  @Test
+  void requestsAreCountedByKindAndAreaWhetherOrNotTheySucceed(@TempDir Path root)
+      throws IOException {
+    RequestCounts counts = new RequestCounts();
+    try (ObjectStore store = new CountingStore(Stores.directory(root), counts)) {
+      store.put("blobs/a", text("12345"));
+      store.putIfAbsent("volume", text("v"));
+      store.putIfAbsent("volume", text("v"));
+      store.get("blobs/a", 1, 3);
+      assertFails(Kind.NOT_FOUND, () -> store.get("journal/1", 0, 1));
+      store.list("", "");
+      store.stat("volume");
+      store.delete("blobs/a");
+    }
+
+    assertThat(counts.count(Request.PUT, "volume")).isEqualTo(2);
+    assertThat(counts.count(Request.PUT, "journal")).isZero();
+    assertThat(counts)
+        .hasToString(
+            "8 requests, 3 PUT (blobs 1, volume 2), 2 GET (blobs 1, journal 1), 1 LIST (/ 1),"
+                + " 1 DELETE (blobs 1), 1 STAT (volume 1), 3 bytes read, 6 bytes written");
+  }
+}

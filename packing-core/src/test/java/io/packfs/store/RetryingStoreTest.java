@@ -1,0 +1,155 @@
+package io.packfs.store;
+
+import static io.packfs.store.StoreChecks.assertFails;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.packfs.env.Environment;
+import io.packfs.error.PackException;
+import io.packfs.error.PackException.Kind;
+import io.packfs.error.Trouble;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.net.ConnectException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.locks.Lock;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class RetryingStoreTest {
+  private static final Duration TIMEOUT = Duration.ofMinutes(5);
+
+  private final PackException busy = new PackException(Kind.UNAVAILABLE, "Busy.");
+  private final PackException silent =
+      new PackException(Kind.UNAVAILABLE, "Silent.", new NoAnswer(new ConnectException()));
+  private final SkippedTime time = new SkippedTime();
+  private final Trouble trouble = new Trouble();
+  private ObjectStore store;
+
+  @BeforeEach
+  void open(@TempDir Path root) {
+    store = new RetryingStore(Stores.directory(root), TIMEOUT, time, trouble);
+  }
+
+  @Test
+  void pausesGrowAndVaryUntilTheTimeout() {
+    assertFails(Kind.UNAVAILABLE, () -> putFailing(busy))
+        .hasMessageContainingAll("fs.pack.timeout", "Busy.");
+
+    assertThat(time.elapsed()).isEqualTo(TIMEOUT);
+    assertThat(time.pauses.subList(0, 8)).isSorted();
+    assertThat(time.pauses).doesNotHaveDuplicates().allMatch(pause -> pause.toSeconds() < 3);
+    assertThat(trouble.timedOut(TIMEOUT, "a push")).hasMessageContaining("Busy.");
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = "UNAVAILABLE", mode = EnumSource.Mode.EXCLUDE)
+  void noOtherKindIsRetried(Kind kind) {
+    assertFails(kind, () -> putFailing(new PackException(kind, "No.")));
+
+    assertThat(time.pauses).isEmpty();
+  }
+
+  @Test
+  void aStoreThatNeverAnsweredGetsSeconds() {
+    assertFails(Kind.MISCONFIGURED, () -> putFailing(silent)).hasMessage("Silent.");
+
+    assertThat(time.elapsed()).isLessThan(Duration.ofSeconds(5));
+  }
+
+  @Test
+  void aStoreThatAnsweredOnceGetsTheWholeTimeout() {
+    assertFails(Kind.NOT_FOUND, () -> store.get("volume", 0, 1));
+    assertFails(Kind.UNAVAILABLE, () -> putFailing(silent));
+
+    assertThat(time.elapsed()).isEqualTo(TIMEOUT);
+  }
+
+  @Test
+  void anInterruptEndsTheRetriesAndKeepsItsFlag() {
+    Content interrupting =
+        StoreChecks.content(
+            1,
+            () -> {
+              Thread.currentThread().interrupt();
+              throw busy;
+            });
+
+    try {
+      assertThatThrownBy(() -> store.put("a", interrupting))
+          .isInstanceOf(InterruptedIOException.class);
+    } finally {
+      assertThat(Thread.interrupted()).isTrue();
+    }
+  }
+
+  @Test
+  void closingEndsTheRetries() {
+    Content closing =
+        StoreChecks.content(
+            1,
+            () -> {
+              store.close();
+              throw busy;
+            });
+
+    assertFails(Kind.CLOSED, () -> store.put("a", closing));
+  }
+
+  private void putFailing(IOException failure) throws IOException {
+    store.put(
+        "a",
+        StoreChecks.content(
+            1,
+            () -> {
+              throw failure;
+            }));
+  }
+
+  /** A clock that only sleeping moves. */
+  private static final class SkippedTime implements Environment {
+    private final List<Duration> pauses = new ArrayList<>();
+    private final Random random = new Random(1);
+
+    Duration elapsed() {
+      return pauses.stream().reduce(Duration.ZERO, Duration::plus);
+    }
+
+    @Override
+    public long wallMillis() {
+      return elapsed().toMillis();
+    }
+
+    @Override
+    public long monotonicNanos() {
+      return elapsed().toNanos();
+    }
+
+    @Override
+    public long randomLong() {
+      return random.nextLong();
+    }
+
+    @Override
+    public void sleep(Duration duration) {
+      pauses.add(duration);
+    }
+
+    @Override
+    public void start(String name, Runnable task) {
+      throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public Lock newLock() {
+      throw new UnsupportedOperationException();
+    }
+  }
+}

@@ -1,0 +1,128 @@
+package io.packfs.store;
+
+import static org.awaitility.Awaitility.await;
+
+import com.amazonaws.auth.AWSStaticCredentialsProvider;
+import com.amazonaws.auth.BasicAWSCredentials;
+import io.packfs.config.Settings;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** A real S3 server for tests: S3Proxy in a child process, on loopback, with objects in memory. */
+public final class S3Server {
+  private static final String ACCESS_KEY = "test-access-key";
+  private static final String SECRET_KEY = "test-secret-key";
+
+  private static @Nullable S3Server shared;
+
+  private final String endpoint;
+  private final AtomicInteger buckets = new AtomicInteger();
+
+  private S3Server(String endpoint) {
+    this.endpoint = endpoint;
+  }
+
+  /** This JVM's server, which starts on first use and stops when the JVM exits. */
+  public static synchronized S3Server shared() {
+    if (shared == null) {
+      try {
+        shared = start();
+      } catch (IOException e) {
+        throw new UncheckedIOException("Cannot start S3Proxy", e);
+      }
+    }
+    return shared;
+  }
+
+  /** The properties of an empty store, under a prefix of a new bucket. */
+  public Map<String, String> newStore() {
+    String bucket = "bucket-" + buckets.incrementAndGet();
+    Map<String, String> store = properties(endpoint, "s3://" + bucket + "/store");
+    try {
+      S3Client.loadQuietly();
+      S3Client client =
+          new S3Client(
+              new S3Address(Settings.of("test", store)),
+              new AWSStaticCredentialsProvider(new BasicAWSCredentials(ACCESS_KEY, SECRET_KEY)),
+              Duration.ofMinutes(1));
+      try {
+        client.createBucket(bucket);
+      } finally {
+        client.shutdown();
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return store;
+  }
+
+  /** The keys of all objects in a store from {@link #newStore}, in order and without its prefix. */
+  public List<String> keys(Map<String, String> store) {
+    try (ObjectStore objects = S3Store.open(Settings.of("test", store))) {
+      return Stores.listAll(objects, "", "").stream().map(StoredObject::key).toList();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  static Map<String, String> properties(String endpoint, String store) {
+    return Map.of(
+        "fs.pack.store", store,
+        "fs.pack.s3.endpoint", endpoint,
+        "fs.pack.s3.region", "us-east-1",
+        "fs.pack.s3.path.style.access", "true",
+        "fs.pack.s3.access.key", ACCESS_KEY,
+        "fs.pack.s3.secret.key", SECRET_KEY);
+  }
+
+  private static S3Server start() throws IOException {
+    String jar = System.getProperty("s3proxy.jar", "");
+    if (!Files.isRegularFile(Path.of(jar))) {
+      throw new IOException("The property s3proxy.jar names no file. Run the tests with Maven.");
+    }
+    Path directory = Files.createTempDirectory(Path.of(jar).toAbsolutePath().getParent(), "run");
+    Path log = directory.resolve("s3proxy.log");
+    Path properties = directory.resolve("s3proxy.properties");
+    Files.write(
+        properties,
+        List.of(
+            // The server picks the port, so that no other process can take it first.
+            "s3proxy.endpoint=http://127.0.0.1:0",
+            "s3proxy.authorization=aws-v2-or-v4",
+            "s3proxy.identity=" + ACCESS_KEY,
+            "s3proxy.credential=" + SECRET_KEY,
+            "jclouds.provider=transient",
+            "jclouds.identity=unused",
+            "jclouds.credential=unused"));
+    String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+    Process process =
+        new ProcessBuilder(
+                java, "-XX:TieredStopAtLevel=1", "-jar", jar, "--properties", properties.toString())
+            .redirectErrorStream(true)
+            .redirectOutput(log.toFile())
+            .start();
+    Runtime.getRuntime().addShutdownHook(new Thread(process::destroyForcibly));
+    return new S3Server("http://127.0.0.1:" + awaitPort(process, log));
+  }
+
+  private static String awaitPort(Process process, Path log) throws IOException {
+    Pattern started = Pattern.compile("Started .*\\{127\\.0\\.0\\.1:([1-9][0-9]*)}");
+    await("S3Proxy's start, logged in " + log)
+        .atMost(Duration.ofMinutes(2))
+        .until(() -> !process.isAlive() || started.matcher(Files.readString(log)).find());
+    Matcher port = started.matcher(Files.readString(log));
+    if (!port.find()) {
+      throw new IOException("S3Proxy exited:\n" + Files.readString(log));
+    }
+    return port.group(1);
+  }
+}
