@@ -13,20 +13,50 @@
   <artifactId>benchmarks</artifactId>
   <description>Whole workloads, beside peers.</description>
 
+  <!-- PackFS is no dependency: benchmarks/run puts packfs.jar on the class path, as a user does. -->
   <dependencies>
-    <dependency>
-      <groupId>io.packfs</groupId>
-      <artifactId>packing-ufs</artifactId>
-    </dependency>
     <dependency>
       <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-common</artifactId>
     </dependency>
     <dependency>
-      <groupId>io.packfs</groupId>
-      <artifactId>packing-core</artifactId>
-      <type>test-jar</type>
-      <scope>test</scope>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-reload4j</artifactId>
+      <scope>runtime</scope>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <!-- Only benchmarks/run turns this on: S3A brings an AWS bundle of 600 MB. -->
+    <profile>
+      <id>peers</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.hadoop</groupId>
+          <artifactId>hadoop-aws</artifactId>
+          <version>${hadoop.version}</version>
+          <scope>runtime</scope>
+        </dependency>
+      </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>class-path</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>build-classpath</goal>
+                </goals>
+                <configuration>
+                  <outputFile>${project.build.directory}/classpath</outputFile>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>
