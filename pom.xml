@@ -220,7 +220,7 @@
         <plugin>
           <groupId>com.diffplug.spotless</groupId>
           <artifactId>spotless-maven-plugin</artifactId>
-          <version>3.5.0</version>
+          <version>3.11.0</version>
           <configuration>
             <java>
               <googleJavaFormat>
