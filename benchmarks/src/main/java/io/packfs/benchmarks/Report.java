@@ -21,10 +21,15 @@ final class Report {
       this.objects = objects;
       this.read = read;
     }
-  }
 
-  private static final ToDoubleFunction<Run> CREATE_RATE = run -> run.create.filesPerSecond();
-  private static final ToDoubleFunction<Run> READ_RATE = run -> run.read.filesPerSecond();
+    double createRate() {
+      return create.filesPerSecond();
+    }
+
+    double readRate() {
+      return read.filesPerSecond();
+    }
+  }
 
   private final Options options;
   private final Map<Side, List<Run>> runs = new LinkedHashMap<>();
@@ -76,11 +81,11 @@ final class Report {
   private static String row(Side side, List<Run> runs) {
     return new StringJoiner(" | ", "| ", " |")
         .add(side.title)
-        .add(cell(runs, 0, CREATE_RATE))
+        .add(cell(runs, 0, Run::createRate))
         .add(cell(runs, 0, run -> run.create.files))
         .add(cell(runs, 1, run -> run.create.workSeconds))
         .add(cell(runs, 0, run -> run.objects))
-        .add(cell(runs, 0, READ_RATE))
+        .add(cell(runs, 0, Run::readRate))
         .add(cell(runs, 1, run -> run.read.openSeconds))
         .toString();
   }
@@ -90,8 +95,8 @@ final class Report {
         Locale.ROOT,
         "- PackFS against %s: %.1f times the creates, %.1f times the reads.",
         peer.title,
-        median(sorted(packed, CREATE_RATE)) / median(sorted(peerRuns, CREATE_RATE)),
-        median(sorted(packed, READ_RATE)) / median(sorted(peerRuns, READ_RATE)));
+        median(sorted(packed, Run::createRate)) / median(sorted(peerRuns, Run::createRate)),
+        median(sorted(packed, Run::readRate)) / median(sorted(peerRuns, Run::readRate)));
   }
 
   private static String cell(List<Run> runs, int decimals, ToDoubleFunction<Run> figure) {

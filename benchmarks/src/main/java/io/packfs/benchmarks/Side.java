@@ -53,8 +53,10 @@ enum Side {
     switch (this) {
       case PACKFS:
         return Map.of(
-            "fs.pack.volume.bench.store", "s3://" + Minio.BUCKET + "/volume",
-            "fs.pack.state.dir", localDir.toString());
+            "fs.pack.volume.bench.store",
+            "s3://" + Minio.BUCKET + "/volume",
+            "fs.pack.state.dir",
+            localDir.toString());
       case S3A_TUNED:
         return Map.of(
             "fs.s3a.create.performance", "true",

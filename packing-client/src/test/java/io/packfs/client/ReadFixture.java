@@ -48,7 +48,8 @@ final class ReadFixture {
   }
 
   Extent stored(long fileOffset, BlobId blob, long blobOffset, int length) {
-    return Checksums.describe(fileOffset, ByteString.copyFrom(store.bytes(blob, blobOffset, length)))
+    return Checksums.describe(
+            fileOffset, ByteString.copyFrom(store.bytes(blob, blobOffset, length)))
         .toBuilder()
         .setStored(BlobRange.newBuilder().setBlob(blob).setOffset(blobOffset).setLength(length))
         .build();
