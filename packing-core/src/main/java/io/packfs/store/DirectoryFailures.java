@@ -37,7 +37,8 @@ final class DirectoryFailures {
     String reason = String.valueOf(cause.getMessage());
     if (cause instanceof AccessDeniedException) {
       String remedy = ". Give this user access, or set fs.pack.store to another directory.";
-      return new PackException(Kind.ACCESS_DENIED, store + "no access to " + reason + remedy, cause);
+      return new PackException(
+          Kind.ACCESS_DENIED, store + "no access to " + reason + remedy, cause);
     }
     Optional<Path> obstacle = fileInTheWay(path.equals(root) ? root : path.resolveSibling("."));
     if (obstacle.isPresent()) {

@@ -51,6 +51,7 @@ final class S3Address {
     return settings.store().toString();
   }
 
+  /** As in S3A, the default is HTTPS, except that a server on this machine rarely has it. */
   private static String withScheme(String endpoint) {
     if (endpoint.contains("://")) {
       return endpoint;

@@ -56,7 +56,9 @@ final class S3Failures {
             ? "Trust its certificate, or start fs.pack.s3.endpoint with http:// if it has no TLS."
             : "Check that the server is running, and that fs.pack.s3.endpoint names it.";
     return failure(
-        Kind.UNAVAILABLE, "it cannot be reached (" + reason + "). " + remedy, new NoAnswer(failure));
+        Kind.UNAVAILABLE,
+        "it cannot be reached (" + reason + "). " + remedy,
+        new NoAnswer(failure));
   }
 
   IOException shortBody(String key, Throwable cause) {
@@ -64,6 +66,15 @@ final class S3Failures {
       return interrupted(cause);
     }
     return failure(Kind.UNAVAILABLE, "it sent only part of " + key + ". Check the network.", cause);
+  }
+
+  /** The cause's text is left out: it may quote a line of a profile file, which holds secrets. */
+  PackException badSetup(Throwable cause) {
+    return failure(
+        Kind.MISCONFIGURED,
+        "its region is unusable. Set fs.pack.s3.region to a name such as us-east-1, or correct"
+            + " ~/.aws/config.",
+        cause);
   }
 
   PackException ignoredRange(String key) {
@@ -145,7 +156,9 @@ final class S3Failures {
 
   private static List<Throwable> causes(Throwable failure) {
     List<Throwable> causes = new ArrayList<>();
-    for (Throwable t = failure; t != null && causes.size() < LONGEST_CAUSE_CHAIN; t = t.getCause()) {
+    for (Throwable t = failure;
+        t != null && causes.size() < LONGEST_CAUSE_CHAIN;
+        t = t.getCause()) {
       causes.add(t);
     }
     return causes;

@@ -44,7 +44,6 @@ final class S3Store implements ObjectStore {
   private volatile boolean closed;
 
   S3Store(S3Address address, AWSCredentialsProvider credentials, Duration timeout) {
-    S3Client.loadQuietly();
     this.address = address;
     this.credentials = credentials;
     this.client = new S3Client(address, credentials, timeout);
@@ -53,7 +52,13 @@ final class S3Store implements ObjectStore {
 
   /** Sends nothing: the first call finds out whether the settings work. */
   static ObjectStore open(Settings settings) throws IOException {
-    return new S3Store(new S3Address(settings), credentials(settings), settings.get(Keys.TIMEOUT));
+    S3Client.loadQuietly();
+    S3Address address = new S3Address(settings);
+    try {
+      return new S3Store(address, credentials(settings), settings.get(Keys.TIMEOUT));
+    } catch (IllegalArgumentException | AmazonClientException e) {
+      throw new S3Failures(address).badSetup(e);
+    }
   }
 
   private static AWSCredentialsProvider credentials(Settings settings) throws PackException {
@@ -251,6 +256,9 @@ final class S3Store implements ObjectStore {
     } catch (AmazonClientException | IllegalStateException e) {
       if (closed) {
         throw new PackException(Kind.CLOSED, "The store " + address + " is closed.", e);
+      }
+      if (e instanceof IllegalStateException) {
+        throw e;
       }
       throw failures.explain(e);
     }
