@@ -78,6 +78,13 @@ public final class BlobLayout {
         .build();
   }
 
+  /** A chunk of this blob's footer, with an extent that names the blob. */
+  public static Chunk placed(Chunk chunk, BlobId blob) {
+    return chunk.toBuilder()
+        .setExtent(chunk.getExtent().toBuilder().setStored(rangeOf(chunk, blob)))
+        .build();
+  }
+
   /** Where a chunk of this blob's footer lies in the bucket. */
   public static BlobRange rangeOf(Chunk chunk, BlobId blob) {
     return chunk.getExtent().getStored().toBuilder().setBlob(blob).build();

@@ -6,6 +6,12 @@ import java.util.concurrent.locks.Lock;
 
 /** Time, chance and threads: all that differs between two runs of the same calls. */
 public interface Environment {
+  /** A thread that was started. */
+  interface Running {
+    /** Interrupts the thread and waits for its end, whatever happens to the caller. */
+    void stop();
+  }
+
   long wallMillis();
 
   long monotonicNanos();
@@ -17,7 +23,7 @@ public interface Environment {
   void sleep(Duration duration) throws InterruptedIOException;
 
   /** Runs {@code task} on a new thread that does not keep the JVM alive. */
-  void start(String name, Runnable task);
+  Running start(String name, Runnable task);
 
   /** A reentrant lock. Waits on its conditions follow this environment's time. */
   Lock newLock();

@@ -53,13 +53,19 @@ public final class Monitor {
       if (left <= 0) {
         return false;
       }
-      try {
-        changed.awaitNanos(left);
-      } catch (InterruptedException e) {
-        throw interrupted(e);
-      }
+      awaitSignal(Duration.ofNanos(left));
     } while (!goal.reached());
     return true;
+  }
+
+  /** Waits for a signal, at most {@code limit}, and perhaps returns early. Needs the lock. */
+  @SuppressWarnings("WaitNotInLoop") // Callers loop.
+  public void awaitSignal(Duration limit) throws InterruptedIOException {
+    try {
+      changed.awaitNanos(limit.toNanos());
+    } catch (InterruptedException e) {
+      throw interrupted(e);
+    }
   }
 
   static InterruptedIOException interrupted(InterruptedException cause) {

@@ -40,10 +40,26 @@ final class SystemEnvironment implements Environment {
   }
 
   @Override
-  public void start(String name, Runnable task) {
+  public Running start(String name, Runnable task) {
     Thread thread = new Thread(task, name);
     thread.setDaemon(true);
     thread.start();
+    return () -> stop(thread);
+  }
+
+  private static void stop(Thread thread) {
+    thread.interrupt();
+    boolean interrupted = false;
+    while (thread.isAlive()) {
+      try {
+        thread.join();
+      } catch (InterruptedException e) {
+        interrupted = true;
+      }
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
   }
 
   @Override

@@ -8,6 +8,7 @@ import com.google.protobuf.MessageLite;
 import com.google.protobuf.Parser;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
+import io.packfs.store.ObjectStore;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.zip.CRC32C;
@@ -73,6 +74,17 @@ public enum Envelope {
       return parser.parseFrom(bytes, HEADER_BYTES, length);
     } catch (InvalidProtocolBufferException e) {
       throw damaged(source, e.toString());
+    }
+  }
+
+  /** Reads an object that must exist, or part of one, and checks and parses it. */
+  public <T> T read(ObjectStore store, String key, long offset, int length, Parser<T> parser)
+      throws IOException {
+    String source = store + "/" + key;
+    try {
+      return unwrap(store.get(key, offset, length), parser, source);
+    } catch (PackException e) {
+      throw e.kind() == Kind.NOT_FOUND ? damaged(source, "it is missing") : e;
     }
   }
 

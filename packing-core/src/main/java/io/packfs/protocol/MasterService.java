@@ -39,10 +39,10 @@ public interface MasterService {
   void extendWithSlice(PushedBlob slice) throws IOException;
 
   /** Fails as {@link #extend} would, or notes that the file is a log: readable if cut short. */
-  void markSynced(long writeId) throws IOException;
+  void markSynced(Write write) throws IOException;
 
-  /** Ends a write that failed. The file is lost, or ends at its last byte if it is a log. */
-  void abandon(long writeId) throws IOException;
+  /** Ends a write that failed. As on HDFS, the file ends at its last acknowledged byte. */
+  void abandon(Write write) throws IOException;
 
   void makeDirectory(MakeDirectory request) throws IOException;
 

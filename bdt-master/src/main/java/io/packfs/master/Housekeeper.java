@@ -1,0 +1,66 @@
+package io.packfs.master;
+
+import io.packfs.env.Environment;
+import io.packfs.env.Persistence;
+import io.packfs.error.Trouble;
+import io.packfs.master.journal.Checkpointer;
+import io.packfs.master.journal.Ledger;
+import io.packfs.master.namespace.Reclaimer;
+import io.packfs.master.namespace.Rows;
+import io.packfs.table.Key;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Optional;
+
+/** The work that no call waits for: checkpoints, and the rows beneath deleted trees. */
+final class Housekeeper {
+  private static final Duration REST = Duration.ofSeconds(1);
+
+  /** Bounds the rate, so that deleting a huge tree leaves the backlog's room to writers. */
+  private static final int RECLAIM_STEPS_PER_ROUND = 2000;
+
+  private static final int RECLAIM_BATCHES_PER_ROUND = 40;
+
+  private final Ledger ledger;
+  private final Checkpointer checkpointer;
+  private final Environment env;
+  private long reclaiming;
+  private Optional<Key> reclaimFrom = Optional.empty();
+
+  Housekeeper(Ledger ledger, Checkpointer checkpointer, Environment env) {
+    this.ledger = ledger;
+    this.checkpointer = checkpointer;
+    this.env = env;
+  }
+
+  /** Ends only by throwing, once the ledger has stopped. */
+  void run() throws IOException {
+    Persistence persistence = new Persistence(env, new Trouble(), "tidy the table");
+    while (true) {
+      env.sleep(REST);
+      persistence.insist(
+          () -> {
+            checkpointer.maintain();
+            reclaim();
+            return true;
+          });
+    }
+  }
+
+  private void reclaim() throws IOException {
+    int batches = 0;
+    for (int step = 0; step < RECLAIM_STEPS_PER_ROUND && batches < RECLAIM_BATCHES_PER_ROUND; step++) {
+      if (reclaimFrom.isEmpty()) {
+        Optional<Long> next = ledger.call(txn -> new Reclaimer(txn).next(reclaiming));
+        reclaiming = next.orElse(0L);
+        if (next.isEmpty()) {
+          return;
+        }
+      } else {
+        batches++;
+      }
+      Key from = reclaimFrom.orElse(Rows.FIRST);
+      reclaimFrom = ledger.change(txn -> new Reclaimer(txn).step(reclaiming, from));
+    }
+  }
+}

@@ -1,0 +1,8 @@
+/**
+ * Backups of the table in the bucket: immutable sorted pages, and a manifest that lists them. A
+ * checkpoint counts only once a journal entry names it. A missing page is an error, never absence.
+ */
+@NullMarked
+package io.packfs.master.checkpoint;
+
+import org.jspecify.annotations.NullMarked;

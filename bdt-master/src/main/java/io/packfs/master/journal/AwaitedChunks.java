@@ -1,0 +1,91 @@
+package io.packfs.master.journal;
+
+import io.packfs.blob.BlobId;
+import io.packfs.blob.BlobLayout;
+import io.packfs.blob.BlobRange;
+import io.packfs.blob.Chunk;
+import io.packfs.blob.Extent;
+import io.packfs.format.AwaitedChunk;
+import io.packfs.table.Key;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.LongPredicate;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Buffered chunks that the backlog's rows refer to, and where each has landed. Rows are not
+ * rewritten when a blob lands: they learn their places from here, when read or journaled.
+ */
+final class AwaitedChunks {
+  /** One chunk, on its way to the bucket. */
+  static final class Awaited {
+    final AwaitedChunk chunk;
+    volatile @Nullable BlobRange landed;
+
+    /** The change that declared the chunk lost, or 0. */
+    long lostBy;
+
+    Awaited(AwaitedChunk chunk) {
+      this.chunk = chunk;
+    }
+
+    boolean isOutstanding() {
+      return landed == null && lostBy == 0;
+    }
+  }
+
+  // Concurrent, because the journal's writer places extents without the ledger's lock.
+  private final Map<Key, Awaited> chunks = new ConcurrentHashMap<>();
+
+  Awaited add(AwaitedChunk chunk) {
+    Awaited awaited = new Awaited(chunk);
+    chunks.put(key(chunk.getWriteId(), chunk.getFileOffset()), awaited);
+    return awaited;
+  }
+
+  /** Notes the place of a chunk from a blob's footer. Returns null if it is not awaited. */
+  @Nullable Awaited land(Chunk chunk, BlobId blob) {
+    Extent extent = chunk.getExtent();
+    Awaited awaited =
+        extent.getLength() == 0
+            ? null
+            : chunks.get(key(chunk.getWrite().getId(), extent.getFileOffset()));
+    if (awaited != null && awaited.landed == null) {
+      awaited.landed = BlobLayout.rangeOf(chunk, blob);
+    }
+    return awaited;
+  }
+
+  void lose(AwaitedChunk chunk, long changeNumber) {
+    Awaited awaited = chunks.remove(key(chunk.getWriteId(), chunk.getFileOffset()));
+    if (awaited != null) {
+      awaited.lostBy = changeNumber;
+    }
+  }
+
+  void forget(Awaited awaited) {
+    chunks.remove(key(awaited.chunk.getWriteId(), awaited.chunk.getFileOffset()), awaited);
+  }
+
+  List<AwaitedChunk> outstandingAt(LongPredicate workers) {
+    return chunks.values().stream()
+        .filter(awaited -> awaited.isOutstanding() && workers.test(awaited.chunk.getWorker()))
+        .map(awaited -> awaited.chunk)
+        .collect(Collectors.toList());
+  }
+
+  Extent placed(Extent extent) {
+    if (!extent.hasBuffered()) {
+      return extent;
+    }
+    Awaited awaited = chunks.get(key(extent.getBuffered().getWriteId(), extent.getFileOffset()));
+    BlobRange landed = awaited == null ? null : awaited.landed;
+    return landed == null ? extent : extent.toBuilder().setStored(landed).build();
+  }
+
+  private static Key key(long writeId, long fileOffset) {
+    return Key.of('w', writeId, fileOffset);
+  }
+}

@@ -1,0 +1,200 @@
+package io.packfs.master.journal;
+
+import com.google.protobuf.ByteString;
+import io.packfs.format.AwaitedChunk;
+import io.packfs.format.Change;
+import io.packfs.format.Envelope;
+import io.packfs.format.JournalEntry;
+import io.packfs.master.journal.AwaitedChunks.Awaited;
+import io.packfs.table.SegmentLog;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The changes that are not yet in the journal, in order: in memory, and in a local log that
+ * survives the process. The <i>cut</i> is the newest change that the journal may take.
+ *
+ * <p>Not thread-safe.
+ */
+public final class Backlog implements Closeable {
+  /** One change. */
+  static final class Pending {
+    final long number;
+    final long lastId;
+    final List<Edit> edits;
+    final @Nullable Awaited awaited;
+    final long madeNanos;
+    final long logPosition;
+
+    /** Chunks whose places every later row knows, so that they can be forgotten with this. */
+    List<Awaited> landed = List.of();
+
+    Pending(Change change, List<Edit> edits, @Nullable Awaited awaited, long now, long position) {
+      this.number = change.getNumber();
+      this.lastId = change.getLastId();
+      this.edits = edits;
+      this.awaited = awaited;
+      this.madeNanos = now;
+      this.logPosition = position;
+    }
+
+    /** Roughly the heap that it holds. */
+    long weight() {
+      long weight = awaited == null ? 100 : 400;
+      for (Edit edit : edits) {
+        weight += 160 + edit.row.key().size() + (edit.row.isDeleted() ? 0 : edit.row.value().length);
+      }
+      return weight;
+    }
+  }
+
+  private static final long SEGMENT_BYTES = 8 << 20;
+  private static final int SPARE_SEGMENTS = 8;
+
+  final Overlay overlay = new Overlay();
+  final AwaitedChunks awaited = new AwaitedChunks();
+
+  private final SegmentLog log;
+  private final Deque<Pending> unblocked = new ArrayDeque<>();
+  private final Deque<Pending> blocked = new ArrayDeque<>();
+  private long journaled;
+  private long cut;
+  private long cutNotBefore;
+  private long newestUnblockedChunk;
+  private long newest;
+  private long lastId;
+  private long weight;
+
+  /** Opens the log, and takes up the changes that follow the journal's {@code head}. */
+  public Backlog(Path directory, JournalEntry head, long nowNanos) throws IOException {
+    log = new SegmentLog(directory, SEGMENT_BYTES, SPARE_SEGMENTS, 0);
+    journaled = head.getLastChange();
+    cut = journaled;
+    newest = journaled;
+    lastId = head.getLastId();
+    log.replay(
+        0,
+        (message, position) -> {
+          Change change = Change.parseFrom(message);
+          if (change.getNumber() > newest + 1) {
+            throw Envelope.damaged(directory.toString(), "change " + (newest + 1) + " is missing");
+          }
+          if (change.getNumber() > newest) {
+            List<Edit> edits =
+                change.getRowsList().stream().map(Edit::decode).collect(Collectors.toList());
+            enqueue(change, edits, nowNanos, position);
+          }
+        });
+  }
+
+  /** Logs and applies a change. If this throws, nothing has changed. */
+  Pending add(Change.Builder draft, Collection<Edit> edits, long nowNanos) throws IOException {
+    edits.forEach(edit -> draft.addRows(edit.encode()));
+    Change change = draft.setNumber(newest + 1).build();
+    return enqueue(change, List.copyOf(edits), nowNanos, log.append(change, ByteString.EMPTY));
+  }
+
+  private Pending enqueue(Change change, List<Edit> edits, long nowNanos, long position) {
+    Awaited chunk = change.hasAwaited() ? awaited.add(change.getAwaited()) : null;
+    Pending pending = new Pending(change, edits, chunk, nowNanos, position);
+    for (AwaitedChunk lost : change.getLostList()) {
+      awaited.lose(lost, pending.number);
+    }
+    edits.forEach(edit -> overlay.put(edit.row));
+    blocked.add(pending);
+    newest = pending.number;
+    lastId = pending.lastId;
+    weight += pending.weight();
+    advanceCut();
+    return pending;
+  }
+
+  /** Moves the cut up to the first change whose bytes are not in the bucket. */
+  private void advanceCut() {
+    while (!blocked.isEmpty()) {
+      Pending next = blocked.element();
+      if (next.awaited != null) {
+        if (next.awaited.isOutstanding()) {
+          return;
+        }
+        // A lost file enters the journal only together with the change that says it is lost.
+        cutNotBefore = Math.max(cutNotBefore, next.awaited.lostBy);
+        newestUnblockedChunk = next.number;
+      }
+      unblocked.add(blocked.remove());
+      if (next.number >= cutNotBefore) {
+        cut = next.number;
+      }
+    }
+  }
+
+  List<Pending> upToCut() {
+    List<Pending> changes = new ArrayList<>(unblocked);
+    return changes.subList(0, (int) (cut - journaled));
+  }
+
+  /** Forgets the changes up to {@code number}, which the journaled table now has. */
+  void journaled(long number) throws IOException {
+    while (journaled < number) {
+      Pending done = unblocked.remove();
+      done.edits.forEach(edit -> overlay.shed(edit.row));
+      done.landed.forEach(awaited::forget);
+      weight -= done.weight();
+      journaled = done.number;
+    }
+    Pending oldest = oldest();
+    log.release(oldest == null ? log.end() : oldest.logPosition);
+  }
+
+  long journaled() {
+    return journaled;
+  }
+
+  long cut() {
+    return cut;
+  }
+
+  long newest() {
+    return newest;
+  }
+
+  /** The newest id that history knows. */
+  public long lastId() {
+    return lastId;
+  }
+
+  long weight() {
+    return weight;
+  }
+
+  /** How long the oldest change has waited, or 0 if there is none. */
+  long lagNanos(long nowNanos) {
+    Pending oldest = oldest();
+    return oldest == null ? 0 : nowNanos - oldest.madeNanos;
+  }
+
+  /** False while the cut has only the few changes that precede a blob which is on its way. */
+  boolean cutIsWorthAnEntry() {
+    return cut > journaled && (blocked.isEmpty() || newestUnblockedChunk > journaled);
+  }
+
+  private @Nullable Pending oldest() {
+    return unblocked.isEmpty() ? blocked.peek() : unblocked.peek();
+  }
+
+  @Override
+  public void close() throws IOException {
+    if (journaled == newest) {
+      log.clear();
+    }
+    log.close();
+  }
+}

@@ -1,0 +1,77 @@
+package io.packfs.master.journal;
+
+import io.packfs.env.Environment;
+import io.packfs.env.Monitor;
+import io.packfs.format.JournalEntry;
+import io.packfs.format.TablePosition;
+import io.packfs.format.VolumeContext;
+import io.packfs.master.checkpoint.Checkpoint;
+import io.packfs.master.checkpoint.CheckpointWriter;
+import io.packfs.master.namespace.Rows;
+import io.packfs.store.ObjectStore;
+import io.packfs.table.Cursor;
+import io.packfs.table.Key;
+import java.io.IOException;
+
+/** Makes a checkpoint when the journal's tail is long, so that opening the volume stays cheap. */
+public final class Checkpointer {
+  // A running master can let the tail grow: it is read only after a crash.
+  private static final long RUNNING_TAIL_ENTRIES = 200;
+  private static final long RUNNING_TAIL_BYTES = 64 << 20;
+  private static final long RELEASED_TAIL_ENTRIES = 24;
+  private static final long RELEASED_TAIL_BYTES = 4 << 20;
+
+  private final Ledger ledger;
+  private final JournalWriter writer;
+  private final ObjectStore store;
+  private final Environment env;
+  private final Monitor monitor;
+  private long madeThrough;
+  private long trimmedThrough;
+
+  public Checkpointer(Ledger ledger, JournalWriter writer, VolumeContext volume) {
+    this.ledger = ledger;
+    this.writer = writer;
+    this.store = volume.store();
+    this.env = volume.env();
+    this.monitor = new Monitor(env);
+  }
+
+  /** Makes a checkpoint if one is due, and drops the local rows that the last one holds. */
+  public void maintain() throws IOException {
+    checkpointIfLonger(RUNNING_TAIL_ENTRIES, RUNNING_TAIL_BYTES);
+    long covered = ledger.journaled.checkpoint().journalNumber();
+    if (covered > trimmedThrough) {
+      for (Key from = Rows.FIRST; from != null; from = ledger.journaled.trim(from)) {
+        ledger.checkRunning();
+      }
+      trimmedThrough = covered;
+    }
+  }
+
+  /** Shortens the tail that the next process will have to read. */
+  public void prepareRelease() throws IOException {
+    checkpointIfLonger(RELEASED_TAIL_ENTRIES, RELEASED_TAIL_BYTES);
+  }
+
+  private void checkpointIfLonger(long entries, long bytes) throws IOException {
+    try (Monitor.Held held = monitor.enter()) {
+      Checkpoint previous = ledger.journaled.checkpoint();
+      TablePosition position = ledger.journaled.position();
+      JournalEntry head = position.getEntry();
+      boolean awaitsItsName = madeThrough > previous.journalNumber();
+      if (awaitsItsName
+          || (head.getNumber() - previous.journalNumber() < entries
+              && position.getTailBytes() < bytes)) {
+        return;
+      }
+      JournaledTable.Snapshot snapshot = ledger.journaled.snapshot();
+      try (Cursor changes = snapshot.changes) {
+        writer.name(
+            new CheckpointWriter(store, ledger.pageCache, snapshot.journalNumber, env.randomLong())
+                .write(previous, changes));
+      }
+      madeThrough = snapshot.journalNumber;
+    }
+  }
+}

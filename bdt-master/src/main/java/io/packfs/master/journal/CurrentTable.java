@@ -1,0 +1,74 @@
+package io.packfs.master.journal;
+
+import io.packfs.blob.Extent;
+import io.packfs.master.checkpoint.MergedCursor;
+import io.packfs.master.checkpoint.Pages;
+import io.packfs.table.Cursor;
+import io.packfs.table.Key;
+import io.packfs.table.Row;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The table as calls see it: the backlog over the journaled table. Not thread-safe. */
+final class CurrentTable {
+  private static final int CACHED_ROWS = 16_384;
+
+  private final Backlog backlog;
+  private final JournaledTable journaled;
+
+  /** Journaled rows that were read lately, which are mostly the directories along busy paths. */
+  private final Map<Key, byte[]> cache = new LinkedHashMap<>(64, 0.75f, true);
+
+  CurrentTable(Backlog backlog, JournaledTable journaled) {
+    this.backlog = backlog;
+    this.journaled = journaled;
+  }
+
+  byte @Nullable [] get(Key key, Pages pages) throws IOException {
+    Row changed = backlog.overlay.get(key);
+    if (changed != null) {
+      return changed.valueOrNull();
+    }
+    byte[] value = cache.get(key);
+    if (value == null) {
+      value = journaled.get(key, pages);
+      if (value != null) {
+        cache.put(key, value);
+      }
+      if (cache.size() > CACHED_ROWS) {
+        cache.remove(cache.keySet().iterator().next());
+      }
+    }
+    return value;
+  }
+
+  List<Row> scan(Key prefix, Key from, int limit, Pages pages) throws IOException {
+    List<Row> rows = new ArrayList<>();
+    try (Cursor merged =
+        new MergedCursor(backlog.overlay.scan(from), journaled.scan(prefix, from, pages))) {
+      while (rows.size() < limit) {
+        Row row = merged.next();
+        if (row == null || !row.key().startsWith(prefix)) {
+          break;
+        }
+        if (!row.isDeleted()) {
+          rows.add(row);
+        }
+      }
+    }
+    return rows;
+  }
+
+  Extent placed(Extent extent) {
+    return backlog.awaited.placed(extent);
+  }
+
+  Backlog.Pending commit(Draft draft, long nowNanos) throws IOException {
+    draft.edits().forEach(edit -> cache.remove(edit.row.key()));
+    return backlog.add(draft.change, draft.edits(), nowNanos);
+  }
+}

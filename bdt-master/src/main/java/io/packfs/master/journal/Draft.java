@@ -1,0 +1,89 @@
+package io.packfs.master.journal;
+
+import com.google.protobuf.MessageLite;
+import io.packfs.blob.Chunk;
+import io.packfs.blob.Extent;
+import io.packfs.format.AwaitedChunk;
+import io.packfs.format.Change;
+import io.packfs.master.checkpoint.Pages;
+import io.packfs.master.namespace.Transaction;
+import io.packfs.table.Key;
+import io.packfs.table.Row;
+import java.io.IOException;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A transaction's edits, before they become a change. */
+final class Draft implements Transaction {
+  final Change.Builder change = Change.newBuilder();
+
+  private final CurrentTable table;
+  private final Pages pages;
+  private final long nowMillis;
+  private final Map<Key, Edit> edits = new HashMap<>(8);
+
+  Draft(CurrentTable table, Pages pages, long lastId, long nowMillis) {
+    this.table = table;
+    this.pages = pages;
+    this.nowMillis = nowMillis;
+    change.setLastId(lastId);
+  }
+
+  Collection<Edit> edits() {
+    return edits.values();
+  }
+
+  @Override
+  public byte @Nullable [] get(Key key) throws IOException {
+    Edit edit = edits.get(key);
+    return edit == null ? table.get(key, pages) : edit.row.valueOrNull();
+  }
+
+  @Override
+  public List<Row> scan(Key prefix, Key from, int limit) throws IOException {
+    return table.scan(prefix, from, limit, pages);
+  }
+
+  @Override
+  public void put(Key key, MessageLite value) {
+    edits.merge(key, new Edit(key, value.toByteArray(), false), Edit::then);
+  }
+
+  @Override
+  public void insert(Key key, MessageLite value) {
+    edits.merge(key, new Edit(key, value.toByteArray(), true), Edit::then);
+  }
+
+  @Override
+  public void delete(Key key) {
+    edits.merge(key, new Edit(key, null, false), Edit::then);
+  }
+
+  @Override
+  public long newId() {
+    return change.setLastId(change.getLastId() + 1).getLastId();
+  }
+
+  @Override
+  public long nowMillis() {
+    return nowMillis;
+  }
+
+  @Override
+  public void await(Chunk chunk) {
+    change.setAwaited(
+        AwaitedChunk.newBuilder()
+            .setWorker(chunk.getExtent().getBuffered().getWorker())
+            .setWriteId(chunk.getWrite().getId())
+            .setFileOffset(chunk.getExtent().getFileOffset())
+            .setFileId(chunk.getWrite().getFileId()));
+  }
+
+  @Override
+  public Extent placed(Extent extent) {
+    return table.placed(extent);
+  }
+}

@@ -1,0 +1,42 @@
+package io.packfs.master.journal;
+
+import com.google.protobuf.UnsafeByteOperations;
+import io.packfs.format.ChangedRow;
+import io.packfs.table.Key;
+import io.packfs.table.Row;
+import org.jspecify.annotations.Nullable;
+
+/** A row's new value, and whether the row was absent before. */
+final class Edit {
+  final Row row;
+  final boolean wasAbsent;
+
+  Edit(Key key, byte @Nullable [] value, boolean wasAbsent) {
+    this.row = new Row(key, value);
+    this.wasAbsent = wasAbsent;
+  }
+
+  static Edit decode(ChangedRow row) {
+    byte[] value = row.hasValue() ? row.getValue().toByteArray() : null;
+    return new Edit(Key.of(row.getKey()), value, row.getWasAbsent());
+  }
+
+  ChangedRow encode() {
+    ChangedRow.Builder changed =
+        ChangedRow.newBuilder().setKey(row.key().toByteString()).setWasAbsent(wasAbsent);
+    if (!row.isDeleted()) {
+      changed.setValue(UnsafeByteOperations.unsafeWrap(row.value()));
+    }
+    return changed.build();
+  }
+
+  /** The effect of this edit and a later one, or null if together they have none. */
+  @Nullable Edit then(Edit later) {
+    if (wasAbsent && later.row.isDeleted()) {
+      return null;
+    }
+    return wasAbsent == later.wasAbsent
+        ? later
+        : new Edit(row.key(), later.row.valueOrNull(), wasAbsent);
+  }
+}

@@ -1,0 +1,107 @@
+package io.packfs.master.journal;
+
+import io.packfs.blob.BlobNames;
+import io.packfs.format.Envelope;
+import io.packfs.format.JournalEntry;
+import io.packfs.master.checkpoint.Checkpoint;
+import io.packfs.store.Content;
+import io.packfs.store.ObjectStore;
+import io.packfs.store.StoredObject;
+import io.packfs.store.Stores;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/** The entries in the bucket, numbered from 1. Each number is written once, by whoever is first. */
+public final class Journal {
+  private static final String PREFIX = "journal/";
+  private static final Pattern KEY = Pattern.compile(PREFIX + "00\\d{18}");
+
+  private final ObjectStore store;
+  private final long volumeId;
+
+  public Journal(ObjectStore store, long volumeId) {
+    this.store = store;
+    this.volumeId = volumeId;
+  }
+
+  /** The newest entry, or for a new volume a release with the number 0. */
+  public JournalEntry head() throws IOException {
+    long checkpointed = Checkpoint.newestNumber(store);
+    Optional<Long> newest = newestAfter(Math.max(0, checkpointed - 1));
+    if (newest.isPresent()) {
+      return read(newest.get());
+    }
+    // A rival may have claimed the volume and pushed a blob since the listing, so look again.
+    if ((checkpointed > 0 || !store.list(BlobNames.PREFIX, "").isEmpty())
+        && newestAfter(checkpointed).isEmpty()) {
+      throw Envelope.damaged(store + "/" + PREFIX, "the volume has data, but its journal is gone");
+    }
+    return JournalEntry.newBuilder()
+        .setVolumeId(volumeId)
+        .setKind(JournalEntry.Kind.RELEASE)
+        .build();
+  }
+
+  public JournalEntry read(long number) throws IOException {
+    JournalEntry entry =
+        Envelope.JOURNAL_ENTRY.read(
+            store, key(number), 0, ObjectStore.TO_END, JournalEntry.parser());
+    if (entry.getNumber() != number || entry.getVolumeId() != volumeId) {
+      throw Envelope.damaged(store + "/" + key(number), "it is a copy of another entry");
+    }
+    return entry;
+  }
+
+  public boolean has(long number) throws IOException {
+    return store.stat(key(number)).isPresent();
+  }
+
+  /** Returns false if a rival has the number. Repeating a call that threw is safe. */
+  public boolean append(JournalEntry entry) throws IOException {
+    String key = key(entry.getNumber());
+    byte[] bytes = Envelope.JOURNAL_ENTRY.wrap(entry);
+    // A PUT whose reply was lost looks like a rival's. The entry's random tag tells them apart.
+    return store.putIfAbsent(key, Content.of(bytes))
+        || Arrays.equals(bytes, store.get(key, 0, ObjectStore.TO_END));
+  }
+
+  /** The highest number above {@code number}, by a listing. */
+  public Optional<Long> newestAfter(long number) throws IOException {
+    return Stores.listAll(store, PREFIX, key(number)).stream()
+        .map(StoredObject::key)
+        .filter(KEY.asMatchPredicate())
+        .map(key -> Long.parseLong(key.substring(PREFIX.length())))
+        .max(Long::compare);
+  }
+
+  /** An entry to follow {@code previous}, with no rows. */
+  public static JournalEntry.Builder after(JournalEntry previous, JournalEntry.Kind kind, long tag) {
+    return previous.toBuilder()
+        .clearRows()
+        .setNumber(previous.getNumber() + 1)
+        .setKind(kind)
+        .setTag(tag);
+  }
+
+  /** Names an entry's writer for a person. */
+  public static String writerOf(JournalEntry entry) {
+    return String.format(
+        Locale.ROOT,
+        "process %d on %s (state in %s)",
+        entry.getHolder().getPid(),
+        entry.getHolder().getHost(),
+        entry.getHolder().getSlotPath());
+  }
+
+  @Override
+  public String toString() {
+    return store.toString();
+  }
+
+  private static String key(long number) {
+    return String.format(Locale.ROOT, "%s%020d", PREFIX, number);
+  }
+}

@@ -1,0 +1,168 @@
+package io.packfs.master.journal;
+
+import io.packfs.config.Keys;
+import io.packfs.format.VolumeContext;
+import io.packfs.env.Environment;
+import io.packfs.env.Monitor;
+import io.packfs.env.Persistence;
+import io.packfs.error.PackException;
+import io.packfs.error.PackException.Kind;
+import io.packfs.format.JournalEntry;
+import io.packfs.master.checkpoint.Checkpoint;
+import io.packfs.master.checkpoint.StoredRows;
+import io.packfs.master.journal.Backlog.Pending;
+import io.packfs.master.namespace.Extents;
+import io.packfs.table.Key;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes the backlog to the journal: about once a flush interval, when a barrier waits, and when
+ * the lease needs renewing. One thread calls {@link #run}.
+ */
+public final class JournalWriter {
+  private final Ledger ledger;
+  private final Journal journal;
+  private final Environment env;
+  private final long flushNanos;
+
+  // Guarded by the ledger's lock.
+  private @Nullable Checkpoint toName;
+  private boolean releaseWanted;
+  private boolean released;
+
+  public JournalWriter(Ledger ledger, Journal journal, VolumeContext volume) {
+    this.ledger = ledger;
+    this.journal = journal;
+    this.env = volume.env();
+    this.flushNanos = volume.settings().get(Keys.FLUSH_INTERVAL).toNanos();
+  }
+
+  /** Returns after the release, and throws once the ledger has stopped. */
+  public void run() throws IOException {
+    JournalEntry entry;
+    do {
+      List<Pending> changes;
+      Checkpoint checkpoint;
+      JournalEntry.Kind kind;
+      try (Monitor.Held held = ledger.monitor.enter()) {
+        while (!isDue()) {
+          ledger.monitor.awaitSignal(untilNextTimer());
+        }
+        changes = ledger.backlog.upToCut();
+        checkpoint = toName == null ? ledger.journaled.checkpoint() : toName;
+        kind = mayRelease() ? JournalEntry.Kind.RELEASE : JournalEntry.Kind.CHANGES;
+      }
+      entry = entry(kind, changes, checkpoint);
+      write(entry, checkpoint);
+    } while (entry.getKind() != JournalEntry.Kind.RELEASE);
+  }
+
+  /** Has the next entry name this checkpoint. */
+  void name(Checkpoint checkpoint) {
+    try (Monitor.Held held = ledger.monitor.enter()) {
+      toName = checkpoint;
+    }
+  }
+
+  /** Stops acknowledging, and returns once all that was acknowledged and a release are written. */
+  public void release() throws IOException {
+    try (Monitor.Held held = ledger.monitor.enter()) {
+      releaseWanted = true;
+      ledger.beginRelease();
+      ledger.await(
+          "the bucket to get all that was written",
+          () -> {
+            if (!released) {
+              ledger.checkRunning();
+            }
+            return released;
+          });
+    }
+  }
+
+  private boolean isDue() throws PackException {
+    ledger.checkRunning();
+    Backlog backlog = ledger.backlog;
+    return mayRelease()
+        || ledger.isUrgent()
+        || ledger.lease.ageNanos() >= Lease.RENEW_AFTER.toNanos()
+        || (backlog.cutIsWorthAnEntry() && backlog.lagNanos(env.monotonicNanos()) >= flushNanos);
+  }
+
+  private boolean mayRelease() {
+    return releaseWanted && ledger.backlog.cut() == ledger.backlog.newest();
+  }
+
+  private Duration untilNextTimer() {
+    long renewal = Lease.RENEW_AFTER.toNanos() - ledger.lease.ageNanos();
+    long flush = flushNanos - ledger.backlog.lagNanos(env.monotonicNanos());
+    return Duration.ofNanos(flush > 0 ? Math.min(flush, renewal) : renewal);
+  }
+
+  private JournalEntry entry(JournalEntry.Kind kind, List<Pending> changes, Checkpoint checkpoint)
+      throws IOException {
+    JournalEntry.Builder entry =
+        Journal.after(ledger.journaled.position().getEntry(), kind, env.randomLong())
+            .setCheckpoint(checkpoint.key())
+            .setCheckpointNumber(checkpoint.journalNumber());
+    Map<Key, Edit> net = new HashMap<>();
+    for (Pending change : changes) {
+      change.edits.forEach(edit -> net.merge(edit.row.key(), edit, Edit::then));
+      entry.setLastChange(change.number).setLastId(change.lastId);
+    }
+    List<Edit> edits = new ArrayList<>(net.values());
+    edits.sort(Comparator.comparing(edit -> edit.row.key()));
+    for (Edit edit : edits) {
+      entry.addRows(StoredRows.encode(Extents.placed(edit.row, ledger.backlog.awaited::placed)));
+    }
+    return entry.build();
+  }
+
+  private void write(JournalEntry entry, Checkpoint checkpoint) throws IOException {
+    Persistence persistence = new Persistence(env, ledger.trouble, "write the journal");
+    Lease next = new Lease(env);
+    // A PUT that failed may yet land, so nothing but this very entry is tried under its number.
+    if (!persistence.insist(() -> counts(entry))) {
+      JournalEntry rival = journal.head();
+      throw new PackException(
+          Kind.IN_USE,
+          String.format(
+              "%s was taken over by %s while this process was paused or cut off. What was not yet"
+                  + " in the bucket comes back when a process next opens the volume on this state"
+                  + " directory.",
+              journal, Journal.writerOf(rival)));
+    }
+    persistence.insist(
+        () -> {
+          ledger.journaled.apply(entry);
+          return true;
+        });
+    ledger.journaled.rebase(checkpoint);
+    try (Monitor.Held held = ledger.monitor.enter()) {
+      ledger.lease = next;
+      ledger.backlog.journaled(entry.getLastChange());
+      if (ledger.backlog.journaled() == ledger.backlog.newest()) {
+        ledger.trouble.clear();
+      }
+      if (entry.getKind() == JournalEntry.Kind.RELEASE) {
+        released = true;
+        ledger.stop(new PackException(Kind.CLOSED, journal + " has been closed"));
+      }
+      ledger.monitor.signalAll();
+    }
+  }
+
+  /** A process that slept through its lease may find its number pruned, and so free. */
+  private boolean counts(JournalEntry entry) throws IOException {
+    return journal.append(entry)
+        && (ledger.lease.isValid()
+            || journal.newestAfter(entry.getNumber()).isEmpty());
+  }
+}

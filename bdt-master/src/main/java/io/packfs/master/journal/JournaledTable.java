@@ -1,0 +1,164 @@
+package io.packfs.master.journal;
+
+import io.packfs.env.Environment;
+import io.packfs.env.Monitor;
+import io.packfs.format.JournalEntry;
+import io.packfs.format.StoredRow;
+import io.packfs.format.TablePosition;
+import io.packfs.master.checkpoint.Checkpoint;
+import io.packfs.master.checkpoint.MergedCursor;
+import io.packfs.master.checkpoint.Pages;
+import io.packfs.master.namespace.Rows;
+import io.packfs.table.Cursor;
+import io.packfs.table.Key;
+import io.packfs.table.Row;
+import io.packfs.table.Table;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The table as the journal has it: LevelDB holds the rows and tombstones of the entries since the
+ * checkpoint, over the checkpoint's pages. All of it can be rebuilt from the bucket.
+ */
+public final class JournaledTable implements Closeable {
+  /** The changes since a checkpoint, as of one entry. */
+  static final class Snapshot {
+    final long journalNumber;
+    final Cursor changes;
+
+    Snapshot(long journalNumber, Cursor changes) {
+      this.journalNumber = journalNumber;
+      this.changes = changes;
+    }
+  }
+
+  private static final Key POSITION = Key.of('P');
+  private static final int BATCH_ROWS = 2000;
+
+  // A LevelDB value is the entry's number, a byte that is 0 for a tombstone, and the row's value.
+  private static final int STAMP_BYTES = Long.BYTES + 1;
+
+  private final Table table;
+  private final Monitor writing;
+  private volatile TablePosition position;
+  private volatile Checkpoint checkpoint = Checkpoint.NONE;
+
+  public JournaledTable(Table table, Environment env) throws IOException {
+    this.table = table;
+    this.writing = new Monitor(env);
+    byte[] stored = table.get(POSITION);
+    position = TablePosition.parseFrom(stored == null ? new byte[0] : stored);
+  }
+
+  public TablePosition position() {
+    return position;
+  }
+
+  Checkpoint checkpoint() {
+    return checkpoint;
+  }
+
+  /** Puts the table over a checkpoint that the journal names. */
+  public void rebase(Checkpoint named) {
+    checkpoint = named;
+  }
+
+  /** The position moves last, so applying an entry again after a failure is safe. */
+  public void apply(JournalEntry entry) throws IOException {
+    try (Monitor.Held held = writing.enter()) {
+      List<Row> batch = new ArrayList<>();
+      for (StoredRow row : entry.getRowsList()) {
+        ByteBuffer stamped = ByteBuffer.allocate(STAMP_BYTES + row.getValue().size());
+        row.getValue().copyTo(stamped.putLong(entry.getNumber()).put((byte) (row.hasValue() ? 1 : 0)));
+        batch.add(new Row(Key.of(row.getKey()), stamped.array()));
+        if (batch.size() == BATCH_ROWS) {
+          table.write(batch);
+          batch.clear();
+        }
+      }
+      boolean sameTail = entry.getCheckpoint().equals(position.getEntry().getCheckpoint());
+      TablePosition.Builder moved = position.toBuilder().setEntry(entry.toBuilder().clearRows());
+      moved.setTailBytes((sameTail ? position.getTailBytes() : 0) + entry.getSerializedSize());
+      save(batch, moved.build());
+    }
+  }
+
+  /** Notes that this table and the log beside it hold everything that will be acknowledged. */
+  public void markRecovered() throws IOException {
+    try (Monitor.Held held = writing.enter()) {
+      save(new ArrayList<>(), position.toBuilder().setRecovered(true).build());
+    }
+  }
+
+  private void save(List<Row> batch, TablePosition moved) throws IOException {
+    batch.add(new Row(POSITION, moved.toByteArray()));
+    table.write(batch);
+    position = moved;
+  }
+
+  byte @Nullable [] get(Key key, Pages pages) throws IOException {
+    // LevelDB first: a row leaves it only after the checkpoint that holds it is in place.
+    byte[] stamped = table.get(key);
+    return stamped == null ? checkpoint.get(key, pages) : unstamp(stamped);
+  }
+
+  /** Includes tombstones, and may run past the prefix. */
+  Cursor scan(Key prefix, Key from, Pages pages) throws IOException {
+    Cursor changes = changes(from);
+    return new MergedCursor(changes, checkpoint.scan(prefix, from, pages));
+  }
+
+  Snapshot snapshot() throws IOException {
+    try (Monitor.Held held = writing.enter()) {
+      return new Snapshot(position.getEntry().getNumber(), changes(Rows.FIRST));
+    }
+  }
+
+  /** Drops some rows that the checkpoint holds. Returns where to go on, or null when done. */
+  @Nullable Key trim(Key from) throws IOException {
+    try (Monitor.Held held = writing.enter();
+        Cursor rows = table.scan(from)) {
+      List<Row> covered = new ArrayList<>();
+      Row row = rows.next();
+      for (int seen = 0; row != null && seen < BATCH_ROWS; seen++, row = rows.next()) {
+        if (ByteBuffer.wrap(row.value()).getLong() <= checkpoint.journalNumber()) {
+          covered.add(new Row(row.key(), null));
+        }
+      }
+      table.write(covered);
+      return row == null ? null : row.key();
+    }
+  }
+
+  private Cursor changes(Key from) throws IOException {
+    Cursor stamped = table.scan(from);
+    return new Cursor() {
+      @Override
+      public @Nullable Row next() throws IOException {
+        Row row = stamped.next();
+        return row == null ? null : new Row(row.key(), unstamp(row.value()));
+      }
+
+      @Override
+      public void close() throws IOException {
+        stamped.close();
+      }
+    };
+  }
+
+  private static byte @Nullable [] unstamp(byte[] stamped) {
+    return stamped[Long.BYTES] == 0
+        ? null
+        : Arrays.copyOfRange(stamped, STAMP_BYTES, stamped.length);
+  }
+
+  @Override
+  public void close() throws IOException {
+    table.close();
+  }
+}

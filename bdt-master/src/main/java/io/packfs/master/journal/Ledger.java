@@ -1,0 +1,291 @@
+package io.packfs.master.journal;
+
+import io.packfs.blob.BlobId;
+import io.packfs.blob.BlobLayout;
+import io.packfs.blob.Chunk;
+import io.packfs.config.Keys;
+import io.packfs.format.VolumeContext;
+import io.packfs.env.Environment;
+import io.packfs.env.Monitor;
+import io.packfs.error.PackException;
+import io.packfs.error.PackException.Kind;
+import io.packfs.error.Trouble;
+import io.packfs.format.AwaitedChunk;
+import io.packfs.master.checkpoint.PageCache;
+import io.packfs.master.journal.AwaitedChunks.Awaited;
+import io.packfs.master.namespace.Adoption;
+import io.packfs.master.namespace.Losses;
+import io.packfs.master.namespace.Rows;
+import io.packfs.master.namespace.Transaction;
+import io.packfs.protocol.PushedBlob;
+import io.packfs.table.Cursor;
+import io.packfs.table.Key;
+import io.packfs.table.Row;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.PriorityQueue;
+import java.util.Queue;
+import java.util.function.LongPredicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs calls against the table, one at a time and only under a lease, and makes them wait when the
+ * bucket falls behind. Its lock guards the backlog, and is never held across a store request.
+ */
+public final class Ledger {
+  /** A call's work. */
+  public interface Call<T> {
+    T run(Transaction txn) throws IOException;
+  }
+
+  /** A call's work, with no result. */
+  public interface Action {
+    void run(Transaction txn) throws IOException;
+  }
+
+  private interface Step<T> {
+    T run(Draft draft) throws IOException;
+  }
+
+  /** Ids start with their master's epoch, so none is given out twice. */
+  private static final int EPOCH_SHIFT = 36;
+
+  private static final long MAX_BACKLOG_BYTES =
+      Math.min(512 << 20, Runtime.getRuntime().maxMemory() / 4);
+
+  final Monitor monitor;
+  final Backlog backlog;
+  final JournaledTable journaled;
+  final PageCache pageCache;
+  final Trouble trouble;
+  Lease lease;
+
+  private final Environment env;
+  private final CurrentTable table;
+  private final Duration timeout;
+  private final long maxLagNanos;
+  private final long firstId;
+  private final Queue<Long> barriers = new PriorityQueue<>();
+  private volatile Runnable hurryWorkers = () -> {};
+  private long hurriedThrough;
+  private boolean releasing;
+  private @Nullable PackException stopped;
+
+  /** The journaled table must stand at this process's claim, which gave {@code lease}. */
+  public Ledger(VolumeContext volume, JournaledTable journaled, Backlog backlog, Lease lease) {
+    this.env = volume.env();
+    this.monitor = new Monitor(env);
+    this.backlog = backlog;
+    this.journaled = journaled;
+    this.pageCache = new PageCache(volume.store());
+    this.lease = lease;
+    this.trouble = volume.trouble();
+    this.table = new CurrentTable(backlog, journaled);
+    this.timeout = volume.settings().get(Keys.TIMEOUT);
+    this.maxLagNanos = volume.settings().get(Keys.MAX_LAG).toNanos();
+    this.firstId = journaled.position().getEntry().getEpoch() << EPOCH_SHIFT;
+  }
+
+  /** Sets how to make the workers push at once. It must not wait, nor call the master. */
+  public void onHurry(Runnable hurry) {
+    hurryWorkers = hurry;
+  }
+
+  /** Runs a call at once: one that reads, or that helps the backlog to drain. */
+  public <T> T call(Call<T> call) throws IOException {
+    return attempt(false, draft -> commit(draft, call.run(draft)));
+  }
+
+  public void run(Action action) throws IOException {
+    call(returningNothing(action));
+  }
+
+  /** Runs a client's change, once the bucket is close enough behind. */
+  public <T> T change(Call<T> call) throws IOException {
+    return attempt(true, draft -> commit(draft, call.run(draft)));
+  }
+
+  public void apply(Action action) throws IOException {
+    change(returningNothing(action));
+  }
+
+  /** Whether the journal, and not only the backlog, has this row. */
+  public boolean isJournaled(Key key) throws IOException {
+    return journaled.get(key, pageCache) != null;
+  }
+
+  /** Notes that history goes on from the last id that it knows to this epoch's first. */
+  public void noteGap() throws IOException {
+    run(txn -> new Adoption(txn).noteGap(backlog.lastId(), firstId));
+  }
+
+  /** The one way in which a pushed blob enters the table. Repeating it changes nothing. */
+  public void adopt(PushedBlob blob) throws IOException {
+    List<Awaited> landed = new ArrayList<>();
+    List<Chunk> chunks = blob.getFooter().getChunksList();
+    int next = 0;
+    while (next < chunks.size()) {
+      int from = next;
+      next = call(txn -> adoptSome(txn, blob.getId(), chunks, from, landed));
+    }
+    attempt(
+        false,
+        draft -> {
+          // This row follows every change that needed the blob. Until the journal has it, a
+          // recovery reads the footer again.
+          new Adoption(draft).noteBlob(blob.getId(), blob.getSize());
+          table.commit(draft, env.monotonicNanos()).landed = landed;
+          monitor.signalAll();
+          return blob;
+        });
+  }
+
+  /** Lands awaited chunks, then adopts one that is not awaited. Returns the next one's index. */
+  private int adoptSome(
+      Transaction txn, BlobId blob, List<Chunk> chunks, int from, List<Awaited> landed)
+      throws IOException {
+    for (int index = from; index < chunks.size(); index++) {
+      Chunk chunk = chunks.get(index);
+      Awaited awaited = backlog.awaited.land(chunk, blob);
+      if (awaited == null) {
+        new Adoption(txn).adopt(BlobLayout.placed(chunk, blob));
+        return index + 1;
+      }
+      landed.add(awaited);
+    }
+    return chunks.size();
+  }
+
+  /** Gives up on the chunks that these workers hold, and returns how many there were. */
+  public int declareLost(LongPredicate workers) throws IOException {
+    return attempt(
+        false,
+        draft -> {
+          List<AwaitedChunk> chunks = backlog.awaited.outstandingAt(workers);
+          if (!chunks.isEmpty()) {
+            List<Row> recent = new ArrayList<>();
+            Cursor rows = backlog.overlay.scan(Rows.FIRST);
+            for (Row row = rows.next(); row != null; row = rows.next()) {
+              recent.add(row);
+            }
+            new Losses(draft).markLost(chunks, recent);
+            draft.change.addAllLost(chunks);
+            table.commit(draft, env.monotonicNanos());
+            monitor.signalAll();
+          }
+          return chunks.size();
+        });
+  }
+
+  /** Returns once every change so far is in the journal. Concurrent calls share their PUTs. */
+  public void barrier() throws IOException {
+    try (Monitor.Held held = monitor.enter()) {
+      long through = backlog.newest();
+      barriers.add(through);
+      try {
+        hurry();
+        await("the bucket to get all that was written", () -> reached(through));
+      } finally {
+        barriers.remove(through);
+      }
+    }
+  }
+
+  private boolean reached(long through) throws PackException {
+    if (backlog.journaled() >= through) {
+      return true;
+    }
+    checkRunning();
+    return false;
+  }
+
+  /** Refuses clients' changes from now on, and has the workers push what they hold. */
+  void beginRelease() {
+    releasing = true;
+    hurry();
+  }
+
+  /** Whether a waiting barrier, or the backlog's size, calls for an entry now. */
+  boolean isUrgent() {
+    boolean heavy = backlog.weight() > MAX_BACKLOG_BYTES / 2 && backlog.cutIsWorthAnEntry();
+    return heavy || barriers.stream().anyMatch(b -> b > backlog.journaled() && b <= backlog.cut());
+  }
+
+  /** Makes every call fail with {@code why}. The first reason stands. */
+  public void stop(PackException why) {
+    try (Monitor.Held held = monitor.enter()) {
+      if (stopped == null) {
+        stopped = why;
+      }
+      monitor.signalAll();
+    }
+  }
+
+  public void checkRunning() throws PackException {
+    try (Monitor.Held held = monitor.enter()) {
+      if (stopped != null) {
+        throw new PackException(stopped.kind(), String.valueOf(stopped.getMessage()), stopped);
+      }
+    }
+  }
+
+  void await(String what, Monitor.Goal goal) throws IOException {
+    if (!monitor.await(timeout, goal)) {
+      throw trouble.timedOut(timeout, what);
+    }
+  }
+
+  private <T> T attempt(boolean admitted, Step<T> step) throws IOException {
+    CachedPages pages = new CachedPages(pageCache);
+    while (true) {
+      try (Monitor.Held held = monitor.enter()) {
+        await("the journal to be written", () -> mayRun(admitted));
+        return step.run(
+            new Draft(table, pages, Math.max(firstId, backlog.lastId()), env.wallMillis()));
+      } catch (CachedPages.Miss miss) {
+        pages.fetch(miss);
+      }
+    }
+  }
+
+  private boolean mayRun(boolean admitted) throws PackException {
+    checkRunning();
+    if (admitted && releasing) {
+      throw new PackException(Kind.CLOSED, "The volume is shutting down, and takes no changes");
+    }
+    return lease.isValid()
+        && (!admitted
+            || (backlog.weight() < MAX_BACKLOG_BYTES
+                && backlog.lagNanos(env.monotonicNanos()) < maxLagNanos));
+  }
+
+  private <T> T commit(Draft draft, T result) throws IOException {
+    if (!draft.edits().isEmpty()) {
+      boolean wasEmpty = backlog.newest() == backlog.journaled();
+      table.commit(draft, env.monotonicNanos());
+      if (backlog.weight() > MAX_BACKLOG_BYTES / 2 && hurriedThrough <= backlog.journaled()) {
+        hurry();
+      } else if (wasEmpty) {
+        monitor.signalAll();
+      }
+    }
+    return result;
+  }
+
+  private void hurry() {
+    hurriedThrough = backlog.newest();
+    if (backlog.cut() < backlog.newest()) {
+      hurryWorkers.run();
+    }
+    monitor.signalAll();
+  }
+
+  private static Call<Boolean> returningNothing(Action action) {
+    return txn -> {
+      action.run(txn);
+      return true;
+    };
+  }
+}

@@ -1,0 +1,93 @@
+package io.packfs.master.namespace;
+
+import io.packfs.blob.BlobId;
+import io.packfs.blob.Chunk;
+import io.packfs.format.Quantity;
+import io.packfs.format.Unsettled.Phase;
+import io.packfs.table.Key;
+import io.packfs.table.Row;
+import java.io.IOException;
+import java.util.List;
+
+/**
+ * Gives a chunk from a footer to its file. Chunks may come in any order and more than once. One
+ * whose file was deleted, or has it already, is ignored.
+ */
+public final class Adoption {
+  private static final int BLOB_PAGE = 10_000;
+
+  private final Transaction txn;
+
+  public Adoption(Transaction txn) {
+    this.txn = txn;
+  }
+
+  /** Notes that no id after {@code lastKnownId} and before {@code firstId} is part of history. */
+  public void noteGap(long lastKnownId, long firstId) {
+    txn.put(Key.of(Rows.GAP, firstId), Rows.quantity(lastKnownId));
+  }
+
+  /** Notes that every chunk of the blob has been through {@link #adopt}. */
+  public void noteBlob(BlobId id, long size) {
+    txn.put(Rows.blob(id), Rows.quantity(size));
+  }
+
+  /** The rows of blobs after {@code after}, whose values are their sizes. */
+  public List<Row> blobs(Key after) throws IOException {
+    Key first = Key.of(Rows.BLOB);
+    return txn.scan(first, after.compareTo(first) < 0 ? first : after.next(), BLOB_PAGE);
+  }
+
+  /** Adopts a chunk whose extent names its blob. */
+  public void adopt(Chunk chunk) throws IOException {
+    if (fellInGap(chunk.getWrite().getId())) {
+      new LostAndFound(txn).adopt(chunk);
+      return;
+    }
+    UnsettledFile file = UnsettledFile.find(txn, chunk.getWrite().getFileId());
+    if (file == null) {
+      return;
+    }
+    if (file.row.getMissingExtents() > 0
+        && Extents.heal(txn, file.inode, chunk.getWrite().getId(), chunk.getExtent())) {
+      file.row.setMissingExtents(file.row.getMissingExtents() - 1);
+      file.save();
+    } else if (receive(txn, file, chunk)) {
+      file.save();
+    }
+  }
+
+  /** Returns whether the file took the chunk, now or for later. */
+  static boolean receive(Transaction txn, UnsettledFile file, Chunk chunk) throws IOException {
+    Phase phase = file.row.getPhase();
+    long offset = chunk.getExtent().getFileOffset();
+    if (file.row.getWriteId() != chunk.getWrite().getId()
+        || (phase != Phase.WRITING && phase != Phase.ORPHANED)
+        || offset < file.inode.getLength()) {
+      return false;
+    }
+    if (offset > file.inode.getLength()) {
+      txn.put(Key.of(Rows.PARKED, file.inode.getId(), offset), chunk);
+      file.row.setHasParkedChunks(true);
+      return true;
+    }
+    Chunk next = chunk;
+    while (next != null) {
+      file.append(next, phase == Phase.WRITING ? Phase.CLOSE_EXPECTED : Phase.ENDED);
+      Key key = Key.of(Rows.PARKED, file.inode.getId(), file.inode.getLength());
+      next = file.row.getHasParkedChunks() ? Rows.read(txn, key, Chunk.parser()) : null;
+      if (next != null) {
+        txn.delete(key);
+      }
+    }
+    return true;
+  }
+
+  /** Whether a master granted this write and was replaced before it journaled that. */
+  private boolean fellInGap(long writeId) throws IOException {
+    for (Row gap : txn.scan(Key.of(Rows.GAP), Key.of(Rows.GAP, writeId + 1), 1)) {
+      return Quantity.parseFrom(gap.value()).getValue() < writeId;
+    }
+    return false;
+  }
+}

@@ -1,0 +1,102 @@
+package io.packfs.master.namespace;
+
+import io.packfs.blob.Extent;
+import io.packfs.protocol.Inode;
+import io.packfs.protocol.InodeOrBuilder;
+import io.packfs.table.Key;
+import io.packfs.table.Row;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.UnaryOperator;
+
+/** Keeps a file's first extents in its inode and the others in rows, so no row grows large. */
+public final class Extents {
+  private static final int INLINE_EXTENTS = 4;
+  private static final long INLINE_BYTES = 16 << 20;
+  private static final int PAGE = 256;
+
+  private Extents() {}
+
+  /** Extents with rows of their own, from the one that holds {@code offset}. */
+  public static List<Extent> page(Transaction txn, long fileId, long offset) throws IOException {
+    List<Extent> extents = new ArrayList<>();
+    for (Row row : txn.scan(Key.of(Rows.EXTENT, fileId), key(fileId, offset + 1), PAGE)) {
+      extents.add(txn.placed(Extent.parseFrom(row.value())));
+    }
+    return extents;
+  }
+
+  /** The row, with every extent in it passed through {@code placer}. */
+  public static Row placed(Row row, UnaryOperator<Extent> placer) throws IOException {
+    if (!row.isDeleted() && row.key().kind() == Rows.ENTRY) {
+      return new Row(row.key(), placed(Inode.parseFrom(row.value()), placer).toByteArray());
+    }
+    if (!row.isDeleted() && row.key().kind() == Rows.EXTENT) {
+      return new Row(row.key(), placer.apply(Extent.parseFrom(row.value())).toByteArray());
+    }
+    return row;
+  }
+
+  static Inode placed(Inode inode, UnaryOperator<Extent> placer) {
+    Inode result = inode;
+    for (int i = 0; i < inode.getExtentsCount(); i++) {
+      if (inode.getExtents(i).hasBuffered()) {
+        result = result.toBuilder().setExtents(i, placer.apply(inode.getExtents(i))).build();
+      }
+    }
+    return result;
+  }
+
+  static boolean overflows(InodeOrBuilder inode) {
+    int count = inode.getExtentsCount();
+    return inode.getLength() > (count == 0 ? 0 : end(inode.getExtents(count - 1)));
+  }
+
+  static void append(Transaction txn, Inode.Builder inode, Extent extent) {
+    if (extent.getLength() == 0) {
+      return;
+    }
+    if (overflows(inode)
+        || inode.getExtentsCount() == INLINE_EXTENTS
+        || end(extent) > INLINE_BYTES) {
+      txn.insert(key(inode.getId(), end(extent)), extent);
+    } else {
+      inode.addExtents(extent);
+    }
+    inode.setLength(end(extent));
+  }
+
+  /** Swaps in {@code stored} if the file has the same bytes as a buffered extent of this write. */
+  static boolean heal(Transaction txn, Inode.Builder inode, long writeId, Extent stored)
+      throws IOException {
+    for (int i = 0; i < inode.getExtentsCount(); i++) {
+      if (awaits(inode.getExtents(i), writeId, stored)) {
+        inode.setExtents(i, stored);
+        return true;
+      }
+    }
+    Key key = key(inode.getId(), end(stored));
+    Extent own = Rows.read(txn, key, Extent.parser());
+    if (own == null || !awaits(txn.placed(own), writeId, stored)) {
+      return false;
+    }
+    txn.put(key, stored);
+    return true;
+  }
+
+  static long end(Extent extent) {
+    return extent.getFileOffset() + extent.getLength();
+  }
+
+  private static boolean awaits(Extent extent, long writeId, Extent stored) {
+    return extent.hasBuffered()
+        && extent.getBuffered().getWriteId() == writeId
+        && extent.getFileOffset() == stored.getFileOffset()
+        && extent.getLength() == stored.getLength();
+  }
+
+  private static Key key(long fileId, long end) {
+    return Key.of(Rows.EXTENT, fileId, end);
+  }
+}

@@ -1,0 +1,176 @@
+package io.packfs.master.namespace;
+
+import io.packfs.blob.Attributes;
+import io.packfs.error.PackException;
+import io.packfs.error.PackException.Kind;
+import io.packfs.format.VolumeIdentity;
+import io.packfs.protocol.Child;
+import io.packfs.protocol.Inode;
+import io.packfs.protocol.Listing;
+import io.packfs.protocol.MakeDirectory;
+import io.packfs.protocol.Rename;
+import io.packfs.protocol.Rename.OnExisting;
+import io.packfs.protocol.SetAttributes;
+import io.packfs.table.Key;
+import io.packfs.table.Row;
+import java.io.IOException;
+import java.util.List;
+
+/** The calls that concern names and attributes, with HDFS's rules. */
+public final class Namespace {
+  private static final int LISTING_PAGE = 1000;
+  private static final int MAX_OWNER_CHARS = 256;
+
+  private final Transaction txn;
+  private final Tree tree;
+
+  public Namespace(Transaction txn) {
+    this.txn = txn;
+    this.tree = new Tree(txn);
+  }
+
+  public void makeRootIfAbsent(VolumeIdentity volume) throws IOException {
+    if (tree.at(Tree.ROOT) == null) {
+      Attributes.Builder attributes =
+          Attributes.newBuilder()
+              .setOwner(volume.getCreator())
+              .setGroup("supergroup")
+              .setMode(0755)
+              .setModifiedMillis(volume.getCreatedMillis());
+      Inode.Builder root = Inode.newBuilder().setId(Tree.ROOT_ID).setDirectory(true);
+      tree.save(Tree.ROOT, root.setAttributes(attributes).build());
+    }
+  }
+
+  public Inode status(String path) throws IOException {
+    return tree.get(path).inode;
+  }
+
+  public Listing list(String path, String after) throws IOException {
+    Node node = tree.get(path);
+    Listing.Builder listing = Listing.newBuilder();
+    if (!node.isDirectory()) {
+      return listing.addChildren(Child.newBuilder().setInode(node.inode)).build();
+    }
+    Key from = Rows.entry(node.placeOf(after)).next();
+    List<Row> rows = txn.scan(Key.of(Rows.ENTRY, node.id()), from, LISTING_PAGE + 1);
+    for (Row row : rows.subList(0, Math.min(rows.size(), LISTING_PAGE))) {
+      Inode inode = Extents.placed(Inode.parseFrom(row.value()), txn::placed);
+      listing.addChildren(Child.newBuilder().setName(row.key().name()).setInode(inode));
+    }
+    return listing.setMore(rows.size() > LISTING_PAGE).build();
+  }
+
+  public void makeDirectory(MakeDirectory request) throws IOException {
+    List<String> names = Names.splitNew(request.getPath());
+    if (names.isEmpty()) {
+      return;
+    }
+    String maker = request.getMakeParents() ? request.getOwner() : null;
+    Node parent = tree.directory(Names.parent(names), maker, request.getMode());
+    Node existing = tree.at(parent.placeOf(Names.last(names)));
+    if (existing == null) {
+      tree.makeDirectory(parent, Names.last(names), request.getOwner(), request.getMode());
+    } else if (!existing.isDirectory()) {
+      throw new PackException(Kind.ALREADY_EXISTS, request.getPath() + " exists, and is a file");
+    }
+  }
+
+  public void rename(Rename request) throws IOException {
+    List<String> from = Names.split(request.getSource());
+    Node source = tree.get(request.getSource());
+    if (from.isEmpty()) {
+      throw refused(Kind.INVALID_PATH, request, "the root cannot move");
+    }
+    List<String> to = target(request, Names.last(from));
+    if (to.equals(from) && request.getOnExisting() == OnExisting.MOVE_INTO) {
+      return;
+    }
+    if (to.equals(from)) {
+      throw refused(Kind.ALREADY_EXISTS, request, "they are the same");
+    }
+    if (to.isEmpty()) {
+      throw refused(Kind.INVALID_PATH, request, "the root cannot be replaced");
+    }
+    if (source.isDirectory() && to.size() > from.size() && to.subList(0, from.size()).equals(from)) {
+      throw refused(Kind.INVALID_PATH, request, "a directory cannot move into itself");
+    }
+    Node parent = tree.directory(Names.parent(to), null, null);
+    Node existing = tree.at(parent.placeOf(Names.last(to)));
+    if (existing != null) {
+      checkReplaceable(request, source, existing);
+      tree.unlink(existing);
+    }
+    tree.touch(parent);
+    tree.touch(tree.directory(Names.parent(from), null, null));
+    tree.move(source, parent.placeOf(Names.last(to)));
+  }
+
+  private List<String> target(Rename request, String sourceName) throws IOException {
+    List<String> to = Names.splitNew(request.getTarget());
+    Node existing = request.getOnExisting() == OnExisting.MOVE_INTO ? tree.find(to) : null;
+    if (existing != null && existing.isDirectory()) {
+      to.add(sourceName);
+      return Names.splitNew(Names.join(to));
+    }
+    return to;
+  }
+
+  private void checkReplaceable(Rename request, Node source, Node existing) throws IOException {
+    if (request.getOnExisting() != OnExisting.REPLACE) {
+      throw refused(Kind.ALREADY_EXISTS, request, "the target exists");
+    }
+    if (existing.isDirectory() != source.isDirectory()) {
+      throw refused(Kind.ALREADY_EXISTS, request, "one is a file and the other a directory");
+    }
+    if (existing.isDirectory() && !tree.isEmpty(existing)) {
+      throw refused(Kind.NOT_EMPTY, request, "the target is not empty");
+    }
+  }
+
+  private static PackException refused(Kind kind, Rename request, String why) {
+    return new PackException(
+        kind, "Cannot rename " + request.getSource() + " to " + request.getTarget() + ": " + why);
+  }
+
+  public boolean delete(String path, boolean recursive) throws IOException {
+    List<String> names = Names.split(path);
+    Node node = tree.find(names);
+    if (node != null && node.isDirectory() && !recursive && !tree.isEmpty(node)) {
+      throw new PackException(Kind.NOT_EMPTY, path + " is not empty: delete it recursively");
+    }
+    if (node == null || names.isEmpty()) {
+      return false;
+    }
+    tree.touch(tree.directory(Names.parent(names), null, null));
+    tree.unlink(node);
+    return true;
+  }
+
+  public void setAttributes(SetAttributes request) throws IOException {
+    if (Math.max(request.getOwner().length(), request.getGroup().length()) > MAX_OWNER_CHARS) {
+      throw new IOException(
+          String.format(
+              "Cannot set the owner of %s: use names of at most %d characters",
+              request.getPath(), MAX_OWNER_CHARS));
+    }
+    Node node = tree.get(request.getPath());
+    Attributes.Builder attributes = node.inode.getAttributes().toBuilder();
+    if (request.hasOwner()) {
+      attributes.setOwner(request.getOwner());
+    }
+    if (request.hasGroup()) {
+      attributes.setGroup(request.getGroup());
+    }
+    if (request.hasMode()) {
+      attributes.setMode(request.getMode());
+    }
+    if (request.hasModifiedMillis()) {
+      attributes.setModifiedMillis(request.getModifiedMillis());
+    }
+    if (request.hasAccessedMillis()) {
+      attributes.setAccessedMillis(request.getAccessedMillis());
+    }
+    tree.save(node.place, node.inode.toBuilder().setAttributes(attributes).build());
+  }
+}

@@ -1,0 +1,65 @@
+package io.packfs.master.namespace;
+
+import com.google.protobuf.Parser;
+import io.packfs.blob.BlobId;
+import io.packfs.format.Place;
+import io.packfs.format.Quantity;
+import io.packfs.table.Key;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** The table's kinds of row. Each kind's keys start with its own lower-case letter. */
+public final class Rows {
+  /** No row's key sorts before this one. */
+  public static final Key FIRST = Key.of('a');
+
+  /** A blob whose chunks have all been adopted, to its size. */
+  static final char BLOB = 'b';
+
+  /** A directory's id, to its {@link Place}. Gone once the directory is deleted. */
+  static final char DIRECTORY = 'd';
+
+  /** A parent's id and a name, to the inode. */
+  static final char ENTRY = 'e';
+
+  /** A write that the journal never knew, to the id of its file under /lost+found. */
+  static final char FOUND = 'f';
+
+  /** An epoch's first id, to the last id that history knew when the epoch began. */
+  static final char GAP = 'g';
+
+  /** A file's id and an offset, to a chunk that was found before the one that precedes it. */
+  static final char PARKED = 'p';
+
+  /** The id of a deleted file or directory that still has rows. */
+  static final char RECLAIM = 'r';
+
+  /** A file's id, to its {@code Unsettled}. */
+  static final char UNSETTLED = 'u';
+
+  /** A file's id and an extent's end, to an extent that the inode does not carry. */
+  static final char EXTENT = 'x';
+
+  private Rows() {}
+
+  public static Key blob(BlobId id) {
+    return Key.of(BLOB, id.getWorker(), id.getTimestampMillis(), id.getFooterOffset());
+  }
+
+  static Key entry(Place place) {
+    return Key.named(ENTRY, place.getParentId(), place.getName());
+  }
+
+  static Place place(long parentId, String name) {
+    return Place.newBuilder().setParentId(parentId).setName(name).build();
+  }
+
+  static Quantity quantity(long value) {
+    return Quantity.newBuilder().setValue(value).build();
+  }
+
+  static <T> @Nullable T read(Transaction txn, Key key, Parser<T> parser) throws IOException {
+    byte[] value = txn.get(key);
+    return value == null ? null : parser.parseFrom(value);
+  }
+}

@@ -1,0 +1,39 @@
+package io.packfs.master.namespace;
+
+import com.google.protobuf.MessageLite;
+import io.packfs.blob.Chunk;
+import io.packfs.blob.Extent;
+import io.packfs.table.Key;
+import io.packfs.table.Row;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One call's view of the table. Its changes apply together when the call returns, and not at all if
+ * it throws. A call may be run again from its start, so it has no other effects.
+ */
+public interface Transaction {
+  byte @Nullable [] get(Key key) throws IOException;
+
+  /** Rows with this prefix, from {@code from} on. Does not see this transaction's changes. */
+  List<Row> scan(Key prefix, Key from, int limit) throws IOException;
+
+  void put(Key key, MessageLite value);
+
+  /** Puts a row that is known to be absent, so that deleting it soon leaves no tombstone. */
+  void insert(Key key, MessageLite value);
+
+  void delete(Key key);
+
+  /** An id that no file, directory or write of this volume has had. */
+  long newId();
+
+  long nowMillis();
+
+  /** Keeps this change out of the journal until the buffered chunk is in the bucket. */
+  void await(Chunk chunk);
+
+  /** The extent, with its place in the bucket if it was buffered and has been pushed since. */
+  Extent placed(Extent extent);
+}

@@ -1,0 +1,168 @@
+package io.packfs.master.namespace;
+
+import io.packfs.blob.Attributes;
+import io.packfs.error.PackException;
+import io.packfs.error.PackException.Kind;
+import io.packfs.format.Place;
+import io.packfs.format.Quantity;
+import io.packfs.format.Unsettled;
+import io.packfs.protocol.Inode;
+import io.packfs.table.Key;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Finds, links, moves and unlinks nodes, and keeps the rows that point at them in step. */
+final class Tree {
+  static final long ROOT_ID = 1;
+  static final Place ROOT = Rows.place(0, "");
+  static final int OWNER_WRITE_AND_SEARCH = 0300;
+
+  private final Transaction txn;
+
+  Tree(Transaction txn) {
+    this.txn = txn;
+  }
+
+  @Nullable Node at(Place place) throws IOException {
+    Inode inode = Rows.read(txn, Rows.entry(place), Inode.parser());
+    return inode == null ? null : new Node(place, Extents.placed(inode, txn::placed));
+  }
+
+  Node root() throws IOException {
+    return Objects.requireNonNull(at(ROOT), "The table has no root");
+  }
+
+  @Nullable Node find(List<String> names) throws IOException {
+    Node node = root();
+    for (String name : names) {
+      node = node.isDirectory() ? at(node.placeOf(name)) : null;
+      if (node == null) {
+        return null;
+      }
+    }
+    return node;
+  }
+
+  Node get(String path) throws IOException {
+    Node node = find(Names.split(path));
+    if (node == null) {
+      throw new PackException(Kind.NOT_FOUND, "No such file or directory: " + path);
+    }
+    return node;
+  }
+
+  /**
+   * The directory at {@code names}.
+   *
+   * @param maker who makes the directories that are missing, or null if that is an error
+   * @param mode their mode, or null for their parent's
+   */
+  Node directory(List<String> names, @Nullable String maker, @Nullable Integer mode)
+      throws IOException {
+    Node node = root();
+    for (int depth = 0; depth < names.size(); depth++) {
+      Node child = at(node.placeOf(names.get(depth)));
+      if (child == null && maker != null) {
+        int given = mode != null ? mode : node.inode.getAttributes().getMode();
+        child = makeDirectory(node, names.get(depth), maker, given | OWNER_WRITE_AND_SEARCH);
+      }
+      if (child == null || !child.isDirectory()) {
+        String path = Names.join(names.subList(0, depth + 1));
+        throw child == null
+            ? new PackException(Kind.NOT_FOUND, "Parent directory does not exist: " + path)
+            : new PackException(Kind.PARENT_NOT_DIRECTORY, path + " is a file, not a directory");
+      }
+      node = child;
+    }
+    return node;
+  }
+
+  Node makeDirectory(Node parent, String name, String owner, int mode) throws IOException {
+    Attributes attributes = newAttributes(parent, owner, mode).setAccessedMillis(0).build();
+    Inode inode =
+        Inode.newBuilder().setId(txn.newId()).setDirectory(true).setAttributes(attributes).build();
+    Node node = link(parent, name, inode);
+    txn.insert(Key.of(Rows.DIRECTORY, node.id()), node.place);
+    return node;
+  }
+
+  /** As on HDFS, the group is the parent's. */
+  Attributes.Builder newAttributes(Node parent, String owner, int mode) {
+    return Attributes.newBuilder()
+        .setOwner(owner)
+        .setGroup(parent.inode.getAttributes().getGroup())
+        .setMode(mode)
+        .setModifiedMillis(txn.nowMillis())
+        .setAccessedMillis(txn.nowMillis());
+  }
+
+  /** Adds a child under a name that is free. */
+  Node link(Node parent, String name, Inode inode) {
+    Node node = new Node(parent.placeOf(name), inode);
+    txn.insert(Rows.entry(node.place), inode);
+    touch(parent);
+    return node;
+  }
+
+  void save(Place place, Inode inode) {
+    txn.put(Rows.entry(place), inode);
+  }
+
+  /** Moves one row, to a place that is free. Whatever is beneath it follows. */
+  void move(Node node, Place place) throws IOException {
+    txn.delete(Rows.entry(node.place));
+    txn.insert(Rows.entry(place), node.inode);
+    if (node.isDirectory()) {
+      txn.put(Key.of(Rows.DIRECTORY, node.id()), place);
+    } else if (node.inode.getUnsettled()) {
+      Key key = Key.of(Rows.UNSETTLED, node.id());
+      Unsettled row = Objects.requireNonNull(Rows.read(txn, key, Unsettled.parser()));
+      txn.put(key, row.toBuilder().setPlace(place).clearNameWhenWhole().build());
+    }
+  }
+
+  /** Removes a node at once, and leaves the rows beneath it to the {@link Reclaimer}. */
+  void unlink(Node node) {
+    txn.delete(Rows.entry(node.place));
+    if (node.isDirectory()) {
+      txn.delete(Key.of(Rows.DIRECTORY, node.id()));
+    } else if (node.inode.getUnsettled()) {
+      txn.delete(Key.of(Rows.UNSETTLED, node.id()));
+    }
+    if (node.isDirectory() || node.inode.getUnsettled() || Extents.overflows(node.inode)) {
+      txn.insert(Key.of(Rows.RECLAIM, node.id()), Quantity.getDefaultInstance());
+    }
+  }
+
+  /** Notes that a directory's children changed. */
+  void touch(Node directory) {
+    Attributes attributes = directory.inode.getAttributes();
+    if (attributes.getModifiedMillis() != txn.nowMillis()) {
+      Attributes touched = attributes.toBuilder().setModifiedMillis(txn.nowMillis()).build();
+      save(directory.place, directory.inode.toBuilder().setAttributes(touched).build());
+    }
+  }
+
+  boolean isEmpty(Node directory) throws IOException {
+    Key children = Key.of(Rows.ENTRY, directory.id());
+    return txn.scan(children, children, 1).isEmpty();
+  }
+
+  /** The names that lead to a place, or null if a directory above it was deleted. */
+  @Nullable List<String> pathOf(Place place) throws IOException {
+    Deque<String> names = new ArrayDeque<>();
+    Place step = place;
+    while (step != null) {
+      names.addFirst(step.getName());
+      if (step.getParentId() == ROOT_ID) {
+        return List.copyOf(names);
+      }
+      step = Rows.read(txn, Key.of(Rows.DIRECTORY, step.getParentId()), Place.parser());
+    }
+    return null;
+  }
+}

@@ -1,0 +1,8 @@
+/**
+ * The master of one volume: it serves the namespace, and keeps it safe in the bucket. It knows
+ * workers only through the protocol package.
+ */
+@NullMarked
+package io.packfs.master;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,137 @@
+package io.packfs.master.recovery;
+
+import io.packfs.env.Environment;
+import io.packfs.error.PackException;
+import io.packfs.error.PackException.Kind;
+import io.packfs.format.JournalEntry;
+import io.packfs.format.TablePosition;
+import io.packfs.master.checkpoint.Checkpoint;
+import io.packfs.master.election.Election;
+import io.packfs.master.journal.Backlog;
+import io.packfs.master.journal.Journal;
+import io.packfs.master.journal.JournaledTable;
+import io.packfs.store.ObjectStore;
+import io.packfs.table.Directories;
+import io.packfs.table.Table;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The master's part of a slot: its table and its log, brought up to the journal's head. */
+public final class LocalState implements Closeable {
+  private final Path directory;
+  private final Environment env;
+  private @Nullable JournaledTable table;
+  private @Nullable Backlog backlog;
+  private boolean historyIsWhole;
+  private boolean released;
+
+  public LocalState(Path directory, Environment env) {
+    this.directory = directory;
+    this.env = env;
+  }
+
+  /**
+   * Keeps what is on disk if only this slot has written the journal since, and otherwise rebuilds
+   * from the checkpoint and the entries after it.
+   */
+  public void catchUp(JournalEntry head, Journal journal, Election election, ObjectStore store)
+      throws IOException {
+    close();
+    Checkpoint checkpoint = Checkpoint.read(store, head.getCheckpoint());
+    boolean kept =
+        election.isFromThisSlot(head)
+            && Files.exists(directory)
+            && follows(openTable(), head, journal, election);
+    if (!kept) {
+      close();
+      Directories.delete(directory);
+      openTable();
+    }
+    table().rebase(checkpoint);
+    long have = kept ? table().position().getEntry().getNumber() : checkpoint.journalNumber();
+    for (long number = have + 1; number <= head.getNumber(); number++) {
+      table().apply(number == head.getNumber() ? head : journal.read(number));
+    }
+    try {
+      backlog = new Backlog(directory.resolve("log"), head, env.monotonicNanos());
+    } catch (IOException e) {
+      throw unusable(e);
+    }
+    released = head.getKind() == JournalEntry.Kind.RELEASE;
+    historyIsWhole = kept || released;
+  }
+
+  private boolean follows(JournaledTable own, JournalEntry head, Journal journal, Election election)
+      throws IOException {
+    TablePosition position = own.position();
+    if (!position.getRecovered() || !election.isFromThisSlot(position.getEntry())) {
+      return false;
+    }
+    long have = position.getEntry().getNumber();
+    if (have > head.getNumber()) {
+      throw new PackException(
+          Kind.DAMAGED,
+          String.format(
+              "The journal of %s ends at entry %d, but this machine wrote entry %d. Restore the"
+                  + " missing entries, or delete %s to go on without them.",
+              journal, head.getNumber(), have, directory));
+    }
+    for (long number = have + 1; number < head.getNumber(); number++) {
+      if (!election.isFromThisSlot(journal.read(number))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private JournaledTable openTable() throws IOException {
+    try {
+      table = new JournaledTable(Table.open(directory.resolve("table")), env);
+      return table;
+    } catch (IOException e) {
+      throw unusable(e);
+    }
+  }
+
+  private PackException unusable(IOException cause) {
+    return new PackException(
+        Kind.DAMAGED,
+        String.format(
+            "Cannot use the master's state in %1$s (%2$s). Check the disk's space and permissions."
+                + " If the state is damaged, delete %1$s: it is then rebuilt from the bucket, and"
+                + " buffered files come back under /lost+found.",
+            directory, cause.getMessage()),
+        cause);
+  }
+
+  public JournaledTable table() {
+    return Objects.requireNonNull(table);
+  }
+
+  public Backlog backlog() {
+    return Objects.requireNonNull(backlog);
+  }
+
+  /** Whether the last master released the volume, so that the journal knows every blob. */
+  public boolean wasReleased() {
+    return released;
+  }
+
+  /** Whether the table has all that any master acknowledged. If not, the takeover is unclean. */
+  public boolean historyIsWhole() {
+    return historyIsWhole;
+  }
+
+  @Override
+  public void close() throws IOException {
+    try (JournaledTable closingTable = table;
+        Backlog closingBacklog = backlog) {
+      table = null;
+      backlog = null;
+    }
+  }
+}

@@ -1,0 +1,93 @@
+package io.packfs.master.recovery;
+
+import io.packfs.blob.BlobId;
+import io.packfs.blob.BlobLayout;
+import io.packfs.blob.BlobNames;
+import io.packfs.error.PackException;
+import io.packfs.error.PackException.Kind;
+import io.packfs.format.VolumeIdentity;
+import io.packfs.format.VolumeContext;
+import io.packfs.master.journal.Ledger;
+import io.packfs.master.namespace.Losses;
+import io.packfs.master.namespace.Namespace;
+import io.packfs.master.namespace.Rows;
+import io.packfs.store.ObjectStore;
+import io.packfs.store.StoredObject;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What a new master does after its claim and before it serves clients. */
+public final class Recovery {
+  private static final Logger LOG = LoggerFactory.getLogger(Recovery.class);
+
+  private final LocalState state;
+  private final Ledger ledger;
+  private final ObjectStore store;
+  private final VolumeIdentity identity;
+
+  public Recovery(LocalState state, Ledger ledger, VolumeContext volume) {
+    this.state = state;
+    this.ledger = ledger;
+    this.store = volume.store();
+    this.identity = volume.identity();
+  }
+
+  /** Adopts the blobs that the last master pushed but did not journal. */
+  public void adoptBlobs() throws IOException {
+    ledger.run(txn -> new Namespace(txn).makeRootIfAbsent(identity));
+    if (state.wasReleased()) {
+      return;
+    }
+    List<BlobId> unknown = unjournaledBlobs();
+    ledger.noteGap();
+    for (BlobId blob : unknown) {
+      try {
+        ledger.adopt(BlobLayout.readFooter(store, blob));
+      } catch (PackException e) {
+        if (e.kind() != Kind.DAMAGED) {
+          throw e;
+        }
+        // Nothing before a barrier depends on this footer, so it must not keep the volume shut.
+        LOG.warn("Files that were written after the last barrier are lost: {}", e.getMessage());
+      }
+    }
+  }
+
+  private List<BlobId> unjournaledBlobs() throws IOException {
+    List<BlobId> unknown = new ArrayList<>();
+    List<StoredObject> page = store.list(BlobNames.PREFIX, "");
+    while (true) {
+      for (StoredObject object : page) {
+        Optional<BlobId> blob = BlobNames.parse(object.key());
+        if (blob.isPresent() && !ledger.isJournaled(Rows.blob(blob.get()))) {
+          unknown.add(blob.get());
+        }
+      }
+      if (page.size() < ObjectStore.LIST_PAGE) {
+        return unknown;
+      }
+      page = store.list(BlobNames.PREFIX, page.get(page.size() - 1).key());
+    }
+  }
+
+  /** Settles what earlier processes left open, once the worker has pushed what it still had. */
+  public void finish() throws IOException {
+    int lost = ledger.declareLost(worker -> true);
+    if (lost > 0) {
+      LOG.warn("The spool is missing {} pieces of files. Reading those files will fail.", lost);
+    }
+    long[] files = ledger.call(txn -> new Losses(txn).unsettledFiles(0));
+    while (files.length > 0) {
+      for (long file : files) {
+        ledger.run(txn -> new Losses(txn).endWrite(file, state.historyIsWhole()));
+      }
+      long last = files[files.length - 1];
+      files = ledger.call(txn -> new Losses(txn).unsettledFiles(last));
+    }
+    state.table().markRecovered();
+  }
+}

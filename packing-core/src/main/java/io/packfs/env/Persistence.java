@@ -1,0 +1,56 @@
+package io.packfs.env;
+
+import io.packfs.error.PackException;
+import io.packfs.error.PackException.Kind;
+import io.packfs.error.Trouble;
+import java.io.IOException;
+import java.time.Duration;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Repeats background work that holds acknowledged data, and so may not give up. Callers' waits stay
+ * bounded: they time out, and learn the cause through {@link Trouble}.
+ */
+public final class Persistence {
+  /** One attempt. It must be safe to repeat. */
+  public interface Attempt<T> {
+    T run() throws IOException;
+  }
+
+  private static final Logger LOG = LoggerFactory.getLogger(Persistence.class);
+  private static final Duration FIRST_PAUSE = Duration.ofMillis(250);
+  private static final Duration LONGEST_PAUSE = Duration.ofSeconds(8);
+
+  private final Environment env;
+  private final Trouble trouble;
+  private final String purpose;
+
+  public Persistence(Environment env, Trouble trouble, String purpose) {
+    this.env = env;
+    this.trouble = trouble;
+    this.purpose = purpose;
+  }
+
+  /** Throws only when the thread is interrupted, or the volume is closed or taken over. */
+  public <T> T insist(Attempt<T> attempt) throws IOException {
+    Duration pause = FIRST_PAUSE;
+    while (true) {
+      try {
+        return attempt.run();
+      } catch (IOException e) {
+        if (Thread.currentThread().isInterrupted()
+            || PackException.is(e, Kind.CLOSED)
+            || PackException.is(e, Kind.IN_USE)) {
+          throw e;
+        }
+        trouble.note(e);
+        if (pause.equals(FIRST_PAUSE)) {
+          LOG.warn("Cannot {}, and will keep trying: {}", purpose, e.getMessage());
+        }
+      }
+      env.sleep(pause);
+      pause = pause.compareTo(LONGEST_PAUSE) < 0 ? pause.multipliedBy(2) : pause;
+    }
+  }
+}

@@ -1,0 +1,48 @@
+package io.packfs.format;
+
+import io.packfs.config.Settings;
+import io.packfs.env.Environment;
+import io.packfs.error.Trouble;
+import io.packfs.store.ObjectStore;
+
+/** What every role of one volume in one process is given to work with. */
+public final class VolumeContext {
+  private final Settings settings;
+  private final ObjectStore store;
+  private final VolumeIdentity identity;
+  private final Environment env;
+  private final Trouble trouble;
+
+  public VolumeContext(
+      Settings settings,
+      ObjectStore store,
+      VolumeIdentity identity,
+      Environment env,
+      Trouble trouble) {
+    this.settings = settings;
+    this.store = store;
+    this.identity = identity;
+    this.env = env;
+    this.trouble = trouble;
+  }
+
+  public Settings settings() {
+    return settings;
+  }
+
+  public ObjectStore store() {
+    return store;
+  }
+
+  public VolumeIdentity identity() {
+    return identity;
+  }
+
+  public Environment env() {
+    return env;
+  }
+
+  public Trouble trouble() {
+    return trouble;
+  }
+}
