@@ -34,10 +34,6 @@ import org.slf4j.LoggerFactory;
 public final class Master implements Closeable {
   private static final Logger LOG = LoggerFactory.getLogger(Master.class);
 
-  private interface Loop {
-    void run() throws IOException;
-  }
-
   private final Environment env;
   private final LocalState state;
   private final Ledger ledger;
@@ -110,14 +106,19 @@ public final class Master implements Closeable {
     start("packfs-housekeeper", new Housekeeper(ledger, checkpointer, env)::run);
   }
 
-  /** Throws the reason, if this master was deposed, failed or released the volume. */
-  public void checkRunning() throws PackException {
-    ledger.checkRunning();
+  /** False once this master was deposed, has failed, or has released the volume. */
+  public boolean isRunning() {
+    return ledger.isRunning();
   }
 
-  /** Puts everything in the bucket, and lets the next process claim the volume at once. */
-  public void release() throws IOException {
-    ledger.checkRunning();
+  /**
+   * Stops acknowledging, puts everything in the bucket, and lets the next process claim at once.
+   *
+   * @param drainWorkers returns once the workers have pushed and reported all that they hold
+   */
+  public void release(Environment.Work drainWorkers) throws IOException {
+    ledger.refuseChanges();
+    drainWorkers.run();
     try {
       checkpointer.prepareRelease();
     } catch (IOException e) {
@@ -126,36 +127,20 @@ public final class Master implements Closeable {
     writer.release();
   }
 
-  /** Stops, with or without a release. */
+  /** Makes every call fail from now on, those that wait included. */
+  public void stop() {
+    ledger.stop(new PackException(Kind.CLOSED, "The volume has been closed"));
+  }
+
+  /** Ends the threads and closes the table, with or without a release. */
   @Override
   public void close() throws IOException {
-    ledger.stop(new PackException(Kind.CLOSED, "The volume has been closed"));
+    stop();
     threads.forEach(Environment.Running::stop);
     state.close();
   }
 
-  private void start(String name, Loop loop) {
-    threads.add(
-        env.start(
-            name,
-            () -> {
-              try {
-                loop.run();
-              } catch (IOException | RuntimeException | Error e) {
-                fail(e);
-              }
-            }));
-  }
-
-  private void fail(Throwable cause) {
-    if (PackException.is(cause, Kind.IN_USE)) {
-      ledger.stop((PackException) cause);
-    } else if (!PackException.is(cause, Kind.CLOSED)) {
-      ledger.stop(
-          new PackException(
-              Kind.CLOSED,
-              "The volume's master failed: " + cause + ". Reopen it on the same state directory.",
-              cause));
-    }
+  private void start(String name, Environment.Work work) {
+    threads.add(env.startWork(name, work, ledger::stop));
   }
 }

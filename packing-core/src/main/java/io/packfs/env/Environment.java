@@ -1,5 +1,8 @@
 package io.packfs.env;
 
+import io.packfs.error.PackException;
+import java.io.IOException;
+import java.util.function.Consumer;
 import java.io.InterruptedIOException;
 import java.time.Duration;
 import java.util.concurrent.locks.Lock;
@@ -10,6 +13,11 @@ public interface Environment {
   interface Running {
     /** Interrupts the thread and waits for its end, whatever happens to the caller. */
     void stop();
+  }
+
+  /** What a thread does. */
+  interface Work {
+    void run() throws IOException;
   }
 
   long wallMillis();
@@ -24,6 +32,25 @@ public interface Environment {
 
   /** Runs {@code task} on a new thread that does not keep the JVM alive. */
   Running start(String name, Runnable task);
+
+  /** As {@link #start}, for work whose every failure someone must hear of. */
+  default Running startWork(String name, Work work, Consumer<PackException> onFailure) {
+    return start(
+        name,
+        () -> {
+          try {
+            work.run();
+          } catch (PackException e) {
+            onFailure.accept(e);
+          } catch (IOException | RuntimeException | Error e) {
+            onFailure.accept(
+                new PackException(
+                    PackException.Kind.CLOSED,
+                    "The thread " + name + " failed (" + e + "). Reopen the volume.",
+                    e));
+          }
+        });
+  }
 
   /** A reentrant lock. Waits on its conditions follow this environment's time. */
   Lock newLock();

@@ -55,6 +55,11 @@ public final class PackException extends IOException {
     return kind;
   }
 
+  /** The same failure for another thread to throw, with its own stack and suppressed errors. */
+  public PackException again() {
+    return new PackException(kind, String.valueOf(getMessage()), this);
+  }
+
   /** Whether {@code failure} is a {@code PackException} of this kind. */
   public static boolean is(Throwable failure, Kind kind) {
     return failure instanceof PackException && ((PackException) failure).kind == kind;

@@ -60,7 +60,7 @@ final class NativeTable implements Table {
   }
 
   @Override
-  public Cursor scan(Key from) {
+  public Cursor scan(Key from) throws IOException {
     NativeIterator iterator = db.iterator(reading);
     iterator.seek(from.array());
     return new Cursor() {

@@ -71,11 +71,11 @@ public final class JournalWriter {
     }
   }
 
-  /** Stops acknowledging, and returns once all that was acknowledged and a release are written. */
+  /** Returns once every change, and then a release, is in the journal. */
   public void release() throws IOException {
     try (Monitor.Held held = ledger.monitor.enter()) {
       releaseWanted = true;
-      ledger.beginRelease();
+      ledger.hurry();
       ledger.await(
           "the bucket to get all that was written",
           () -> {

@@ -71,7 +71,7 @@ public final class Ledger {
   private volatile Runnable hurryWorkers = () -> {};
   private long hurriedThrough;
   private boolean releasing;
-  private @Nullable PackException stopped;
+  private volatile @Nullable PackException stopped;
 
   /** The journaled table must stand at this process's claim, which gave {@code lease}. */
   public Ledger(VolumeContext volume, JournaledTable journaled, Backlog backlog, Lease lease) {
@@ -201,10 +201,13 @@ public final class Ledger {
     return false;
   }
 
-  /** Refuses clients' changes from now on, and has the workers push what they hold. */
-  void beginRelease() {
-    releasing = true;
-    hurry();
+  /** Makes clients' changes fail from now on. */
+  public void refuseChanges() throws PackException {
+    try (Monitor.Held held = monitor.enter()) {
+      checkRunning();
+      releasing = true;
+      monitor.signalAll();
+    }
   }
 
   /** Whether a waiting barrier, or the backlog's size, calls for an entry now. */
@@ -223,11 +226,14 @@ public final class Ledger {
     }
   }
 
-  public void checkRunning() throws PackException {
-    try (Monitor.Held held = monitor.enter()) {
-      if (stopped != null) {
-        throw new PackException(stopped.kind(), String.valueOf(stopped.getMessage()), stopped);
-      }
+  public boolean isRunning() {
+    return stopped == null;
+  }
+
+  void checkRunning() throws PackException {
+    PackException why = stopped;
+    if (why != null) {
+      throw why.again();
     }
   }
 
@@ -274,7 +280,7 @@ public final class Ledger {
     return result;
   }
 
-  private void hurry() {
+  void hurry() {
     hurriedThrough = backlog.newest();
     if (backlog.cut() < backlog.newest()) {
       hurryWorkers.run();

@@ -1,0 +1,77 @@
+package io.packfs.client;
+
+import io.packfs.config.Keys;
+import io.packfs.config.Settings;
+import io.packfs.error.Failures;
+import io.packfs.format.VolumeContext;
+import io.packfs.metrics.RequestCounts;
+import io.packfs.protocol.MasterService;
+import io.packfs.protocol.WorkerService;
+import java.io.IOException;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+
+/** What all clients of one volume in one process share. */
+public final class Connection {
+  private static final int LARGEST_SLICE_BYTES = 32 << 20;
+  private static final int LARGEST_CHUNK_BYTES = 8 << 20;
+
+  /** Enough for a footer of one chunk with the longest path. */
+  private static final int FOOTER_ROOM_BYTES = 32 * 1024;
+
+  final MasterService master;
+  final WorkerService worker;
+  final FileReaders readers;
+  final WriteMemory memory;
+  final SliceUploads slices;
+  final RequestCounts requests;
+  final int sliceBytes;
+  final int slicesAhead;
+  final int largeBytes;
+  final int chunkBytes;
+
+  private final Set<PackOutput> outputs = ConcurrentHashMap.newKeySet();
+
+  public Connection(
+      VolumeContext volume,
+      MasterService master,
+      WorkerService worker,
+      BlobCache cache,
+      WriteMemory memory,
+      RequestCounts requests) {
+    this.master = master;
+    this.worker = worker;
+    this.readers = new FileReaders(master, worker, volume.store(), cache);
+    this.memory = memory;
+    this.slices = new SliceUploads(volume, memory);
+    this.requests = requests;
+    Settings settings = volume.settings();
+    long blobBodyBytes = settings.get(Keys.BLOB_SIZE) - FOOTER_ROOM_BYTES;
+    sliceBytes = (int) Math.min(LARGEST_SLICE_BYTES, blobBodyBytes);
+    slicesAhead = 2 * settings.get(Keys.PACKING_THREADS);
+    largeBytes = (int) Math.min(sliceBytes, settings.get(Keys.LARGE_FILE_SIZE));
+    long spoolShare = settings.get(Keys.SPOOL_SIZE) / 16;
+    chunkBytes = (int) Math.min(LARGEST_CHUNK_BYTES, Math.min(blobBodyBytes, spoolShare));
+  }
+
+  PackOutput opened(PackOutput output) {
+    outputs.add(output);
+    return output;
+  }
+
+  void closed(PackOutput output) {
+    outputs.remove(output);
+  }
+
+  /** Closes every stream that is still open, as HDFS's client does when it shuts down. */
+  public void closeOutputs() throws IOException {
+    Failures.attemptAll(outputs, PackOutput::close);
+  }
+
+  void closeOutputsOf(PackClient client) throws IOException {
+    Failures.attemptAll(
+        outputs.stream().filter(output -> output.belongsTo(client)).collect(Collectors.toList()),
+        PackOutput::close);
+  }
+}

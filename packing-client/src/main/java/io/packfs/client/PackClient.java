@@ -1,0 +1,123 @@
+package io.packfs.client;
+
+import io.packfs.config.Durability;
+import io.packfs.error.PackException;
+import io.packfs.error.PackException.Kind;
+import io.packfs.metrics.RequestCounts;
+import io.packfs.protocol.Create;
+import io.packfs.protocol.Inode;
+import io.packfs.protocol.Listing;
+import io.packfs.protocol.MakeDirectory;
+import io.packfs.protocol.MasterService;
+import io.packfs.protocol.Rename;
+import io.packfs.protocol.SetAttributes;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/** One user's handle on a volume. Paths are absolute. Thread-safe. */
+public final class PackClient implements Closeable {
+  /** The client's hold on its volume. */
+  public interface Hold {
+    /** Gives it up, after a barrier if the client {@code wrote}. */
+    void release(boolean wrote) throws IOException;
+  }
+
+  private final Connection connection;
+  private final Durability durability;
+  private final Hold hold;
+  private final AtomicBoolean closed = new AtomicBoolean();
+  private volatile boolean wrote;
+
+  public PackClient(Connection connection, Durability durability, Hold hold) {
+    this.connection = connection;
+    this.durability = durability;
+    this.hold = hold;
+  }
+
+  public Inode status(String path) throws IOException {
+    return master().status(path);
+  }
+
+  public Listing list(String path, String after) throws IOException {
+    return master().list(path, after);
+  }
+
+  public PackInput open(String path) throws IOException {
+    return connection.readers.open(path, status(path));
+  }
+
+  public PackOutput create(Create request) throws IOException {
+    wrote = true;
+    return connection.opened(new PackOutput(this, connection, master().create(request)));
+  }
+
+  public PackOutput append(String path) throws IOException {
+    wrote = true;
+    return connection.opened(new PackOutput(this, connection, master().append(path)));
+  }
+
+  public void makeDirectory(MakeDirectory request) throws IOException {
+    master().makeDirectory(request);
+    changed();
+  }
+
+  public void rename(Rename request) throws IOException {
+    master().rename(request);
+    changed();
+  }
+
+  public boolean delete(String path, boolean recursive) throws IOException {
+    boolean deleted = master().delete(path, recursive);
+    changed();
+    return deleted;
+  }
+
+  public void setAttributes(SetAttributes request) throws IOException {
+    master().setAttributes(request);
+    changed();
+  }
+
+  /** The size of the volume's blobs, dead bytes included. */
+  public long storedBytes() throws IOException {
+    return master().storedBytes();
+  }
+
+  /** A barrier: returns once everything acknowledged before it is in the bucket. */
+  public void sync() throws IOException {
+    connection.master.barrier();
+  }
+
+  /** This process's requests to the volume's store. */
+  public RequestCounts requests() {
+    return connection.requests;
+  }
+
+  /** Closes this client's open streams. If it changed anything, this is a barrier. */
+  @Override
+  public void close() throws IOException {
+    if (closed.compareAndSet(false, true)) {
+      try (Closeable releasing = () -> hold.release(wrote)) {
+        connection.closeOutputsOf(this);
+      }
+    }
+  }
+
+  boolean isStrict() {
+    return durability == Durability.STRICT;
+  }
+
+  void changed() throws IOException {
+    wrote = true;
+    if (isStrict()) {
+      sync();
+    }
+  }
+
+  private MasterService master() throws PackException {
+    if (closed.get()) {
+      throw new PackException(Kind.CLOSED, "This file system has been closed: open another");
+    }
+    return connection.master;
+  }
+}

@@ -1,0 +1,187 @@
+package io.packfs.client;
+
+import com.google.protobuf.ByteString;
+import io.packfs.blob.Checksums;
+import io.packfs.blob.Chunk;
+import io.packfs.blob.Write;
+import io.packfs.client.SliceUploads.Slice;
+import io.packfs.error.PackException;
+import io.packfs.error.PackException.Kind;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes one file. A small one goes to the worker when it is closed; a large one goes straight to
+ * the store, in slices. After a failure the file ends at its last acknowledged byte, and every
+ * later call on the stream throws.
+ */
+public final class PackOutput extends OutputStream {
+  private interface Step {
+    void run() throws IOException;
+  }
+
+  private final PackClient client;
+  private final Connection connection;
+  private final Write write;
+  private final Deque<Slice> slices = new ArrayDeque<>(0);
+  private final byte[] oneByte = new byte[1];
+  private WriteBuffer buffer;
+  private long handedOn;
+  private boolean closed;
+  private @Nullable Exception failure;
+
+  PackOutput(PackClient client, Connection connection, Write write) {
+    this.client = client;
+    this.connection = connection;
+    this.write = write;
+    this.buffer = new WriteBuffer(connection.memory);
+    this.handedOn = write.getStartOffset();
+  }
+
+  /** The file's length when the stream was opened. */
+  public long startOffset() {
+    return write.getStartOffset();
+  }
+
+  @Override
+  public synchronized void write(int value) throws IOException {
+    oneByte[0] = (byte) value;
+    write(oneByte, 0, 1);
+  }
+
+  @Override
+  public synchronized void write(byte[] bytes, int offset, int length) throws IOException {
+    Objects.checkFromIndexSize(offset, length, bytes.length);
+    checkOpen();
+    try {
+      int done = 0;
+      while (done < length) {
+        int room = connection.sliceBytes - buffer.size();
+        int count = room == 0 ? 0 : buffer.add(bytes, offset + done, Math.min(room, length - done));
+        if (count == 0) {
+          handOn(false);
+        }
+        done += count;
+      }
+    } catch (IOException | RuntimeException e) {
+      fail(e);
+      throw e;
+    }
+  }
+
+  /** Makes the bytes so far visible, and as safe as a closed file's. It seals no blob. */
+  public synchronized void hflush() throws IOException {
+    checkOpen();
+    orFail(() -> flush(false));
+    client.changed();
+  }
+
+  /** Returns once the bytes so far, and all else that was acknowledged, are in the bucket. */
+  public synchronized void hsync() throws IOException {
+    checkOpen();
+    orFail(
+        () -> {
+          flush(false);
+          connection.master.markSynced(write);
+        });
+    client.sync();
+  }
+
+  @Override
+  public synchronized void close() throws IOException {
+    if (closed) {
+      return;
+    }
+    try {
+      checkOpen();
+      orFail(() -> flush(true));
+    } finally {
+      closed = true;
+      connection.closed(this);
+    }
+    client.changed();
+  }
+
+  boolean belongsTo(PackClient owner) {
+    return client.equals(owner);
+  }
+
+  private void flush(boolean endsFile) throws IOException {
+    if (endsFile || buffer.size() > 0) {
+      handOn(endsFile);
+    }
+    reportSlices(true);
+    if (!endsFile && client.isStrict()) {
+      connection.master.markSynced(write);
+    }
+  }
+
+  private void handOn(boolean endsFile) throws IOException {
+    ByteString bytes = buffer.bytes();
+    if (bytes.size() >= connection.largeBytes) {
+      reportSlices(false);
+      slices.add(connection.slices.start(chunk(bytes, endsFile), bytes, buffer.reserved()));
+    } else {
+      reportSlices(true);
+      int from = 0;
+      do {
+        int to = Math.min(bytes.size(), from + connection.chunkBytes);
+        ByteString part = bytes.substring(from, to);
+        connection.worker.write(chunk(part, endsFile && to == bytes.size()), part);
+        from = to;
+      } while (from < bytes.size());
+      connection.memory.release(buffer.reserved());
+    }
+    buffer = new WriteBuffer(connection.memory);
+  }
+
+  private Chunk chunk(ByteString bytes, boolean endsFile) {
+    Chunk.Builder chunk = Chunk.newBuilder().setWrite(write).setEndsFile(endsFile);
+    chunk.setExtent(Checksums.describe(handedOn, bytes));
+    handedOn += bytes.size();
+    return chunk.build();
+  }
+
+  /** Tells the master of uploaded slices, in the file's order. */
+  private void reportSlices(boolean waitForAll) throws IOException {
+    while (!slices.isEmpty()
+        && (waitForAll || slices.element().isDone() || slices.size() >= connection.slicesAhead)) {
+      connection.master.extendWithSlice(slices.remove().await());
+    }
+  }
+
+  private void orFail(Step step) throws IOException {
+    try {
+      step.run();
+    } catch (IOException | RuntimeException e) {
+      fail(e);
+      throw e;
+    }
+  }
+
+  private void fail(Exception cause) {
+    failure = cause;
+    connection.memory.release(buffer.reserved());
+    buffer = new WriteBuffer(connection.memory);
+    connection.closed(this);
+    try {
+      connection.master.abandon(write);
+    } catch (IOException e) {
+      cause.addSuppressed(e);
+    }
+  }
+
+  private void checkOpen() throws IOException {
+    if (closed) {
+      throw new PackException(Kind.CLOSED, "The stream to " + write.getPath() + " is closed");
+    }
+    if (failure != null) {
+      throw new IOException(
+          "An earlier write to " + write.getPath() + " failed: " + failure.getMessage(), failure);
+    }
+  }
+}

@@ -1,0 +1,71 @@
+package io.packfs.client;
+
+import com.google.protobuf.ByteString;
+import com.google.protobuf.UnsafeByteOperations;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Bytes that one stream has not handed on yet, in pages that are never copied. */
+final class WriteBuffer {
+  private static final int FIRST_PAGE_BYTES = 4096;
+
+  /** Below the size at which the collector treats an array specially. */
+  private static final int LARGEST_PAGE_BYTES = 256 * 1024;
+
+  /** What a stream may hold without asking, so that every stream can always make progress. */
+  private static final int OWN_BYTES = 64 * 1024;
+
+  private final WriteMemory memory;
+  private final List<ByteString> fullPages = new ArrayList<>();
+  private byte[] page = new byte[0];
+  private int used;
+  private int size;
+  private long reserved;
+
+  WriteBuffer(WriteMemory memory) {
+    this.memory = memory;
+  }
+
+  int size() {
+    return size;
+  }
+
+  /** How much of the process's write memory it holds, for its last user to give back. */
+  long reserved() {
+    return reserved;
+  }
+
+  /** Takes some of the bytes, and returns how many: none if the process has no memory left. */
+  int add(byte[] bytes, int offset, int length) throws IOException {
+    if (used == page.length && !turnPage(length)) {
+      return 0;
+    }
+    int count = Math.min(length, page.length - used);
+    System.arraycopy(bytes, offset, page, used, count);
+    used += count;
+    size += count;
+    return count;
+  }
+
+  ByteString bytes() {
+    return ByteString.copyFrom(fullPages).concat(UnsafeByteOperations.unsafeWrap(page, 0, used));
+  }
+
+  private boolean turnPage(int wanted) throws IOException {
+    int limit = size < OWN_BYTES ? OWN_BYTES - size : LARGEST_PAGE_BYTES;
+    int length = Math.min(limit, Math.max(Math.max(wanted, size), FIRST_PAGE_BYTES));
+    if (size >= OWN_BYTES) {
+      if (!memory.reserve(length)) {
+        return false;
+      }
+      reserved += length;
+    }
+    if (used > 0) {
+      fullPages.add(UnsafeByteOperations.unsafeWrap(page));
+    }
+    page = new byte[length];
+    used = 0;
+    return true;
+  }
+}

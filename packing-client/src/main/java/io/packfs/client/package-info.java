@@ -1,0 +1,8 @@
+/**
+ * Streams, the read cache, and the calls of a file system, for any host. Every byte read has
+ * passed its checksum. It knows the master and worker only through the protocol package.
+ */
+@NullMarked
+package io.packfs.client;
+
+import org.jspecify.annotations.NullMarked;

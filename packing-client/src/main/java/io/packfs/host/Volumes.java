@@ -1,0 +1,89 @@
+package io.packfs.host;
+
+import io.packfs.client.BlobCache;
+import io.packfs.client.PackClient;
+import io.packfs.client.WriteMemory;
+import io.packfs.config.Hosting;
+import io.packfs.config.Keys;
+import io.packfs.config.Settings;
+import io.packfs.env.Environment;
+import io.packfs.error.Failures;
+import io.packfs.error.PackException;
+import io.packfs.error.PackException.Kind;
+import io.packfs.error.Trouble;
+import io.packfs.metrics.RequestCounts;
+import io.packfs.store.Stores;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The volumes that this JVM has open. Clients with the same store and state directory share a host,
+ * which runs with the first one's settings; only durability is each client's own.
+ */
+public final class Volumes {
+  private static final Environment ENV = Environment.system();
+  private static final WriteMemory WRITE_MEMORY =
+      new WriteMemory(Math.min(1L << 30, Runtime.getRuntime().maxMemory() / 4), ENV);
+  private static final Map<List<Object>, Volume> OPENED = new ConcurrentHashMap<>();
+
+  private static @Nullable BlobCache cache;
+  private static volatile boolean shutDown;
+
+  /** One volume's current host. Its lock makes concurrent first clients wait for one start. */
+  private static final class Volume {
+    private @Nullable SharedHost current;
+
+    synchronized PackClient connect(Settings settings) throws IOException {
+      while (true) {
+        if (shutDown) {
+          throw new PackException(
+              Kind.CLOSED, "Cannot open " + settings.store() + ": the JVM is shutting down");
+        }
+        PackClient client = current == null ? null : current.join(settings);
+        if (client != null) {
+          return client;
+        }
+        RequestCounts requests = new RequestCounts();
+        Trouble trouble = new Trouble();
+        Host host = Host.start(settings, Stores.open(settings, ENV, requests, trouble), ENV, trouble);
+        current = new SharedHost(host, host.connect(cache(settings), WRITE_MEMORY, requests));
+      }
+    }
+
+    synchronized void end() throws IOException {
+      if (current != null) {
+        current.end();
+      }
+    }
+  }
+
+  private Volumes() {}
+
+  /** A new client of the volume, which is created if its store is empty. */
+  public static PackClient connect(Settings settings) throws IOException {
+    if (settings.get(Keys.READ_ONLY) || settings.get(Keys.HOST) == Hosting.NEVER) {
+      throw new PackException(
+          Kind.MISCONFIGURED,
+          "This PackFS uses a volume only by hosting it: unset fs.pack.read.only and fs.pack.host");
+    }
+    List<Object> key =
+        List.of(settings.store(), settings.find(Keys.S3_ENDPOINT), settings.get(Keys.STATE_DIR));
+    return OPENED.computeIfAbsent(key, unused -> new Volume()).connect(settings);
+  }
+
+  /** Puts everything in the bucket and releases every volume. Later calls fail at once. */
+  public static void shutdown() throws IOException {
+    shutDown = true;
+    Failures.attemptAll(OPENED.values(), Volume::end);
+  }
+
+  private static synchronized BlobCache cache(Settings settings) {
+    if (cache == null) {
+      cache = new BlobCache(settings.get(Keys.CACHE_SIZE), ENV);
+    }
+    return cache;
+  }
+}

@@ -1,0 +1,115 @@
+package io.packfs.worker;
+
+import com.google.protobuf.ByteString;
+import io.packfs.blob.BlobRange;
+import io.packfs.blob.Chunk;
+import io.packfs.blob.Extent;
+import io.packfs.config.Keys;
+import io.packfs.env.Monitor;
+import io.packfs.format.VolumeContext;
+import io.packfs.protocol.MasterService;
+import io.packfs.protocol.WorkerService;
+import io.packfs.worker.spool.PushedTable;
+import io.packfs.worker.spool.Spool;
+import io.packfs.worker.upload.Packer;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** A worker: it takes in chunks, serves them while they are buffered, and packs them into blobs. */
+public final class Worker implements WorkerService, Closeable {
+  private static final String SPOOL = "spool";
+
+  private final long id;
+  private final MasterService master;
+  private final PushedTable table;
+  private final Spool spool;
+  private final Packer packer;
+
+  /** Keeps readers out of the table while it closes. */
+  private final Monitor closing;
+
+  private boolean closed;
+
+  private Worker(
+      VolumeContext volume, long id, Path directory, MasterService master, PushedTable table)
+      throws IOException {
+    this.id = id;
+    this.master = master;
+    this.table = table;
+    this.closing = new Monitor(volume.env());
+    long capacity = volume.settings().get(Keys.SPOOL_SIZE);
+    spool = new Spool(directory.resolve(SPOOL), id, capacity, table.position().getPushedPosition());
+    packer = new Packer(volume, id, spool, table, master);
+  }
+
+  /** Starts a worker in its part of a locked slot, with whatever an earlier one left there. */
+  public static Worker start(VolumeContext volume, long id, Path directory, MasterService master)
+      throws IOException {
+    PushedTable table = new PushedTable(directory.resolve("table"));
+    try {
+      Worker worker = new Worker(volume, id, directory, master, table);
+      worker.packer.start();
+      return worker;
+    } catch (IOException | RuntimeException e) {
+      try (table) {
+        throw e;
+      }
+    }
+  }
+
+  /** Whether a worker stopped in this directory before it had pushed everything. */
+  public static boolean hasLeftovers(Path directory) throws IOException {
+    if (!Files.isDirectory(directory.resolve(SPOOL))) {
+      return false;
+    }
+    try (Stream<Path> segments = Files.list(directory.resolve(SPOOL))) {
+      return segments.findAny().isPresent();
+    }
+  }
+
+  @Override
+  public void write(Chunk chunk, ByteString bytes) throws IOException {
+    master.extend(packer.take(chunk, bytes));
+  }
+
+  @Override
+  public Optional<byte[]> read(Extent extent) throws IOException {
+    return extent.getBuffered().getWorker() == id ? spool.read(extent) : Optional.empty();
+  }
+
+  @Override
+  public Optional<BlobRange> locate(Extent extent) throws IOException {
+    try (Monitor.Held held = closing.enter()) {
+      boolean known = !closed && extent.getBuffered().getWorker() == id;
+      return known ? table.locate(extent) : Optional.empty();
+    }
+  }
+
+  @Override
+  public void pushNow() {
+    packer.hurry();
+  }
+
+  /** Returns once all that is buffered is in the bucket, and the master knows. */
+  public void drain() throws IOException {
+    packer.drain();
+  }
+
+  /** Stops at once. What is not pushed stays in the spool, for the next worker in this slot. */
+  @Override
+  public void close() throws IOException {
+    boolean allPushed = packer.stop();
+    try (Monitor.Held held = closing.enter();
+        table;
+        spool) {
+      closed = true;
+      if (allPushed) {
+        spool.clear();
+      }
+    }
+  }
+}

@@ -1,0 +1,76 @@
+package io.packfs.worker.spool;
+
+import io.packfs.blob.Chunk;
+import io.packfs.blob.Extent;
+import io.packfs.table.SegmentLog;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+
+/** Reads chunks out of the spool in any order. Its channels are its own. */
+final class ChunkStream extends InputStream {
+  private final SegmentLog log;
+  private final Iterator<Chunk> chunks;
+  private final Map<Long, FileChannel> segments = new HashMap<>();
+  private long position;
+  private long left;
+
+  ChunkStream(SegmentLog log, List<Chunk> chunks) {
+    this.log = log;
+    this.chunks = chunks.iterator();
+  }
+
+  @Override
+  public int read() throws IOException {
+    byte[] one = new byte[1];
+    return read(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
+  }
+
+  /** Fills the buffer from as many chunks as it takes, so that the store gets large writes. */
+  @Override
+  public int read(byte[] bytes, int offset, int length) throws IOException {
+    int filled = 0;
+    while (filled < length && hasMore()) {
+      ByteBuffer into = ByteBuffer.wrap(bytes, offset + filled, (int) Math.min(left, length - filled));
+      int count = segment().read(into, SegmentLog.offsetOf(position));
+      if (count < 0) {
+        throw new EOFException(log.fileAt(position) + " was cut short");
+      }
+      position += count;
+      left -= count;
+      filled += count;
+    }
+    return filled == 0 && length > 0 ? -1 : filled;
+  }
+
+  private boolean hasMore() {
+    while (left == 0 && chunks.hasNext()) {
+      Extent next = chunks.next().getExtent();
+      position = next.getBuffered().getPosition();
+      left = next.getLength();
+    }
+    return left > 0;
+  }
+
+  private FileChannel segment() throws IOException {
+    FileChannel channel = segments.get(SegmentLog.segmentOf(position));
+    if (channel == null) {
+      channel = FileChannel.open(log.fileAt(position));
+      segments.put(SegmentLog.segmentOf(position), channel);
+    }
+    return channel;
+  }
+
+  @Override
+  public void close() throws IOException {
+    for (FileChannel channel : segments.values()) {
+      channel.close();
+    }
+  }
+}

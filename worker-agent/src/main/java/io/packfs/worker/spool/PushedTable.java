@@ -1,0 +1,121 @@
+package io.packfs.worker.spool;
+
+import io.packfs.blob.BlobRange;
+import io.packfs.blob.Chunk;
+import io.packfs.blob.Extent;
+import io.packfs.format.PushedRun;
+import io.packfs.format.WorkerPosition;
+import io.packfs.table.Cursor;
+import io.packfs.table.Directories;
+import io.packfs.table.Key;
+import io.packfs.table.Row;
+import io.packfs.table.Table;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The worker's LevelDB: how much of the spool is in the bucket, and in which blob each chunk now
+ * lies. It lets a read go on without the master after a segment is reused, even if the file has
+ * been deleted since. A row holds a run of chunks, since a row each would cost more than the spool.
+ */
+public final class PushedTable implements Closeable {
+  private static final Logger LOG = LoggerFactory.getLogger(PushedTable.class);
+  private static final Key POSITION = Key.of('P');
+  private static final char RUN = 'r';
+  private static final int RUN_CHUNKS = 512;
+
+  private final Table table;
+  private Key oldestRun = Key.of(RUN);
+
+  public PushedTable(Path directory) throws IOException {
+    table = openOrReplace(directory);
+  }
+
+  private static Table openOrReplace(Path directory) throws IOException {
+    try {
+      return Table.open(directory);
+    } catch (IOException e) {
+      // Without it the whole spool is pushed again, which is wasteful but safe.
+      LOG.warn("Replacing {}, which cannot be opened: {}", directory, e.getMessage());
+      Directories.delete(directory);
+      return Table.open(directory);
+    }
+  }
+
+  public WorkerPosition position() throws IOException {
+    byte[] stored = table.get(POSITION);
+    return WorkerPosition.parseFrom(stored == null ? new byte[0] : stored);
+  }
+
+  /**
+   * Records where chunks went, and forgets those pushed before {@code forgetBeforeMillis}.
+   *
+   * @param chunks in the order of the spool
+   * @param places each chunk's place in the bucket
+   */
+  public void record(
+      List<Chunk> chunks, List<BlobRange> places, WorkerPosition position, long forgetBeforeMillis)
+      throws IOException {
+    List<Row> rows = expired(forgetBeforeMillis);
+    Key newOldest = rows.isEmpty() ? oldestRun : rows.get(rows.size() - 1).key().next();
+    PushedRun.Builder run = PushedRun.newBuilder();
+    for (int i = 0; i < chunks.size(); i++) {
+      long spoolPosition = chunks.get(i).getExtent().getBuffered().getPosition();
+      int blob = run.getBlobsList().indexOf(places.get(i).getBlob());
+      if (blob < 0) {
+        blob = run.addBlobs(places.get(i).getBlob()).getBlobsCount() - 1;
+      }
+      run.addPositions(spoolPosition).addWriteIds(chunks.get(i).getWrite().getId());
+      run.addBlobIndexes(blob).addBlobOffsets(places.get(i).getOffset());
+      if (run.getPositionsCount() == RUN_CHUNKS || i == chunks.size() - 1) {
+        run.setPushedMillis(position.getLastTimestampMillis());
+        rows.add(new Row(Key.of(RUN, spoolPosition), run.build().toByteArray()));
+        run = PushedRun.newBuilder();
+      }
+    }
+    rows.add(new Row(POSITION, position.toByteArray()));
+    table.write(rows);
+    oldestRun = newOldest;
+  }
+
+  private List<Row> expired(long beforeMillis) throws IOException {
+    List<Row> deletes = new ArrayList<>();
+    try (Cursor runs = table.scan(oldestRun)) {
+      Row row = runs.next();
+      while (row != null && PushedRun.parseFrom(row.value()).getPushedMillis() < beforeMillis) {
+        deletes.add(new Row(row.key(), null));
+        row = runs.next();
+      }
+    }
+    return deletes;
+  }
+
+  public Optional<BlobRange> locate(Extent buffered) throws IOException {
+    long position = buffered.getBuffered().getPosition();
+    try (Cursor runs = table.scan(Key.of(RUN, position))) {
+      Row row = runs.next();
+      PushedRun run = PushedRun.parseFrom(row == null ? new byte[0] : row.value());
+      int index = run.getPositionsList().indexOf(position);
+      if (index < 0 || run.getWriteIds(index) != buffered.getBuffered().getWriteId()) {
+        return Optional.empty();
+      }
+      return Optional.of(
+          BlobRange.newBuilder()
+              .setBlob(run.getBlobs(run.getBlobIndexes(index)))
+              .setOffset(run.getBlobOffsets(index))
+              .setLength(buffered.getLength())
+              .build());
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    table.close();
+  }
+}

@@ -1,0 +1,114 @@
+package io.packfs.worker.spool;
+
+import com.google.protobuf.ByteString;
+import io.packfs.blob.Checksums;
+import io.packfs.blob.Chunk;
+import io.packfs.blob.Extent;
+import io.packfs.blob.SpoolPlace;
+import io.packfs.table.SegmentLog;
+import java.io.Closeable;
+import java.io.EOFException;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.RandomAccessFile;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** The log of buffered chunks. Any thread may read; the other calls need the worker's lock. */
+public final class Spool implements Closeable {
+  private static final long LARGEST_SEGMENT_BYTES = 64 << 20;
+  private static final int FEWEST_SEGMENTS = 8;
+
+  /** Overwriting a cached file is much cheaper than growing a new one. */
+  private static final int SPARE_SEGMENTS = 32;
+
+  private final SegmentLog log;
+  private final long workerId;
+  private final long maxSegments;
+
+  /** Opens the spool, of which all before {@code pushedPosition} is in the bucket. */
+  public Spool(Path directory, long workerId, long capacityBytes, long pushedPosition)
+      throws IOException {
+    long segmentBytes = Math.min(LARGEST_SEGMENT_BYTES, capacityBytes / FEWEST_SEGMENTS);
+    this.log = new SegmentLog(directory, segmentBytes, SPARE_SEGMENTS, pushedPosition);
+    this.workerId = workerId;
+    this.maxSegments = capacityBytes / segmentBytes;
+  }
+
+  /** The whole chunks that earlier processes left after {@code pushedPosition}. */
+  public List<Chunk> leftovers(long pushedPosition) throws IOException {
+    List<Chunk> chunks = new ArrayList<>();
+    log.replay(
+        pushedPosition,
+        (message, position) -> {
+          Chunk chunk = placed(Chunk.parseFrom(message), position);
+          if (position > pushedPosition && read(chunk.getExtent()).isPresent()) {
+            chunks.add(chunk);
+          }
+        });
+    return chunks;
+  }
+
+  public boolean hasRoomFor(Chunk chunk) {
+    long bytes = SegmentLog.HEADER_BYTES + chunk.getSerializedSize() + chunk.getExtent().getLength();
+    return log.segmentsAfter(bytes) <= maxSegments;
+  }
+
+  /** Returns the chunk with its place in the spool. */
+  public Chunk append(Chunk chunk, ByteString bytes) throws IOException {
+    return placed(chunk, log.append(chunk, bytes));
+  }
+
+  /** Empty if the bytes were overwritten or are damaged. */
+  public Optional<byte[]> read(Extent extent) throws IOException {
+    long position = extent.getBuffered().getPosition();
+    Path segment = log.fileAt(position);
+    byte[] bytes = new byte[Math.toIntExact(extent.getLength())];
+    try (RandomAccessFile file = new RandomAccessFile(segment.toFile(), "r")) {
+      file.seek(SegmentLog.offsetOf(position));
+      file.readFully(bytes);
+    } catch (EOFException e) {
+      return Optional.empty();
+    } catch (FileNotFoundException e) {
+      if (Files.exists(segment)) {
+        throw e; // Out of file descriptors, say: the bytes are there.
+      }
+      return Optional.empty();
+    }
+    return Checksums.matches(extent, bytes) ? Optional.of(bytes) : Optional.empty();
+  }
+
+  /** The bytes of these chunks, end to end. They must not be released while it is open. */
+  public InputStream stream(List<Chunk> chunks) {
+    return new ChunkStream(log, chunks);
+  }
+
+  /** Lets the space before {@code position} be reused. */
+  public void release(long position) throws IOException {
+    log.release(position);
+  }
+
+  /** Deletes the spool's files, once all of it is in the bucket. */
+  public void clear() throws IOException {
+    log.clear();
+  }
+
+  @Override
+  public void close() throws IOException {
+    log.close();
+  }
+
+  private Chunk placed(Chunk chunk, long position) {
+    SpoolPlace place =
+        SpoolPlace.newBuilder()
+            .setWorker(workerId)
+            .setPosition(position)
+            .setWriteId(chunk.getWrite().getId())
+            .build();
+    return chunk.toBuilder().setExtent(chunk.getExtent().toBuilder().setBuffered(place)).build();
+  }
+}

@@ -1,0 +1,67 @@
+package io.packfs.worker.upload;
+
+import io.packfs.blob.BlobLayout;
+import io.packfs.blob.BlobRange;
+import io.packfs.blob.Chunk;
+import io.packfs.blob.Extent;
+import io.packfs.format.Envelope;
+import io.packfs.protocol.PushedBlob;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+
+/** Chunks that follow each other in the spool, and together fit in one blob. */
+final class Batch {
+  final List<Chunk> chunks = new ArrayList<>();
+  final long startedNanos;
+
+  /** Whether a barrier waits for it, so that it is worth several PUTs to finish sooner. */
+  boolean hurried;
+
+  private final Map<Long, BlobRange> places = new HashMap<>();
+  private long bytes = Envelope.OVERHEAD_BYTES;
+
+  Batch(long startedNanos) {
+    this.startedNanos = startedNanos;
+  }
+
+  void add(Chunk chunk) {
+    chunks.add(chunk);
+    bytes += BlobLayout.bytesFor(chunk);
+  }
+
+  long bytes() {
+    return bytes;
+  }
+
+  /** Where the batch ends in the spool. */
+  long endPosition() {
+    Extent last = chunks.get(chunks.size() - 1).getExtent();
+    return last.getBuffered().getPosition() + last.getLength();
+  }
+
+  /** Notes that {@code part} of this batch is in the bucket, and that a master knows. */
+  void landed(List<Chunk> part, PushedBlob blob) {
+    for (int i = 0; i < part.size(); i++) {
+      places.put(positionOf(part.get(i)), BlobLayout.rangeOf(blob.getFooter().getChunks(i), blob.getId()));
+    }
+  }
+
+  boolean hasLanded() {
+    return places.size() == chunks.size();
+  }
+
+  /** Each chunk's place in the bucket, once the batch has landed. */
+  List<BlobRange> places() {
+    return chunks.stream()
+        .map(chunk -> Objects.requireNonNull(places.get(positionOf(chunk))))
+        .collect(Collectors.toList());
+  }
+
+  private static long positionOf(Chunk chunk) {
+    return chunk.getExtent().getBuffered().getPosition();
+  }
+}

@@ -1,0 +1,251 @@
+package io.packfs.worker.upload;
+
+import com.google.protobuf.ByteString;
+import io.packfs.blob.BlobLayout;
+import io.packfs.blob.Chunk;
+import io.packfs.config.Keys;
+import io.packfs.env.Environment;
+import io.packfs.env.Monitor;
+import io.packfs.env.Persistence;
+import io.packfs.error.PackException;
+import io.packfs.error.PackException.Kind;
+import io.packfs.format.VolumeContext;
+import io.packfs.format.WorkerPosition;
+import io.packfs.protocol.MasterService;
+import io.packfs.protocol.PushedBlob;
+import io.packfs.worker.policy.ChunkOrder;
+import io.packfs.worker.spool.PushedTable;
+import io.packfs.worker.spool.Spool;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes chunks into the spool, and keeps pushing them until they are in the bucket. Its lock guards
+ * the spool and the batches, and is never held across a call to the store or the master.
+ */
+public final class Packer {
+  private static final class Upload {
+    final Batch batch;
+    final List<Chunk> chunks;
+    final long timestampMillis;
+
+    Upload(Batch batch, List<Chunk> chunks, long timestampMillis) {
+      this.batch = batch;
+      this.chunks = chunks;
+      this.timestampMillis = timestampMillis;
+    }
+  }
+
+  private static final Duration IDLE = Duration.ofHours(1);
+
+  private final VolumeContext volume;
+  private final Environment env;
+  private final long workerId;
+  private final Spool spool;
+  private final PushedTable table;
+  private final ChunkOrder order;
+  private final MasterService master;
+  private final Monitor monitor;
+  private final Batches batches;
+  private final Duration timeout;
+  private final Deque<Upload> queued = new ArrayDeque<>();
+  private final List<Environment.Running> threads = new ArrayList<>();
+  private int uploaders;
+  private int unfinishedUploads;
+  private long lastTimestampMillis;
+  private @Nullable PackException stopped;
+
+  public Packer(
+      VolumeContext volume, long workerId, Spool spool, PushedTable table, MasterService master)
+      throws IOException {
+    this.volume = volume;
+    this.env = volume.env();
+    this.workerId = workerId;
+    this.spool = spool;
+    this.table = table;
+    this.master = master;
+    this.order = ChunkOrder.named(volume.settings().get(Keys.POLICY));
+    this.monitor = new Monitor(env);
+    this.batches = new Batches(volume.settings());
+    this.timeout = volume.settings().get(Keys.TIMEOUT);
+    WorkerPosition position = table.position();
+    lastTimestampMillis = position.getLastTimestampMillis();
+    for (Chunk chunk : spool.leftovers(position.getPushedPosition())) {
+      batches.add(chunk, env.monotonicNanos());
+    }
+  }
+
+  public void start() {
+    try (Monitor.Held held = monitor.enter()) {
+      startThread("packfs-packer", this::sealBatches);
+    }
+  }
+
+  /** Spools a chunk, once there is room. Returns it with its place. */
+  public Chunk take(Chunk chunk, ByteString bytes) throws IOException {
+    try (Monitor.Held held = monitor.enter()) {
+      await(
+          "room in the spool (fs.pack.spool.size)",
+          () -> {
+            boolean room = spool.hasRoomFor(chunk);
+            if (!room) {
+              hurry();
+            }
+            return room;
+          });
+      Chunk buffered = spool.append(chunk, bytes);
+      if (batches.add(buffered, env.monotonicNanos())) {
+        monitor.signalAll();
+      }
+      return buffered;
+    }
+  }
+
+  public void hurry() {
+    try (Monitor.Held held = monitor.enter()) {
+      if (batches.hurry()) {
+        monitor.signalAll();
+      }
+    }
+  }
+
+  /** Returns once nothing is buffered. */
+  public void drain() throws IOException {
+    try (Monitor.Held held = monitor.enter()) {
+      await(
+          "buffered files to reach the bucket",
+          () -> {
+            hurry();
+            return batches.isEmpty();
+          });
+    }
+  }
+
+  /** Ends all threads, and returns whether everything had been pushed. */
+  public boolean stop() {
+    fail(new PackException(Kind.CLOSED, "The volume has been closed"));
+    threads.forEach(Environment.Running::stop);
+    return batches.isEmpty();
+  }
+
+  private void sealBatches() throws IOException {
+    while (true) {
+      Batch batch = nextBatch();
+      List<Chunk> ordered = order.sort(batch.chunks);
+      try (Monitor.Held held = monitor.enter()) {
+        checkRunning();
+        for (List<Chunk> part : batches.split(batch, ordered)) {
+          lastTimestampMillis = Math.max(env.wallMillis(), lastTimestampMillis + 1);
+          queued.add(new Upload(batch, part, lastTimestampMillis));
+          unfinishedUploads++;
+        }
+        while (uploaders < Math.min(unfinishedUploads, volume.settings().get(Keys.PACKING_THREADS))) {
+          startThread("packfs-upload-" + uploaders++, this::upload);
+        }
+        monitor.signalAll();
+      }
+    }
+  }
+
+  private Batch nextBatch() throws IOException {
+    try (Monitor.Held held = monitor.enter()) {
+      while (true) {
+        checkRunning();
+        Batch batch = batches.start(env.monotonicNanos());
+        if (batch != null) {
+          return batch;
+        }
+        monitor.awaitSignal(Duration.ofNanos(batches.nanosUntilDue(env.monotonicNanos())));
+      }
+    }
+  }
+
+  private void upload() throws IOException {
+    Persistence persistence = new Persistence(env, volume.trouble(), "push a blob");
+    while (true) {
+      Upload upload = nextUpload();
+      PushedBlob blob =
+          persistence.insist(
+              () ->
+                  BlobLayout.push(
+                      volume.store(),
+                      workerId,
+                      upload.timestampMillis,
+                      upload.chunks,
+                      () -> spool.stream(upload.chunks)));
+      persistence.insist(
+          () -> {
+            master.adopt(blob);
+            return blob;
+          });
+      try (Monitor.Held held = monitor.enter()) {
+        upload.batch.landed(upload.chunks, blob);
+        unfinishedUploads--;
+      }
+      persistence.insist(this::retireLandedBatches);
+    }
+  }
+
+  private Upload nextUpload() throws IOException {
+    try (Monitor.Held held = monitor.enter()) {
+      while (queued.isEmpty()) {
+        checkRunning();
+        monitor.awaitSignal(IDLE);
+      }
+      return queued.remove();
+    }
+  }
+
+  private boolean retireLandedBatches() throws IOException {
+    try (Monitor.Held held = monitor.enter()) {
+      for (Batch batch = batches.landed(); batch != null; batch = batches.landed()) {
+        WorkerPosition position =
+            WorkerPosition.newBuilder()
+                .setPushedPosition(batch.endPosition())
+                .setLastTimestampMillis(lastTimestampMillis)
+                .build();
+        long forgetBefore = env.wallMillis() - volume.settings().get(Keys.GC_GRACE).toMillis();
+        table.record(batch.chunks, batch.places(), position, forgetBefore);
+        spool.release(batch.endPosition());
+        batches.retireOldest();
+        monitor.signalAll();
+      }
+      return true;
+    }
+  }
+
+  private void await(String what, Monitor.Goal goal) throws IOException {
+    Monitor.Goal whileRunning =
+        () -> {
+          checkRunning();
+          return goal.reached();
+        };
+    if (!monitor.await(timeout, whileRunning)) {
+      throw volume.trouble().timedOut(timeout, what);
+    }
+  }
+
+  private void checkRunning() throws PackException {
+    if (stopped != null) {
+      throw stopped.again();
+    }
+  }
+
+  private void startThread(String name, Environment.Work work) {
+    threads.add(env.startWork(name, work, this::fail));
+  }
+
+  private void fail(PackException why) {
+    try (Monitor.Held held = monitor.enter()) {
+      if (stopped == null) {
+        stopped = why;
+      }
+      monitor.signalAll();
+    }
+  }
+}
