@@ -49,7 +49,9 @@ final class Housekeeper {
 
   private void reclaim() throws IOException {
     int batches = 0;
-    for (int step = 0; step < RECLAIM_STEPS_PER_ROUND && batches < RECLAIM_BATCHES_PER_ROUND; step++) {
+    for (int step = 0;
+        step < RECLAIM_STEPS_PER_ROUND && batches < RECLAIM_BATCHES_PER_ROUND;
+        step++) {
       if (reclaimFrom.isEmpty()) {
         Optional<Long> next = ledger.call(txn -> new Reclaimer(txn).next(reclaiming));
         reclaiming = next.orElse(0L);

@@ -1,15 +1,12 @@
 package io.packfs.master;
 
-import io.packfs.config.Settings;
 import io.packfs.env.Environment;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
-import io.packfs.error.Trouble;
 import io.packfs.format.Holder;
 import io.packfs.format.JournalEntry;
 import io.packfs.format.VolumeContext;
 import io.packfs.format.VolumeObject;
-import io.packfs.master.checkpoint.PageCache;
 import io.packfs.master.election.Election;
 import io.packfs.master.journal.Checkpointer;
 import io.packfs.master.journal.Journal;
@@ -20,7 +17,6 @@ import io.packfs.master.recovery.LocalState;
 import io.packfs.master.recovery.Recovery;
 import io.packfs.protocol.MasterService;
 import io.packfs.protocol.WorkerService;
-import io.packfs.store.ObjectStore;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;

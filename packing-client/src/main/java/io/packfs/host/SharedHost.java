@@ -21,8 +21,7 @@ final class SharedHost {
   }
 
   /** Returns null if the host has ended, or was deposed: the caller needs a new one. */
-  synchronized @Nullable PackClient join(Settings settings)
-      throws IOException {
+  synchronized @Nullable PackClient join(Settings settings) throws IOException {
     if (!ended && !host.isRunning()) {
       ended = true;
       host.close();

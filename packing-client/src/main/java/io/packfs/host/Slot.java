@@ -125,8 +125,7 @@ final class Slot implements Closeable {
     return ByteBuffer.wrap(Files.readAllBytes(file)).getLong();
   }
 
-  private static void unlock(Path path, @Nullable FileChannel lock)
-      throws IOException {
+  private static void unlock(Path path, @Nullable FileChannel lock) throws IOException {
     try {
       if (lock != null) {
         lock.close();

@@ -48,7 +48,8 @@ public final class Volumes {
         }
         RequestCounts requests = new RequestCounts();
         Trouble trouble = new Trouble();
-        Host host = Host.start(settings, Stores.open(settings, ENV, requests, trouble), ENV, trouble);
+        Host host =
+            Host.start(settings, Stores.open(settings, ENV, requests, trouble), ENV, trouble);
         current = new SharedHost(host, host.connect(cache(settings), WRITE_MEMORY, requests));
       }
     }

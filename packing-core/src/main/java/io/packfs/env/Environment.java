@@ -2,10 +2,10 @@ package io.packfs.env;
 
 import io.packfs.error.PackException;
 import java.io.IOException;
-import java.util.function.Consumer;
 import java.io.InterruptedIOException;
 import java.time.Duration;
 import java.util.concurrent.locks.Lock;
+import java.util.function.Consumer;
 
 /** Time, chance and threads: all that differs between two runs of the same calls. */
 public interface Environment {

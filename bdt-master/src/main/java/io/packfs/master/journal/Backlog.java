@@ -50,7 +50,8 @@ public final class Backlog implements Closeable {
     long weight() {
       long weight = awaited == null ? 100 : 400;
       for (Edit edit : edits) {
-        weight += 160 + edit.row.key().size() + (edit.row.isDeleted() ? 0 : edit.row.value().length);
+        weight +=
+            160 + edit.row.key().size() + (edit.row.isDeleted() ? 0 : edit.row.value().length);
       }
       return weight;
     }

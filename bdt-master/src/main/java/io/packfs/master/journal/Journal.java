@@ -78,7 +78,8 @@ public final class Journal {
   }
 
   /** An entry to follow {@code previous}, with no rows. */
-  public static JournalEntry.Builder after(JournalEntry previous, JournalEntry.Kind kind, long tag) {
+  public static JournalEntry.Builder after(
+      JournalEntry previous, JournalEntry.Kind kind, long tag) {
     return previous.toBuilder()
         .clearRows()
         .setNumber(previous.getNumber() + 1)

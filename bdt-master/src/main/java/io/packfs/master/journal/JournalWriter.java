@@ -1,13 +1,13 @@
 package io.packfs.master.journal;
 
 import io.packfs.config.Keys;
-import io.packfs.format.VolumeContext;
 import io.packfs.env.Environment;
 import io.packfs.env.Monitor;
 import io.packfs.env.Persistence;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
 import io.packfs.format.JournalEntry;
+import io.packfs.format.VolumeContext;
 import io.packfs.master.checkpoint.Checkpoint;
 import io.packfs.master.checkpoint.StoredRows;
 import io.packfs.master.journal.Backlog.Pending;
@@ -162,7 +162,6 @@ public final class JournalWriter {
   /** A process that slept through its lease may find its number pruned, and so free. */
   private boolean counts(JournalEntry entry) throws IOException {
     return journal.append(entry)
-        && (ledger.lease.isValid()
-            || journal.newestAfter(entry.getNumber()).isEmpty());
+        && (ledger.lease.isValid() || journal.newestAfter(entry.getNumber()).isEmpty());
   }
 }

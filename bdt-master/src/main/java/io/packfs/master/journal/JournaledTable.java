@@ -74,7 +74,8 @@ public final class JournaledTable implements Closeable {
       List<Row> batch = new ArrayList<>();
       for (StoredRow row : entry.getRowsList()) {
         ByteBuffer stamped = ByteBuffer.allocate(STAMP_BYTES + row.getValue().size());
-        row.getValue().copyTo(stamped.putLong(entry.getNumber()).put((byte) (row.hasValue() ? 1 : 0)));
+        row.getValue()
+            .copyTo(stamped.putLong(entry.getNumber()).put((byte) (row.hasValue() ? 1 : 0)));
         batch.add(new Row(Key.of(row.getKey()), stamped.array()));
         if (batch.size() == BATCH_ROWS) {
           table.write(batch);

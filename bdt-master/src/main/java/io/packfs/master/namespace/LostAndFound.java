@@ -33,7 +33,8 @@ final class LostAndFound {
     // The bytes of an append make a file of their own, which starts at zero.
     Extent.Builder shifted = chunk.getExtent().toBuilder();
     shifted.setFileOffset(shifted.getFileOffset() - write.getStartOffset());
-    if (file == null || !Adoption.receive(txn, file, chunk.toBuilder().setExtent(shifted).build())) {
+    if (file == null
+        || !Adoption.receive(txn, file, chunk.toBuilder().setExtent(shifted).build())) {
       return;
     }
     file.save();
@@ -51,7 +52,8 @@ final class LostAndFound {
       parent = directory(parent, name, write.getAttributes().getOwner());
     }
     String name = Names.last(names);
-    Inode inode = Inode.newBuilder().setId(txn.newId()).setAttributes(write.getAttributes()).build();
+    Inode inode =
+        Inode.newBuilder().setId(txn.newId()).setAttributes(write.getAttributes()).build();
     Node node = tree.link(parent, freeName(parent.id(), name, PARTIAL), inode);
     txn.insert(Key.of(Rows.FOUND, write.getId()), Rows.quantity(node.id()));
     UnsettledFile file = UnsettledFile.of(txn, node);

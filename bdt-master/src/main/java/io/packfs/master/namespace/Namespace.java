@@ -92,7 +92,9 @@ public final class Namespace {
     if (to.isEmpty()) {
       throw refused(Kind.INVALID_PATH, request, "the root cannot be replaced");
     }
-    if (source.isDirectory() && to.size() > from.size() && to.subList(0, from.size()).equals(from)) {
+    if (source.isDirectory()
+        && to.size() > from.size()
+        && to.subList(0, from.size()).equals(from)) {
       throw refused(Kind.INVALID_PATH, request, "a directory cannot move into itself");
     }
     Node parent = tree.directory(Names.parent(to), null, null);

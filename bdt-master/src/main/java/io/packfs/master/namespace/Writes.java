@@ -41,7 +41,8 @@ public final class Writes {
       }
       tree.unlink(existing);
     }
-    Attributes.Builder attributes = tree.newAttributes(parent, request.getOwner(), request.getMode());
+    Attributes.Builder attributes =
+        tree.newAttributes(parent, request.getOwner(), request.getMode());
     Inode inode = Inode.newBuilder().setId(txn.newId()).setAttributes(attributes).build();
     Node node = tree.link(parent, Names.last(names), inode);
     return begin(UnsettledFile.of(txn, node), node.id(), path);

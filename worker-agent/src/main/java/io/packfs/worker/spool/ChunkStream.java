@@ -37,7 +37,8 @@ final class ChunkStream extends InputStream {
   public int read(byte[] bytes, int offset, int length) throws IOException {
     int filled = 0;
     while (filled < length && hasMore()) {
-      ByteBuffer into = ByteBuffer.wrap(bytes, offset + filled, (int) Math.min(left, length - filled));
+      ByteBuffer into =
+          ByteBuffer.wrap(bytes, offset + filled, (int) Math.min(left, length - filled));
       int count = segment().read(into, SegmentLog.offsetOf(position));
       if (count < 0) {
         throw new EOFException(log.fileAt(position) + " was cut short");

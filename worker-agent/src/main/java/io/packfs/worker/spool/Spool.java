@@ -54,7 +54,8 @@ public final class Spool implements Closeable {
   }
 
   public boolean hasRoomFor(Chunk chunk) {
-    long bytes = SegmentLog.HEADER_BYTES + chunk.getSerializedSize() + chunk.getExtent().getLength();
+    long bytes =
+        SegmentLog.HEADER_BYTES + chunk.getSerializedSize() + chunk.getExtent().getLength();
     return log.segmentsAfter(bytes) <= maxSegments;
   }
 

@@ -46,7 +46,8 @@ final class Batch {
   /** Notes that {@code part} of this batch is in the bucket, and that a master knows. */
   void landed(List<Chunk> part, PushedBlob blob) {
     for (int i = 0; i < part.size(); i++) {
-      places.put(positionOf(part.get(i)), BlobLayout.rangeOf(blob.getFooter().getChunks(i), blob.getId()));
+      places.put(
+          positionOf(part.get(i)), BlobLayout.rangeOf(blob.getFooter().getChunks(i), blob.getId()));
     }
   }
 

@@ -144,7 +144,8 @@ public final class Packer {
           queued.add(new Upload(batch, part, lastTimestampMillis));
           unfinishedUploads++;
         }
-        while (uploaders < Math.min(unfinishedUploads, volume.settings().get(Keys.PACKING_THREADS))) {
+        while (uploaders
+            < Math.min(unfinishedUploads, volume.settings().get(Keys.PACKING_THREADS))) {
           startThread("packfs-upload-" + uploaders++, this::upload);
         }
         monitor.signalAll();
