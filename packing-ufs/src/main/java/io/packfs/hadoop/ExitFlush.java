@@ -1,0 +1,72 @@
+package io.packfs.hadoop;
+
+import io.packfs.host.Volumes;
+import java.io.IOException;
+import java.util.concurrent.TimeUnit;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.util.ShutdownHookManager;
+import org.jspecify.annotations.Nullable;
+
+/** The shutdown hook that pushes what is buffered, and releases every volume. */
+final class ExitFlush implements Runnable {
+  /** After the hooks of FileContext and FileSystem, which delete the paths marked for exit. */
+  private static final int PRIORITY = FileSystem.SHUTDOWN_HOOK_PRIORITY - 1;
+
+  private static boolean registered;
+  private static volatile @Nullable String failedClose;
+
+  private ExitFlush() {}
+
+  /** Returns false if the JVM is already exiting, so that no flush will follow. */
+  static synchronized boolean register() {
+    if (!registered && !jvmIsExiting()) {
+      try {
+        // No limit here: each volume gives up after its own fs.pack.timeout.
+        ShutdownHookManager.get()
+            .addShutdownHook(new ExitFlush(), PRIORITY, Long.MAX_VALUE, TimeUnit.NANOSECONDS);
+        registered = true;
+      } catch (IllegalStateException exitBegan) {
+        return false;
+      }
+    }
+    return registered;
+  }
+
+  /** Hadoop's hook hides a close that fails, so this hook reports it. */
+  static void noteFailedClose(IOException failure) {
+    if (jvmIsExiting()) {
+      failedClose = describe(failure);
+    }
+  }
+
+  @Override
+  public void run() {
+    String failure = failedClose;
+    try {
+      Volumes.shutdown();
+    } catch (IOException e) {
+      failure = describe(e);
+    }
+    if (failure != null) {
+      // Logging may have shut down by now.
+      System.err.println(failure);
+      if (HadoopTools.exitStatusVouchesForCopy()) {
+        Runtime.getRuntime().halt(1);
+      }
+    }
+  }
+
+  private static String describe(IOException failure) {
+    return "packfs: " + failure.getMessage();
+  }
+
+  /** Hadoop's manager cannot tell if it is first loaded by a hook, so this asks the JVM. */
+  private static boolean jvmIsExiting() {
+    try {
+      Runtime.getRuntime().removeShutdownHook(Thread.currentThread());
+      return false;
+    } catch (IllegalStateException exiting) {
+      return true;
+    }
+  }
+}

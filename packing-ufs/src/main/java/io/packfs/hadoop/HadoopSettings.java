@@ -1,0 +1,76 @@
+package io.packfs.hadoop;
+
+import io.packfs.config.Keys;
+import io.packfs.config.Settings;
+import io.packfs.error.PackException;
+import io.packfs.error.PackException.Kind;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.security.ProviderUtils;
+import org.apache.hadoop.security.alias.CredentialProviderFactory;
+
+/** Reads a volume's settings from Hadoop's configuration and credential providers. */
+final class HadoopSettings {
+  private static final List<String> PREFIXES = List.of("fs.pack.", "fs.s3a.");
+  private static final String PROVIDERS = CredentialProviderFactory.CREDENTIAL_PROVIDER_PATH;
+  private static final String S3A_PROVIDERS = "fs.s3a.security.credential.provider.path";
+
+  private HadoopSettings() {}
+
+  static Settings read(String volume, Configuration conf, boolean mustBeStrict)
+      throws PackException {
+    Map<String, String> properties = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    for (String prefix : PREFIXES) {
+      // Unlike iterating over the configuration, this expands ${variables}.
+      conf.getPropsWithPrefix(prefix).forEach((key, value) -> properties.put(prefix + key, value));
+    }
+    if (mustBeStrict) {
+      properties.put(Keys.DURABILITY.key(volume), "strict");
+    }
+    addProvidedSecrets(volume, conf, properties);
+    return Settings.of(volume, properties);
+  }
+
+  private static void addProvidedSecrets(
+      String volume, Configuration conf, Map<String, String> properties) throws PackException {
+    String providers = providersIn(conf);
+    if (providers.isEmpty()) {
+      return;
+    }
+    Configuration withProviders = new Configuration(conf);
+    withProviders.set(PROVIDERS, providers);
+    try {
+      // A key store that is itself on PackFS would need these very secrets.
+      Configuration usable =
+          ProviderUtils.excludeIncompatibleCredentialProviders(withProviders, PackFileSystem.class);
+      for (String key : Settings.secretKeys(volume, properties)) {
+        char[] secret = usable.getPasswordFromCredentialProviders(key);
+        if (secret != null) {
+          properties.put(key, new String(secret));
+        }
+      }
+    } catch (IOException | IllegalArgumentException e) {
+      Throwable cause = e.getCause() == null ? e : e.getCause();
+      throw new PackException(
+          Kind.MISCONFIGURED,
+          "Cannot read the credential providers "
+              + providers
+              + ": "
+              + cause.getMessage()
+              + ". Check "
+              + PROVIDERS
+              + ".",
+          e);
+    }
+  }
+
+  /** S3A's own providers come first, as they do for S3A. */
+  private static String providersIn(Configuration conf) {
+    String s3a = conf.getTrimmed(S3A_PROVIDERS, "");
+    String common = conf.getTrimmed(PROVIDERS, "");
+    return s3a.isEmpty() || common.isEmpty() ? s3a + common : s3a + "," + common;
+  }
+}

@@ -1,0 +1,23 @@
+package io.packfs.hadoop;
+
+/** Recognizes Hadoop's own copy tools, which take a closed file to be durable. */
+final class HadoopTools {
+  private static final String SHELL = "org.apache.hadoop.fs.FsShell ";
+  private static final String DISTCP = "org.apache.hadoop.tools.DistCp ";
+
+  private HadoopTools() {}
+
+  /** Whether a script may drop its source once this process exits with status 0. */
+  static boolean exitStatusVouchesForCopy() {
+    return command().startsWith(SHELL) || command().startsWith(DISTCP);
+  }
+
+  /** Whether this process deletes each source as soon as it has closed the copy. */
+  static boolean deletesSourceAfterClose() {
+    return command().startsWith(SHELL) && command().contains(" -moveFromLocal ");
+  }
+
+  private static String command() {
+    return System.getProperty("sun.java.command", "");
+  }
+}

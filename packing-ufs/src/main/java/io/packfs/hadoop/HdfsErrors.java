@@ -1,0 +1,54 @@
+package io.packfs.hadoop;
+
+import io.packfs.error.PackException;
+import io.packfs.error.PackException.Kind;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import org.apache.hadoop.fs.FileAlreadyExistsException;
+import org.apache.hadoop.fs.ParentNotDirectoryException;
+import org.apache.hadoop.fs.PathIsNotEmptyDirectoryException;
+import org.apache.hadoop.security.AccessControlException;
+
+/** Gives a failure the type that HDFS throws in its place, since callers catch by type. */
+final class HdfsErrors {
+  private HdfsErrors() {}
+
+  static IOException translate(PackException failure, String path) {
+    String message = failure.getMessage();
+    switch (failure.kind()) {
+      case NOT_FOUND:
+      case LEASE_LOST:
+        return causedBy(failure, new FileNotFoundException(message));
+      case ALREADY_EXISTS:
+      case IS_DIRECTORY:
+        return causedBy(failure, new FileAlreadyExistsException(message));
+      case PARENT_NOT_DIRECTORY:
+        return causedBy(failure, new ParentNotDirectoryException(message));
+      case NOT_EMPTY:
+        return new PathIsNotEmptyDirectoryException(path);
+      case ACCESS_DENIED:
+        return causedBy(failure, new AccessControlException(message));
+      default:
+        return failure;
+    }
+  }
+
+  /** For a call that needs its path to exist: a file in the way, or a directory, is "not found". */
+  static IOException ofLookup(PackException failure, String path) {
+    return failure.kind() == Kind.PARENT_NOT_DIRECTORY || failure.kind() == Kind.IS_DIRECTORY
+        ? causedBy(failure, new FileNotFoundException(failure.getMessage()))
+        : translate(failure, path);
+  }
+
+  /** HDFS's type for a file that is being written is not in hadoop-common. This is the nearest. */
+  static IOException ofCreate(PackException failure, String path) {
+    return failure.kind() == Kind.BEING_WRITTEN
+        ? causedBy(failure, new FileAlreadyExistsException(failure.getMessage()))
+        : translate(failure, path);
+  }
+
+  private static IOException causedBy(PackException cause, IOException translated) {
+    translated.initCause(cause);
+    return translated;
+  }
+}

@@ -1,0 +1,101 @@
+package io.packfs.hadoop;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.util.EnumSet;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.CreateFlag;
+import org.apache.hadoop.fs.DelegateToFileSystem;
+import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.InvalidPathException;
+import org.apache.hadoop.fs.LocatedFileStatus;
+import org.apache.hadoop.fs.Options.ChecksumOpt;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.RemoteIterator;
+import org.apache.hadoop.fs.permission.FsAction;
+import org.apache.hadoop.fs.permission.FsPermission;
+import org.apache.hadoop.util.Progressable;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A PackFS volume for {@code FileContext}. It replaces the inherited methods that take several
+ * steps, or hold a whole directory in memory.
+ */
+public final class PackFs extends DelegateToFileSystem implements Closeable {
+  private final PackFileSystem files;
+
+  public PackFs(URI uri, Configuration conf) throws IOException, URISyntaxException {
+    this(uri, conf, new PackFileSystem());
+  }
+
+  private PackFs(URI uri, Configuration conf, PackFileSystem files)
+      throws IOException, URISyntaxException {
+    super(uri, files, conf, VolumePaths.SCHEME, false);
+    this.files = files;
+  }
+
+  /** The inherited check compares host names, and a volume such as {@code my_data} is not one. */
+  @Override
+  public void checkPath(Path path) {
+    super.checkPath(path);
+    URI uri = path.toUri();
+    if (uri.getScheme() != null && !getUri().getAuthority().equalsIgnoreCase(uri.getAuthority())) {
+      throw new InvalidPathException("Wrong FS: " + path + ", expected: " + getUri());
+    }
+  }
+
+  @Override
+  public FSDataOutputStream createInternal(
+      Path path,
+      EnumSet<CreateFlag> flags,
+      FsPermission absolutePermission,
+      int bufferSize,
+      short replication,
+      long blockSize,
+      @Nullable Progressable progress,
+      @Nullable ChecksumOpt checksum,
+      boolean createParent)
+      throws IOException {
+    checkPath(path);
+    return files.openForWriting(path, absolutePermission.toShort(), flags, createParent);
+  }
+
+  @Override
+  public void renameInternal(Path source, Path target) throws IOException {
+    renameInternal(source, target, false);
+  }
+
+  @Override
+  public void renameInternal(Path source, Path target, boolean overwrite) throws IOException {
+    checkPath(source);
+    checkPath(target);
+    files.renameOrThrow(source, target, overwrite);
+  }
+
+  @Override
+  public RemoteIterator<FileStatus> listStatusIterator(Path path) throws IOException {
+    checkPath(path);
+    return files.listStatusIterator(path);
+  }
+
+  @Override
+  public RemoteIterator<LocatedFileStatus> listLocatedStatus(Path path) throws IOException {
+    checkPath(path);
+    return files.listLocatedStatus(path);
+  }
+
+  @Override
+  public void access(Path path, FsAction action) throws IOException {
+    checkPath(path);
+    files.access(path, action);
+  }
+
+  /** A barrier, if this wrote. {@code FileContext} never calls it: the JVM's exit does the same. */
+  @Override
+  public void close() throws IOException {
+    files.close();
+  }
+}

@@ -1,0 +1,64 @@
+package io.packfs.hadoop;
+
+import io.packfs.error.PackException;
+import io.packfs.error.PackException.Kind;
+import java.net.URI;
+import java.net.URISyntaxException;
+import org.apache.hadoop.fs.Path;
+
+/** Converts between Hadoop's paths and the absolute strings that name files in one volume. */
+final class VolumePaths {
+  static final String SCHEME = "pack";
+  static final String ROOT = "/";
+
+  private final String volume;
+  private final URI uri;
+
+  private VolumePaths(URI uri) {
+    this.volume = uri.getAuthority();
+    this.uri = URI.create(SCHEME + "://" + uri.getRawAuthority());
+  }
+
+  static VolumePaths of(URI uri) throws PackException {
+    if (uri.getAuthority() == null) {
+      throw new PackException(
+          Kind.MISCONFIGURED,
+          uri + " names no volume. Write pack://VOLUME/path, such as pack://local/path.");
+    }
+    return new VolumePaths(uri);
+  }
+
+  String volume() {
+    return volume;
+  }
+
+  URI uri() {
+    return uri;
+  }
+
+  /** The name in the volume of a path that is absolute, or is the volume's bare URI. */
+  static String nameOf(Path absolute) {
+    String name = absolute.toUri().getPath();
+    if (name.isEmpty()) {
+      return ROOT;
+    }
+    // A Path made from a URI keeps its trailing slash.
+    return name.length() > 1 && name.endsWith("/") ? name.substring(0, name.length() - 1) : name;
+  }
+
+  /** An empty child is the parent itself, as when a file is listed. */
+  static String childOf(String parent, String child) {
+    if (child.isEmpty()) {
+      return parent;
+    }
+    return parent.equals(ROOT) ? ROOT + child : parent + "/" + child;
+  }
+
+  Path qualify(String name) {
+    try {
+      return new Path(new URI(SCHEME, volume, name, null, null));
+    } catch (URISyntaxException e) {
+      throw new IllegalArgumentException(e.getMessage(), e);
+    }
+  }
+}
