@@ -1,0 +1,71 @@
+package io.packfs.cli;
+
+import io.packfs.host.Volumes;
+import java.io.IOException;
+import java.util.List;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.util.GenericOptionsParser;
+
+/** {@code packfs fs}: opens the volumes, runs Hadoop's shell, then flushes and releases them. */
+final class ShellCommand {
+  private static final int FAILED = 1;
+
+  /** From {@code -test}, status 1 is an answer: "no". */
+  private static final int TEST_FAILED = 2;
+
+  private ShellCommand() {}
+
+  static int run(String... args) {
+    int failed = List.of(args).contains("-test") ? TEST_FAILED : FAILED;
+    int status;
+    try {
+      status = runShell(args);
+    } catch (IOException | RuntimeException e) {
+      report(e);
+      status = failed;
+    }
+    try {
+      Volumes.shutdown();
+    } catch (IOException e) {
+      report(e);
+      status = failed;
+    }
+    return status;
+  }
+
+  private static int runShell(String[] args) throws IOException {
+    checkDefinitions(args);
+    Configuration conf = new Configuration();
+    List<String> command = List.of(new GenericOptionsParser(conf, args).getRemainingArgs());
+    // Some commands would hide a volume's error, show only its first line, or repeat it per path.
+    for (String arg : command) {
+      if (isOnVolume(arg)) {
+        new Path(arg).getFileSystem(conf);
+      }
+    }
+    if (command.indexOf("-moveFromLocal") == 0) {
+      return MoveFromLocal.run(conf, command);
+    }
+    return new Shell(conf).run(command.toArray(new String[0]));
+  }
+
+  private static boolean isOnVolume(String arg) {
+    return arg.startsWith("pack:/");
+  }
+
+  /** Hadoop's parser silently drops a definition that has no value. */
+  private static void checkDefinitions(String[] args) {
+    for (int i = 0; i < args.length; i++) {
+      String definition = args[i].equals("-D") && i + 1 < args.length ? args[i + 1] : args[i];
+      if (args[i].startsWith("-D") && !definition.contains("=")) {
+        throw new IllegalArgumentException("-D must be followed by key=value.");
+      }
+    }
+  }
+
+  private static void report(Exception failure) {
+    String message = failure.getMessage() == null ? failure.toString() : failure.getMessage();
+    System.err.println("packfs: " + message);
+  }
+}
