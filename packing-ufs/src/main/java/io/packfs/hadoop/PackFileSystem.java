@@ -70,11 +70,20 @@ public final class PackFileSystem extends FileSystem {
   private int defaultFileMode;
   private volatile Path workingDirectory;
 
+  public PackFileSystem() {}
+
+  /** For one volume, whichever URI {@link #initialize} is given. */
+  PackFileSystem(VolumePaths paths) {
+    this.paths = paths;
+  }
+
   @Override
   public void initialize(URI uri, Configuration conf) throws IOException {
     super.initialize(uri, conf);
     setConf(conf);
-    paths = VolumePaths.of(uri);
+    if (paths == null) {
+      paths = VolumePaths.of(uri);
+    }
     user = UserGroupInformation.getCurrentUser().getShortUserName();
     umask = FsPermission.getUMask(conf);
     defaultFileMode = masked(FsPermission.getFileDefault());
@@ -131,7 +140,7 @@ public final class PackFileSystem extends FileSystem {
 
   @Override
   public URI getUri() {
-    return paths == null ? URI.create(VolumePaths.SCHEME + ":///") : paths.uri();
+    return paths == null ? VolumePaths.NO_VOLUME : paths.uri();
   }
 
   /** There are no delegation tokens. The inherited method would look the volume up in DNS. */

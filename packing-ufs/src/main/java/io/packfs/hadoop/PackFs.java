@@ -28,16 +28,27 @@ public final class PackFs extends DelegateToFileSystem implements Closeable {
   private final PackFileSystem files;
 
   public PackFs(URI uri, Configuration conf) throws IOException, URISyntaxException {
-    this(uri, conf, new PackFileSystem());
+    this(uri, conf, new PackFileSystem(VolumePaths.of(uri)));
   }
 
   private PackFs(URI uri, Configuration conf, PackFileSystem files)
       throws IOException, URISyntaxException {
-    super(uri, files, conf, VolumePaths.SCHEME, false);
+    // The superclass refuses a volume, such as my_data, whose name is not a valid host name.
+    super(
+        uri.getHost() == null ? VolumePaths.NO_VOLUME : uri,
+        files,
+        conf,
+        VolumePaths.SCHEME,
+        false);
     this.files = files;
   }
 
-  /** The inherited check compares host names, and a volume such as {@code my_data} is not one. */
+  @Override
+  public URI getUri() {
+    return files.getUri();
+  }
+
+  /** The inherited check compares host names, so it cannot tell all volumes apart. */
   @Override
   public void checkPath(Path path) {
     super.checkPath(path);

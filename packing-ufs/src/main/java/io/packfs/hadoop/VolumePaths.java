@@ -10,6 +10,7 @@ import org.apache.hadoop.fs.Path;
 final class VolumePaths {
   static final String SCHEME = "pack";
   static final String ROOT = "/";
+  static final URI NO_VOLUME = URI.create(SCHEME + ":///");
 
   private final String volume;
   private final URI uri;
