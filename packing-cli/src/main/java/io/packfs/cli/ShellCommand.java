@@ -1,6 +1,7 @@
 package io.packfs.cli;
 
 import io.packfs.host.Volumes;
+import java.io.File;
 import java.io.IOException;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
@@ -35,7 +36,7 @@ final class ShellCommand {
   }
 
   private static int runShell(String[] args) throws IOException {
-    checkDefinitions(args);
+    checkOptions(args);
     Configuration conf = new Configuration();
     List<String> command = List.of(new GenericOptionsParser(conf, args).getRemainingArgs());
     // Some commands would hide a volume's error, show only its first line, or repeat it per path.
@@ -54,12 +55,16 @@ final class ShellCommand {
     return arg.startsWith("pack:/");
   }
 
-  /** Hadoop's parser silently drops a definition that has no value. */
-  private static void checkDefinitions(String[] args) {
+  /** Hadoop would ignore these slips, and run the command against the wrong store. */
+  private static void checkOptions(String[] args) {
     for (int i = 0; i < args.length; i++) {
-      String definition = args[i].equals("-D") && i + 1 < args.length ? args[i + 1] : args[i];
+      String value = i + 1 < args.length ? args[i + 1] : "";
+      String definition = args[i].equals("-D") ? value : args[i];
       if (args[i].startsWith("-D") && !definition.contains("=")) {
         throw new IllegalArgumentException("-D must be followed by key=value.");
+      }
+      if (args[i].equals("-conf") && !new File(new Path(value).toUri().getPath()).isFile()) {
+        throw new IllegalArgumentException("-conf names " + value + ", which is not a file.");
       }
     }
   }
