@@ -1,0 +1,138 @@
+package io.packfs.hadoop;
+
+import static io.packfs.hadoop.TestVolume.bytes;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.packfs.metrics.Request;
+import java.io.IOException;
+import java.time.Duration;
+import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.hadoop.fs.Path;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Pins what each call costs in requests to the store. */
+class CostTest extends VolumeTestBase {
+  /** The holder renews its lease with a journal entry, but never this often. */
+  private static final Duration RENEWAL = Duration.ofSeconds(5);
+
+  private interface Work {
+    void run() throws IOException;
+  }
+
+  private record Cost(long blobPuts, long blobGets, long journalPuts, long others, long renewals) {
+    void isAtMost(long expectedBlobPuts, long expectedBlobGets, long expectedJournalPuts) {
+      assertThat(blobPuts).as("blob PUTs").isLessThanOrEqualTo(expectedBlobPuts);
+      assertThat(blobGets).as("blob GETs").isLessThanOrEqualTo(expectedBlobGets);
+      assertThat(journalPuts)
+          .as("journal PUTs")
+          .isLessThanOrEqualTo(expectedJournalPuts + renewals);
+      assertThat(others).as("other requests").isZero();
+    }
+  }
+
+  @BeforeEach
+  void makeRoomForOneBlob() {
+    volume.conf.set("fs.pack.blob.size", "64m");
+  }
+
+  @Test
+  void creatingAndReadingBufferedFilesCostsNoRequest() throws IOException {
+    costOf(
+            () -> {
+              for (int i = 0; i < 100; i++) {
+                volume.write(new Path(DIR, "file" + i), 8192);
+                volume.read(new Path(DIR, "file" + i));
+              }
+            })
+        .isAtMost(0, 0, 0);
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void namespaceCallsCostNoRequest(Placement placement) throws IOException {
+    placement.write(volume, FILE);
+    costOf(
+            () -> {
+              for (int i = 0; i < 10; i++) {
+                fs().rename(FILE, OTHER);
+                fs().rename(OTHER, FILE);
+                fs().mkdirs(MISSING);
+                fs().delete(MISSING, true);
+                fs().setTimes(FILE, i, i);
+                fs().getContentSummary(ROOT);
+              }
+            })
+        .isAtMost(0, 0, 0);
+  }
+
+  @Test
+  void aColdSmallReadCostsOneGet() throws IOException {
+    Placement.PACKED.write(volume, FILE);
+    Cost cost = costOf(() -> volume.read(FILE));
+    cost.isAtMost(0, 1, 0);
+    assertThat(cost.blobGets()).isOne();
+  }
+
+  @Test
+  void aThousandFilesShareOneBlobWithOrWithoutHflush() throws IOException {
+    for (boolean hflush : new boolean[] {false, true}) {
+      Cost cost =
+          costOf(
+              () -> {
+                for (int i = 0; i < 1000; i++) {
+                  try (FSDataOutputStream out = fs().create(new Path("/" + hflush + "/" + i))) {
+                    out.write(bytes(i, 1000));
+                    if (hflush) {
+                      out.hflush();
+                    }
+                  }
+                }
+                fs().sync();
+              });
+      cost.isAtMost(1, 0, 1);
+      assertThat(cost.blobPuts()).isOne();
+    }
+  }
+
+  @Test
+  void aBarrierWithNothingToPushIsFree() throws IOException {
+    volume.write(FILE, 10);
+    fs().sync();
+    costOf(
+            () -> {
+              for (int i = 0; i < 10; i++) {
+                fs().sync();
+              }
+            })
+        .isAtMost(0, 0, 0);
+  }
+
+  private Cost costOf(Work work) throws IOException {
+    long start = System.nanoTime();
+    long[] before = counts();
+    work.run();
+    long[] after = counts();
+    long renewals = 1 + (System.nanoTime() - start) / RENEWAL.toNanos();
+    return new Cost(
+        after[0] - before[0],
+        after[1] - before[1],
+        after[2] - before[2],
+        after[3] - before[3],
+        renewals);
+  }
+
+  /** Counts the rest kind by kind: a renewal could land between a total and its parts. */
+  private long[] counts() throws IOException {
+    long[] counts = new long[4];
+    for (Request request : Request.values()) {
+      boolean put = request == Request.PUT;
+      counts[put ? 0 : request == Request.GET ? 1 : 3] += fs().requests().count(request, "blobs");
+      counts[put ? 2 : 3] += fs().requests().count(request, "journal");
+      counts[3] += fs().requests().count(request, "checkpoints");
+    }
+    return counts;
+  }
+}

@@ -1,0 +1,96 @@
+package io.packfs.hadoop;
+
+import java.io.Closeable;
+import java.io.File;
+import java.io.IOException;
+import java.net.URI;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Random;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.hadoop.fs.FileContext;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.jspecify.annotations.Nullable;
+
+/** A volume in a temporary directory. It packs only at a barrier, or when a blob is full. */
+final class TestVolume implements Closeable {
+  final Configuration conf = new Configuration();
+  final URI uri;
+  final File store;
+
+  private final File directory;
+  private final Deque<Closeable> opened = new ArrayDeque<>();
+  private @Nullable PackFileSystem fs;
+  private int machine;
+
+  TestVolume(String name, File directory) {
+    this.directory = directory;
+    this.uri = URI.create("pack://" + name);
+    this.store = new File(directory, name + "-store");
+    conf.set("fs.pack.volume." + name + ".store", store.toURI().toString());
+    conf.set("fs.pack.state.dir", new File(directory, "state").toString());
+    conf.set("fs.pack.large.file.size", "64k");
+    conf.set("fs.pack.blob.size", "1m");
+    conf.set("fs.pack.flush.interval", "1h");
+    conf.set("fs.pack.max.lag", "2h");
+    conf.set("fs.pack.timeout", "30s");
+  }
+
+  /** Bytes that differ with the seed, so that one file's cannot pass for another's. */
+  static byte[] bytes(Object seed, int length) {
+    byte[] bytes = new byte[length];
+    new Random(seed.toString().hashCode()).nextBytes(bytes);
+    return bytes;
+  }
+
+  PackFileSystem fs() throws IOException {
+    if (fs == null) {
+      fs = newInstance();
+    }
+    return fs;
+  }
+
+  PackFileSystem newInstance() throws IOException {
+    PackFileSystem instance = (PackFileSystem) FileSystem.newInstance(uri, conf);
+    opened.push(instance);
+    return instance;
+  }
+
+  FileContext newContext() throws IOException {
+    fs(); // Loading PackFileSystem registers PackFs.
+    FileContext context = FileContext.getFileContext(uri, conf);
+    opened.push((PackFs) context.getDefaultFileSystem());
+    return context;
+  }
+
+  /** Closes everything, and goes on with an empty state directory, as another machine would. */
+  void moveToNewMachine() throws IOException {
+    close();
+    conf.set("fs.pack.state.dir", new File(directory, "state-" + ++machine).toString());
+  }
+
+  byte[] write(Path path, int length) throws IOException {
+    byte[] bytes = bytes(path, length);
+    try (FSDataOutputStream out = fs().create(path)) {
+      out.write(bytes);
+    }
+    return bytes;
+  }
+
+  byte[] read(Path path) throws IOException {
+    try (FSDataInputStream in = fs().open(path)) {
+      return in.readAllBytes();
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    fs = null;
+    while (!opened.isEmpty()) {
+      opened.pop().close();
+    }
+  }
+}
