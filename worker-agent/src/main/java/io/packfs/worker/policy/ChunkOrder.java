@@ -48,7 +48,8 @@ public final class ChunkOrder {
             Comparator.<Candidate, String>comparing(file -> file.parent)
                 .thenComparing(Candidate::path));
       case "arrival":
-        return new ChunkOrder((first, second) -> 0);
+        return new ChunkOrder(
+            Comparator.comparingLong(file -> file.chunk.getExtent().getBuffered().getPosition()));
       default:
         return new ChunkOrder(load(name));
     }
