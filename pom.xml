@@ -45,6 +45,7 @@
 
     <aws.version>1.12.797</aws.version>
     <hadoop.version>3.4.3</hadoop.version>
+    <netty.version>4.1.141.Final</netty.version>
     <protobuf.version>3.25.8</protobuf.version>
     <s3proxy.version>4.1.0</s3proxy.version>
     <slf4j.version>1.7.36</slf4j.version>
@@ -120,6 +121,13 @@
         <groupId>com.fasterxml.jackson</groupId>
         <artifactId>jackson-bom</artifactId>
         <version>2.17.2</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+      <dependency>
+        <groupId>io.netty</groupId>
+        <artifactId>netty-bom</artifactId>
+        <version>${netty.version}</version>
         <type>pom</type>
         <scope>import</scope>
       </dependency>

@@ -11,7 +11,7 @@
   </parent>
 
   <artifactId>packing-core</artifactId>
-  <description>What all roles share: settings, formats, stores and tables.</description>
+  <description>What all roles share: settings, formats, stores, tables and the transport.</description>
 
   <dependencies>
     <dependency>
@@ -23,6 +23,10 @@
       <groupId>com.amazonaws</groupId>
       <artifactId>aws-java-sdk-s3</artifactId>
       <version>${aws.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-transport</artifactId>
     </dependency>
     <!-- These two come before leveldbjni-all, which embeds an older copy of the same API. -->
     <dependency>

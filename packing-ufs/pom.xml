@@ -64,6 +64,10 @@
                   <include>com.google.guava:guava</include>
                   <include>com.google.protobuf:protobuf-java</include>
                   <include>commons-codec:commons-codec</include>
+                  <include>io.netty:netty-buffer</include>
+                  <include>io.netty:netty-common</include>
+                  <include>io.netty:netty-resolver</include>
+                  <include>io.netty:netty-transport</include>
                   <include>joda-time:joda-time</include>
                   <include>org.apache.httpcomponents:httpclient</include>
                   <include>org.apache.httpcomponents:httpcore</include>
@@ -92,6 +96,10 @@
                 <relocation>
                   <pattern>com.google.thirdparty.</pattern>
                   <shadedPattern>io.packfs.shaded.com.google.thirdparty.</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>io.netty.</pattern>
+                  <shadedPattern>io.packfs.shaded.io.netty.</shadedPattern>
                 </relocation>
                 <relocation>
                   <pattern>org.apache.commons.codec.</pattern>
@@ -134,9 +142,13 @@
                   <excludes>
                     <exclude>**/*.proto</exclude>
                     <exclude>META-INF/DEPENDENCIES</exclude>
+                    <exclude>META-INF/INDEX.LIST</exclude>
                     <exclude>META-INF/MANIFEST.MF</exclude>
+                    <exclude>META-INF/io.netty.versions.properties</exclude>
                     <exclude>META-INF/maven/**</exclude>
+                    <exclude>META-INF/native-image/**</exclude>
                     <exclude>META-INF/proguard/**</exclude>
+                    <exclude>META-INF/services/reactor.blockhound.*</exclude>
                     <exclude>META-INF/versions/**</exclude>
                     <exclude>module-info.class</exclude>
                   </excludes>

@@ -70,6 +70,11 @@ class ArchitectureTest {
   }
 
   @Test
+  void onlyTheTransportKnowsNetty() {
+    onlyUsedFrom("io.netty..", "io.packfs.rpc..");
+  }
+
+  @Test
   void onlyTheS3StoreKnowsTheAwsSdk() {
     noClasses()
         .that()

@@ -132,8 +132,9 @@ public final class Keys {
           Hosting.class,
           Syntax.oneOf(Hosting.class),
           "auto",
-          "Whether this process may run the master and a worker: `auto`, `always` or `never`."
-              + " For now, opening a volume with `never` is refused.");
+          "Whether this process may run the master and a worker. With `auto`, it hosts when nobody"
+              + " does, and hands over when idle. With `always`, it takes over from an `auto` host"
+              + " and never hands over. With `never`, it is only a client.");
 
   public static final Setting<Boolean> READ_ONLY =
       declare(
@@ -141,8 +142,35 @@ public final class Keys {
           Boolean.class,
           Syntax.trueOrFalse(),
           "false",
-          "Whether to read from the bucket alone, and never write to it. For now, opening a volume"
-              + " with `true` is refused.");
+          "Whether to read from the bucket alone, with no master, and never write to it. Such a"
+              + " client lags by about two flush intervals.");
+
+  public static final Setting<String> BIND_ADDRESS =
+      declare(
+          "bind.address",
+          String.class,
+          Locations::host,
+          null,
+          "The address to listen on. The default is loopback if the store is a local directory or"
+              + " a loopback S3 endpoint, and otherwise all addresses.");
+
+  public static final Setting<String> ADVERTISED_ADDRESS =
+      declare(
+          "advertised.address",
+          String.class,
+          Locations::reachableHost,
+          null,
+          "The host name or address at which other processes reach this one. The default is the"
+              + " bind address, unless that is all addresses: then the pod's IP on Kubernetes,"
+              + " `NM_HOST` on YARN, and otherwise this machine's non-loopback address.");
+
+  public static final Setting<Integer> PORT =
+      declare(
+          "port",
+          Integer.class,
+          Syntax.count(0, 65_535),
+          "0",
+          "The TCP port to listen on. With `0`, any free port.");
 
   /** What follows {@code fs.s3a.} in the key that each of these falls back to. */
   static final Map<Setting<?>, String> S3A_NAMES =

@@ -64,6 +64,24 @@ final class Locations {
     return endpoint;
   }
 
+  /** A name, or an IPv4 or IPv6 address. */
+  static String host(String text) throws BadValue {
+    String host = text.replaceFirst("^\\[(.*)]$", "$1");
+    if (!host.matches("[\\w.-]+|(\\p{XDigit}*:){2,7}[\\p{XDigit}.]*(%[\\w.-]+)?")) {
+      throw new BadValue(
+          "is not a host name or an IP address", "Give the host alone, and a port in fs.pack.port");
+    }
+    return host;
+  }
+
+  static String reachableHost(String text) throws BadValue {
+    String host = host(text);
+    if (host.matches("0\\.0\\.0\\.0|[0:]+")) {
+      throw new BadValue("stands for all addresses", "Name the one that other processes can reach");
+    }
+    return host;
+  }
+
   private static boolean isHttpAddress(String text) {
     try {
       URI uri = new URI(text);

@@ -34,6 +34,8 @@ public final class PackException extends IOException {
     ACCESS_DENIED,
     /** A retry may help. A write that fails so may still have taken effect. */
     UNAVAILABLE,
+    /** Another process is absent or silent. A call that fails so may still have taken effect. */
+    UNREACHABLE,
     /** Another process holds the volume. */
     IN_USE,
     /** The stream, the client or the JVM has shut down. */

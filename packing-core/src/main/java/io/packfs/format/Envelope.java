@@ -16,6 +16,7 @@ import java.util.zip.CRC32C;
 /** Wraps a stored message: magic, version, feature flags, length, the message, and a CRC32C. */
 public enum Envelope {
   VOLUME("PKVL"),
+  SECRET("PKSC"),
   FOOTER("PKFT"),
   JOURNAL_ENTRY("PKJN"),
   MANIFEST("PKMF"),
