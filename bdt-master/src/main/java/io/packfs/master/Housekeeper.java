@@ -53,7 +53,7 @@ final class Housekeeper {
         step < RECLAIM_STEPS_PER_ROUND && batches < RECLAIM_BATCHES_PER_ROUND;
         step++) {
       if (reclaimFrom.isEmpty()) {
-        Optional<Long> next = ledger.call(txn -> new Reclaimer(txn).next(reclaiming));
+        Optional<Long> next = ledger.peek(txn -> new Reclaimer(txn).next(reclaiming));
         reclaiming = next.orElse(0L);
         if (next.isEmpty()) {
           return;

@@ -15,8 +15,14 @@ import io.packfs.master.journal.Lease;
 import io.packfs.master.journal.Ledger;
 import io.packfs.master.recovery.LocalState;
 import io.packfs.master.recovery.Recovery;
-import io.packfs.protocol.MasterService;
-import io.packfs.protocol.WorkerService;
+import io.packfs.protocol.Endpoint;
+import io.packfs.protocol.WorkerInfo;
+import io.packfs.env.Persistence;
+import io.packfs.error.Trouble;
+import io.packfs.master.peers.Clients;
+import io.packfs.master.peers.LossRecord;
+import io.packfs.master.peers.Silence;
+import io.packfs.master.peers.Workers;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -36,37 +42,56 @@ public final class Master implements Closeable {
   private final JournalWriter writer;
   private final Checkpointer checkpointer;
   private final Recovery recovery;
+  private final Holder self;
+  private final LossRecord losses;
+  private final Workers workers;
+  private final Clients clients;
+  private final MasterCalls calls;
   private final List<Environment.Running> threads = new ArrayList<>();
 
-  private Master(VolumeContext volume, LocalState state, Journal journal, Lease lease) {
+  private Master(VolumeContext volume, Holder self, LocalState state, Journal journal, Lease lease) {
     this.env = volume.env();
+    this.self = self;
     this.state = state;
     this.ledger = new Ledger(volume, state.table(), state.backlog(), lease);
     this.writer = new JournalWriter(ledger, journal, volume);
     this.checkpointer = new Checkpointer(ledger, writer, volume);
     this.recovery = new Recovery(state, ledger, volume);
+    this.losses = new LossRecord(ledger);
+    this.workers = new Workers(volume, ledger, losses);
+    this.clients = new Clients(volume, ledger, self.getClient());
+    this.calls = new MasterCalls(volume, self, ledger, workers, clients, losses);
   }
 
   /**
-   * Claims the volume and adopts the blobs that its journal lacks. The worker may then push what it
-   * has left, and {@link #serve} must follow.
+   * Claims the volume and adopts the blobs that its journal lacks. The slot's worker may then push
+   * what it has left, and {@link #serve} must follow. Empty if a rival claimed first.
    *
-   * @param head the journal's newest entry, as the caller last saw it
+   * @param head the journal's newest entry, whose writer must have given up or lost its lease
    * @param directory the master's part of a slot that {@code self} has locked
    */
-  public static Master claim(VolumeContext volume, JournalEntry head, Holder self, Path directory)
-      throws IOException {
+  public static Optional<Master> claim(
+      VolumeContext volume, JournalEntry head, Holder self, Path directory) throws IOException {
     Journal journal = new Journal(volume.store(), volume.identity().getId());
     Election election = new Election(journal, self, volume.env());
     LocalState state = new LocalState(directory, volume.env());
     Closeable opened = state;
     try {
-      Lease lease = win(volume, head, journal, election, state);
-      Master master = new Master(volume, state, journal, lease);
+      // Before the claim, so that a damaged journal or a careless store is left as it was.
+      state.catchUp(head, journal, election, volume.store());
+      VolumeObject.probePutIfAbsent(volume.store(), volume.identity());
+      Lease lease = new Lease(volume.env());
+      Optional<JournalEntry> claim = election.claim(head);
+      if (claim.isEmpty()) {
+        state.close();
+        return Optional.empty();
+      }
+      state.table().apply(claim.get());
+      Master master = new Master(volume, self, state, journal, lease);
       opened = master;
       master.start("packfs-journal", master.writer::run);
       master.recovery.adoptBlobs();
-      return master;
+      return Optional.of(master);
     } catch (IOException | RuntimeException e) {
       try (Closeable closing = opened) {
         throw e;
@@ -74,32 +99,45 @@ public final class Master implements Closeable {
     }
   }
 
-  private static Lease win(
-      VolumeContext volume, JournalEntry seen, Journal journal, Election election, LocalState state)
-      throws IOException {
-    for (JournalEntry head = seen; ; head = journal.head()) {
-      JournalEntry vacant = election.awaitVacancy(head);
-      // Before the claim, so that a damaged journal or a careless store is left as it was.
-      state.catchUp(vacant, journal, election, volume.store());
-      VolumeObject.probePutIfAbsent(volume.store(), volume.identity());
-      Lease lease = new Lease(volume.env());
-      Optional<JournalEntry> claim = election.claim(vacant);
-      if (claim.isPresent()) {
-        state.table().apply(claim.get());
-        return lease;
-      }
+  public Endpoint endpoint() {
+    return calls;
+  }
+
+  /**
+   * Ends the recovery, once this process's worker has pushed what was left in its spool.
+   *
+   * @param pushNow makes that worker start to push, without waiting
+   */
+  public void serve(WorkerInfo worker, Runnable pushNow) throws IOException {
+    recovery.finish(self);
+    losses.refresh();
+    workers.start(worker, pushNow);
+    clients.start();
+    start("packfs-housekeeper", new Housekeeper(ledger, checkpointer, env)::run);
+    start("packfs-watch", this::watchPeers);
+  }
+
+  private void watchPeers() throws IOException {
+    Persistence persistence = new Persistence(env, new Trouble(), "give up on a silent process");
+    while (true) {
+      env.sleep(Silence.TICK);
+      persistence.insist(
+          () -> {
+            workers.tick();
+            clients.tick();
+            return true;
+          });
     }
   }
 
-  public MasterService service() {
-    return new MasterCalls(ledger);
+  /** Whether no client has changed anything lately. */
+  public boolean isQuiet() {
+    return clients.areQuiet();
   }
 
-  /** Ends the recovery, once the worker has pushed what earlier processes left in its spool. */
-  public void serve(WorkerService worker) throws IOException {
-    ledger.onHurry(worker::pushNow);
-    recovery.finish();
-    start("packfs-housekeeper", new Housekeeper(ledger, checkpointer, env)::run);
+  /** Counts as a client's change, so that a process which hosts in order to write gets to. */
+  public void expectWrites() {
+    clients.changed(self.getClient());
   }
 
   /** False once this master was deposed, has failed, or has released the volume. */
@@ -110,17 +148,18 @@ public final class Master implements Closeable {
   /**
    * Stops acknowledging, puts everything in the bucket, and lets the next process claim at once.
    *
-   * @param drainWorkers returns once the workers have pushed and reported all that they hold
+   * @param drainWorker returns once this process's worker has pushed and reported all it holds
+   * @param successor the client that should claim next, or 0
    */
-  public void release(Environment.Work drainWorkers) throws IOException {
+  public void release(Environment.Work drainWorker, long successor) throws IOException {
     ledger.refuseChanges();
-    drainWorkers.run();
+    drainWorker.run();
     try {
       checkpointer.prepareRelease();
     } catch (IOException e) {
       LOG.warn("Cannot write a checkpoint, so the next open is slower: {}", e.getMessage());
     }
-    writer.release();
+    writer.release(successor);
   }
 
   /** Makes every call fail from now on, those that wait included. */

@@ -1,130 +1,142 @@
 package io.packfs.master;
 
-import io.packfs.blob.BlobLayout;
-import io.packfs.blob.Chunk;
-import io.packfs.blob.Extent;
-import io.packfs.blob.Write;
-import io.packfs.format.Quantity;
+import io.packfs.config.Keys;
+import io.packfs.env.Environment;
+import io.packfs.error.PackException;
+import io.packfs.error.PackException.Kind;
+import io.packfs.format.Holder;
+import io.packfs.format.VolumeContext;
 import io.packfs.master.journal.Ledger;
-import io.packfs.master.namespace.Adoption;
-import io.packfs.master.namespace.Extents;
-import io.packfs.master.namespace.Namespace;
-import io.packfs.master.namespace.Rows;
-import io.packfs.master.namespace.Writes;
-import io.packfs.protocol.Create;
-import io.packfs.protocol.Inode;
-import io.packfs.protocol.Listing;
-import io.packfs.protocol.MakeDirectory;
-import io.packfs.protocol.MasterService;
-import io.packfs.protocol.PushedBlob;
-import io.packfs.protocol.Rename;
-import io.packfs.protocol.SetAttributes;
-import io.packfs.table.Key;
-import io.packfs.table.Row;
+import io.packfs.master.namespace.Answers;
+import io.packfs.master.namespace.Changes;
+import io.packfs.master.namespace.Reads;
+import io.packfs.master.namespace.Transaction;
+import io.packfs.master.peers.Clients;
+import io.packfs.master.peers.LossRecord;
+import io.packfs.master.peers.Workers;
+import io.packfs.protocol.Endpoint;
+import io.packfs.protocol.Reply;
+import io.packfs.protocol.Request;
+import io.packfs.protocol.Requests;
 import java.io.IOException;
-import java.util.List;
+import java.time.Duration;
+import java.util.Optional;
 
-/** Runs each call as a transaction of the ledger. */
-final class MasterCalls implements MasterService {
+/** Hands each request to the part of the master that answers it. */
+final class MasterCalls implements Endpoint {
+  private static final Duration GAP_RECHECK = Duration.ofMillis(250);
+
+  private final Environment env;
+  private final boolean strict;
   private final Ledger ledger;
+  private final Workers workers;
+  private final Clients clients;
+  private final LossRecord losses;
+  private final long workersBackByNanos;
 
-  MasterCalls(Ledger ledger) {
+  MasterCalls(
+      VolumeContext volume,
+      Holder self,
+      Ledger ledger,
+      Workers workers,
+      Clients clients,
+      LossRecord losses) {
+    this.env = volume.env();
+    this.strict = self.getTask();
     this.ledger = ledger;
+    this.workers = workers;
+    this.clients = clients;
+    this.losses = losses;
+    this.workersBackByNanos =
+        env.monotonicNanos() + volume.settings().get(Keys.MAX_LAG).dividedBy(4).toNanos();
   }
 
   @Override
-  public Inode status(String path) throws IOException {
-    return ledger.call(txn -> new Namespace(txn).status(path));
-  }
-
-  @Override
-  public Listing list(String path, String after) throws IOException {
-    return ledger.call(txn -> new Namespace(txn).list(path, after));
-  }
-
-  @Override
-  public List<Extent> extents(long fileId, long offset) throws IOException {
-    return ledger.call(txn -> Extents.page(txn, fileId, offset));
-  }
-
-  @Override
-  public long storedBytes() throws IOException {
-    long total = 0;
-    List<Row> blobs = blobsAfter(Rows.FIRST);
-    while (!blobs.isEmpty()) {
-      for (Row blob : blobs) {
-        total += Quantity.parseFrom(blob.value()).getValue();
-      }
-      blobs = blobsAfter(blobs.get(blobs.size() - 1).key());
+  public Reply call(Request request) throws IOException {
+    if (Requests.isChange(request)) {
+      return change(request);
     }
-    return total;
+    Reply.Builder reply = Reply.newBuilder();
+    switch (request.getCallCase()) {
+      case BARRIER:
+        ledger.barrier();
+        return reply.setLosses(losses.refresh()).build();
+      case LOSSES:
+        return reply.setLossReport(losses.report(request.getLosses().getAccept())).build();
+      case HEARTBEAT:
+        return reply.setNumber(workers.heartbeat(request.getHeartbeat())).build();
+      case WORKERS:
+        ledger.ping();
+        return reply.setWorkers(workers.list()).build();
+      case PING:
+        ledger.ping();
+        return reply.build();
+      case RENEW:
+        clients.renewed(request.getClient());
+        ledger.ping();
+        return reply.build();
+      case LEAVE:
+        clients.left(request.getClient());
+        return reply.build();
+      default:
+        return ledger.call(txn -> Reads.answer(txn, request).build());
+    }
   }
 
-  private List<Row> blobsAfter(Key after) throws IOException {
-    return ledger.call(txn -> new Adoption(txn).blobs(after));
+  private Reply change(Request request) throws IOException {
+    clients.changed(request.getClient());
+    while (true) {
+      try {
+        Reply reply = ledger.change(txn -> once(txn, request));
+        if (request.hasExtend()) {
+          workers.holdsChunks(request.getExtend().getExtent().getBuffered().getWorker());
+        }
+        return reply;
+      } catch (PackException e) {
+        if (!awaitsEarlierBytes(request, e)) {
+          return refuse(request, e);
+        }
+        workers.hurry();
+        env.sleep(GAP_RECHECK);
+      }
+    }
   }
 
-  @Override
-  public Write create(Create request) throws IOException {
-    return ledger.change(txn -> new Writes(txn).create(request));
+  private Reply once(Transaction txn, Request request) throws IOException {
+    Optional<Reply> earlier = request.hasId() ? new Answers(txn).earlier(request) : Optional.empty();
+    if (earlier.isPresent()) {
+      return earlier.get().toBuilder().setStrict(strict).build();
+    }
+    Reply reply = Changes.apply(txn, request).setLosses(losses.recent()).setStrict(strict).build();
+    if (request.hasId()) {
+      new Answers(txn).record(request, reply);
+    }
+    return reply;
   }
 
-  @Override
-  public Write append(String path) throws IOException {
-    return ledger.change(txn -> new Writes(txn).append(path));
+  /** Soon after a takeover, a file's missing bytes may be in a worker that has yet to push them. */
+  private boolean awaitsEarlierBytes(Request request, PackException failure) {
+    return failure.kind() == Kind.DATA_LOST
+        && !request.hasAppend()
+        && env.monotonicNanos() - workersBackByNanos < 0;
   }
 
-  @Override
-  public void extend(Chunk chunk) throws IOException {
-    ledger.apply(txn -> new Writes(txn).extend(chunk));
-  }
-
-  @Override
-  public void adopt(PushedBlob blob) throws IOException {
-    ledger.adopt(blob);
-  }
-
-  @Override
-  public void extendWithSlice(PushedBlob slice) throws IOException {
-    ledger.apply(
-        txn -> {
-          new Writes(txn).extend(BlobLayout.placed(slice.getFooter().getChunks(0), slice.getId()));
-          new Adoption(txn).noteBlob(slice.getId(), slice.getSize());
-        });
-  }
-
-  @Override
-  public void markSynced(Write write) throws IOException {
-    ledger.apply(txn -> new Writes(txn).markSynced(write));
-  }
-
-  @Override
-  public void abandon(Write write) throws IOException {
-    ledger.run(txn -> new Writes(txn).abandon(write));
-  }
-
-  @Override
-  public void makeDirectory(MakeDirectory request) throws IOException {
-    ledger.apply(txn -> new Namespace(txn).makeDirectory(request));
-  }
-
-  @Override
-  public void rename(Rename request) throws IOException {
-    ledger.apply(txn -> new Namespace(txn).rename(request));
-  }
-
-  @Override
-  public boolean delete(String path, boolean recursive) throws IOException {
-    return ledger.change(txn -> new Namespace(txn).delete(path, recursive));
-  }
-
-  @Override
-  public void setAttributes(SetAttributes request) throws IOException {
-    ledger.apply(txn -> new Namespace(txn).setAttributes(request));
-  }
-
-  @Override
-  public void barrier() throws IOException {
-    ledger.barrier();
+  private Reply refuse(Request request, PackException refusal) throws IOException {
+    if (!request.getId().getRetry()
+        || refusal.callsForAnotherPeer()
+        || refusal.kind() == Kind.UNAVAILABLE) {
+      throw refusal;
+    }
+    return ledger
+        .change(
+            txn -> {
+              // The first attempt may have slipped in since.
+              Optional<Reply> earlier = new Answers(txn).earlier(request);
+              if (earlier.isEmpty()) {
+                new Answers(txn).recordRefusal(request, refusal);
+              }
+              return earlier;
+            })
+        .orElseThrow(() -> refusal);
   }
 }

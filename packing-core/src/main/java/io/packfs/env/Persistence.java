@@ -41,7 +41,7 @@ public final class Persistence {
       } catch (IOException e) {
         if (Thread.currentThread().isInterrupted()
             || PackException.is(e, Kind.CLOSED)
-            || PackException.is(e, Kind.IN_USE)) {
+            || PackException.is(e, Kind.NO_MASTER)) {
           throw e;
         }
         trouble.note(e);

@@ -36,8 +36,8 @@ public final class PackException extends IOException {
     UNAVAILABLE,
     /** Another process is absent or silent. A call that fails so may still have taken effect. */
     UNREACHABLE,
-    /** Another process holds the volume. */
-    IN_USE,
+    /** This process is not, or no longer, the volume's master. The call had no effect. */
+    NO_MASTER,
     /** The stream, the client or the JVM has shut down. */
     CLOSED
   }
@@ -55,6 +55,11 @@ public final class PackException extends IOException {
 
   public Kind kind() {
     return kind;
+  }
+
+  /** Whether the call should be made again, perhaps of another process. */
+  public boolean callsForAnotherPeer() {
+    return kind == Kind.NO_MASTER || kind == Kind.UNREACHABLE;
   }
 
   /** The same failure for another thread to throw, with its own stack and suppressed errors. */

@@ -12,21 +12,28 @@ public final class Trouble {
     latest = failure;
   }
 
-  /** Called once everything has reached the bucket. */
+  public boolean isNoted() {
+    return latest != null;
+  }
+
+  /** Called when the store works again. */
   public void clear() {
     latest = null;
   }
 
   /** The error for a caller that waited {@code timeout} for {@code what}. */
   public PackException timedOut(Duration timeout, String what) {
-    Throwable cause = latest;
-    String why =
-        cause == null
-            ? "The store is slower than the load: raise fs.pack.timeout, or write more slowly."
-            : "The last failure was: " + cause.getMessage();
     return new PackException(
         Kind.UNAVAILABLE,
-        "Gave up after " + timeout.toMillis() + " ms of waiting for " + what + ". " + why,
-        cause);
+        "Gave up after " + timeout.toMillis() + " ms of waiting for " + what + ". " + describe(),
+        latest);
+  }
+
+  /** Why work is held up, as a sentence. */
+  public String describe() {
+    Throwable cause = latest;
+    return cause == null
+        ? "The store is slower than the load: raise fs.pack.timeout, or write more slowly."
+        : "The last failure was: " + cause.getMessage();
   }
 }

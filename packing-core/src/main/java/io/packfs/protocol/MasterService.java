@@ -1,13 +1,12 @@
 package io.packfs.protocol;
 
-import io.packfs.blob.Chunk;
 import io.packfs.blob.Extent;
 import io.packfs.blob.Write;
 import java.io.IOException;
 import java.util.List;
 
 /**
- * What clients and workers ask of the master. Paths are absolute and normalized. Each call is
+ * What clients ask of the master. Paths are absolute and normalized. Each call is
  * atomic, and visible to all once it returns.
  */
 public interface MasterService {
@@ -29,17 +28,11 @@ public interface MasterService {
 
   Write append(String path) throws IOException;
 
-  /** Adds the next chunk to its file. Repeating it changes nothing. */
-  void extend(Chunk chunk) throws IOException;
-
-  /** Learns of a blob that a worker pushed, and gives its bytes to the files that await them. */
-  void adopt(PushedBlob blob) throws IOException;
-
-  /** As {@link #adopt}, for a blob that holds the next slice of a file that must still be open. */
+  /** Adds a blob that holds the next slice of a large file. */
   void extendWithSlice(PushedBlob slice) throws IOException;
 
-  /** Fails as {@link #extend} would, or notes that the file is a log: readable if cut short. */
-  void markSynced(Write write) throws IOException;
+  /** Notes that the file, which must have this length, is a log: readable if cut short. */
+  void markSynced(Write write, long length) throws IOException;
 
   /** Ends a write that failed. As on HDFS, the file ends at its last acknowledged byte. */
   void abandon(Write write) throws IOException;
@@ -55,4 +48,7 @@ public interface MasterService {
 
   /** Returns once everything acknowledged before the call is in the bucket. */
   void barrier() throws IOException;
+
+  /** What is lost and not yet accepted. With {@code accept}, it is accepted from now on. */
+  LossReport losses(boolean accept) throws IOException;
 }

@@ -7,7 +7,7 @@ import io.packfs.blob.Extent;
 import java.io.IOException;
 import java.util.Optional;
 
-/** What clients and the master ask of a worker. */
+/** What clients ask of a worker. */
 public interface WorkerService {
   /** Spools the chunk's bytes, and tells the master. Waits while the spool is full. */
   void write(Chunk chunk, ByteString bytes) throws IOException;
@@ -17,7 +17,4 @@ public interface WorkerService {
 
   /** Where an extent that was buffered here lies now, or empty if this worker does not know. */
   Optional<BlobRange> locate(Extent extent) throws IOException;
-
-  /** Starts to push all that is buffered, and returns at once. */
-  void pushNow();
 }

@@ -7,8 +7,11 @@ import io.packfs.blob.Extent;
 import io.packfs.config.Keys;
 import io.packfs.env.Monitor;
 import io.packfs.format.VolumeContext;
-import io.packfs.protocol.MasterService;
-import io.packfs.protocol.WorkerService;
+import io.packfs.protocol.Endpoint;
+import io.packfs.protocol.Reply;
+import io.packfs.protocol.Request;
+import io.packfs.protocol.Requests;
+import com.google.protobuf.UnsafeByteOperations;
 import io.packfs.worker.spool.PushedTable;
 import io.packfs.worker.spool.Spool;
 import io.packfs.worker.upload.Packer;
@@ -20,11 +23,11 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** A worker: it takes in chunks, serves them while they are buffered, and packs them into blobs. */
-public final class Worker implements WorkerService, Closeable {
+public final class Worker implements Endpoint, Closeable {
   private static final String SPOOL = "spool";
 
   private final long id;
-  private final MasterService master;
+  private final Endpoint master;
   private final PushedTable table;
   private final Spool spool;
   private final Packer packer;
@@ -35,7 +38,7 @@ public final class Worker implements WorkerService, Closeable {
   private boolean closed;
 
   private Worker(
-      VolumeContext volume, long id, Path directory, MasterService master, PushedTable table)
+      VolumeContext volume, long id, Path directory, Endpoint master, PushedTable table)
       throws IOException {
     this.id = id;
     this.master = master;
@@ -47,7 +50,7 @@ public final class Worker implements WorkerService, Closeable {
   }
 
   /** Starts a worker in its part of a locked slot, with whatever an earlier one left there. */
-  public static Worker start(VolumeContext volume, long id, Path directory, MasterService master)
+  public static Worker start(VolumeContext volume, long id, Path directory, Endpoint master)
       throws IOException {
     PushedTable table = new PushedTable(directory.resolve("table"));
     try {
@@ -72,26 +75,57 @@ public final class Worker implements WorkerService, Closeable {
   }
 
   @Override
-  public void write(Chunk chunk, ByteString bytes) throws IOException {
-    master.extend(packer.take(chunk, bytes));
+  public Reply call(Request request) throws IOException {
+    Reply.Builder reply = Reply.newBuilder();
+    switch (request.getCallCase()) {
+      case WRITE:
+        // The master sees the client's own request id, so a retry at any worker counts once.
+        Chunk buffered = packer.take(request.getWrite().getChunk(), request.getWrite().getBytes());
+        return master.call(request.toBuilder().setExtend(buffered).build());
+      case READ:
+        read(request.getRead()).map(UnsafeByteOperations::unsafeWrap).ifPresent(reply::setBytes);
+        return reply.build();
+      case LOCATE:
+        locate(request.getLocate()).ifPresent(reply::setRange);
+        return reply.build();
+      default:
+        throw Requests.unknown(request);
+    }
   }
 
-  @Override
-  public Optional<byte[]> read(Extent extent) throws IOException {
+  private Optional<byte[]> read(Extent extent) throws IOException {
     return extent.getBuffered().getWorker() == id ? spool.read(extent) : Optional.empty();
   }
 
-  @Override
-  public Optional<BlobRange> locate(Extent extent) throws IOException {
+  private Optional<BlobRange> locate(Extent extent) throws IOException {
     try (Monitor.Held held = closing.enter()) {
       boolean known = !closed && extent.getBuffered().getWorker() == id;
       return known ? table.locate(extent) : Optional.empty();
     }
   }
 
-  @Override
+  /** Starts to push all that is buffered, and returns at once. */
   public void pushNow() {
     packer.hurry();
+  }
+
+  /** A worker refuses writes until this is called. */
+  public void takeWrites() {
+    packer.setTakesWrites(true);
+  }
+
+  public void refuseWrites() {
+    packer.setTakesWrites(false);
+  }
+
+  /** Whether its uploads have failed for half of {@code max.lag}. */
+  boolean isStuck() {
+    return packer.isStuck();
+  }
+
+  /** False once it is closed, or one of its threads has failed. */
+  public boolean isRunning() {
+    return packer.isRunning();
   }
 
   /** Returns once all that is buffered is in the bucket, and the master knows. */

@@ -82,6 +82,7 @@ public final class Journal {
       JournalEntry previous, JournalEntry.Kind kind, long tag) {
     return previous.toBuilder()
         .clearRows()
+        .clearSuccessor()
         .setNumber(previous.getNumber() + 1)
         .setKind(kind)
         .setTag(tag);

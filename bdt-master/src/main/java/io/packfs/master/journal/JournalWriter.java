@@ -35,6 +35,7 @@ public final class JournalWriter {
   // Guarded by the ledger's lock.
   private @Nullable Checkpoint toName;
   private boolean releaseWanted;
+  private long successor;
   private boolean released;
 
   public JournalWriter(Ledger ledger, Journal journal, VolumeContext volume) {
@@ -51,15 +52,17 @@ public final class JournalWriter {
       List<Pending> changes;
       Checkpoint checkpoint;
       JournalEntry.Kind kind;
+      long heir;
       try (Monitor.Held held = ledger.monitor.enter()) {
         while (!isDue()) {
           ledger.monitor.awaitSignal(untilNextTimer());
         }
         changes = ledger.backlog.upToCut();
         checkpoint = toName == null ? ledger.journaled.checkpoint() : toName;
-        kind = mayRelease() ? JournalEntry.Kind.RELEASE : JournalEntry.Kind.CHANGES;
+        kind = nextKind();
+        heir = successor;
       }
-      entry = entry(kind, changes, checkpoint);
+      entry = entry(kind, changes, checkpoint).setSuccessor(kind == JournalEntry.Kind.RELEASE ? heir : 0).build();
       write(entry, checkpoint);
     } while (entry.getKind() != JournalEntry.Kind.RELEASE);
   }
@@ -72,9 +75,10 @@ public final class JournalWriter {
   }
 
   /** Returns once every change, and then a release, is in the journal. */
-  public void release() throws IOException {
+  public void release(long successorClient) throws IOException {
     try (Monitor.Held held = ledger.monitor.enter()) {
       releaseWanted = true;
+      successor = successorClient;
       ledger.hurry();
       ledger.await(
           "the bucket to get all that was written",
@@ -92,8 +96,16 @@ public final class JournalWriter {
     Backlog backlog = ledger.backlog;
     return mayRelease()
         || ledger.isUrgent()
-        || ledger.lease.ageNanos() >= Lease.RENEW_AFTER.toNanos()
+        || ledger.tenure.nanosUntilRenewal() <= 0
         || (backlog.cutIsWorthAnEntry() && backlog.lagNanos(env.monotonicNanos()) >= flushNanos);
+  }
+
+  private JournalEntry.Kind nextKind() {
+    if (mayRelease()) {
+      return JournalEntry.Kind.RELEASE;
+    }
+    boolean allReady = ledger.backlog.cut() == ledger.backlog.newest();
+    return allReady && ledger.tenure.tryToIdle() ? JournalEntry.Kind.IDLE : JournalEntry.Kind.CHANGES;
   }
 
   private boolean mayRelease() {
@@ -101,12 +113,12 @@ public final class JournalWriter {
   }
 
   private Duration untilNextTimer() {
-    long renewal = Lease.RENEW_AFTER.toNanos() - ledger.lease.ageNanos();
+    long renewal = ledger.tenure.nanosUntilRenewal();
     long flush = flushNanos - ledger.backlog.lagNanos(env.monotonicNanos());
     return Duration.ofNanos(flush > 0 ? Math.min(flush, renewal) : renewal);
   }
 
-  private JournalEntry entry(JournalEntry.Kind kind, List<Pending> changes, Checkpoint checkpoint)
+  private JournalEntry.Builder entry(JournalEntry.Kind kind, List<Pending> changes, Checkpoint checkpoint)
       throws IOException {
     JournalEntry.Builder entry =
         Journal.after(ledger.journaled.position().getEntry(), kind, env.randomLong())
@@ -122,7 +134,7 @@ public final class JournalWriter {
     for (Edit edit : edits) {
       entry.addRows(StoredRows.encode(Extents.placed(edit.row, ledger.backlog.awaited::placed)));
     }
-    return entry.build();
+    return entry;
   }
 
   private void write(JournalEntry entry, Checkpoint checkpoint) throws IOException {
@@ -132,11 +144,9 @@ public final class JournalWriter {
     if (!persistence.insist(() -> counts(entry))) {
       JournalEntry rival = journal.head();
       throw new PackException(
-          Kind.IN_USE,
+          Kind.NO_MASTER,
           String.format(
-              "%s was taken over by %s while this process was paused or cut off. What was not yet"
-                  + " in the bucket comes back when a process next opens the volume on this state"
-                  + " directory.",
+              "%s was taken over by %s while this process was idle, paused or cut off",
               journal, Journal.writerOf(rival)));
     }
     persistence.insist(
@@ -146,7 +156,7 @@ public final class JournalWriter {
         });
     ledger.journaled.rebase(checkpoint);
     try (Monitor.Held held = ledger.monitor.enter()) {
-      ledger.lease = next;
+      ledger.tenure.renewed(next, entry.getKind() == JournalEntry.Kind.IDLE);
       ledger.backlog.journaled(entry.getLastChange());
       if (ledger.backlog.journaled() == ledger.backlog.newest()) {
         ledger.trouble.clear();
@@ -162,6 +172,6 @@ public final class JournalWriter {
   /** A process that slept through its lease may find its number pruned, and so free. */
   private boolean counts(JournalEntry entry) throws IOException {
     return journal.append(entry)
-        && (ledger.lease.isValid() || journal.newestAfter(entry.getNumber()).isEmpty());
+        && (ledger.tenure.excludesRivals() || journal.newestAfter(entry.getNumber()).isEmpty());
   }
 }

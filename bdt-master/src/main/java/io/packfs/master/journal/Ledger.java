@@ -14,7 +14,7 @@ import io.packfs.format.VolumeContext;
 import io.packfs.master.checkpoint.PageCache;
 import io.packfs.master.journal.AwaitedChunks.Awaited;
 import io.packfs.master.namespace.Adoption;
-import io.packfs.master.namespace.Losses;
+import io.packfs.master.namespace.Casualties;
 import io.packfs.master.namespace.Rows;
 import io.packfs.master.namespace.Transaction;
 import io.packfs.protocol.PushedBlob;
@@ -27,6 +27,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.PriorityQueue;
 import java.util.Queue;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
@@ -45,12 +47,21 @@ public final class Ledger {
     void run(Transaction txn) throws IOException;
   }
 
+  /** What a call must wait for. */
+  private enum Needs {
+    NOTHING,
+    LEASE,
+    LEASE_AND_ROOM
+  }
+
   private interface Step<T> {
     T run(Draft draft) throws IOException;
   }
 
   /** Ids start with their master's epoch, so none is given out twice. */
   private static final int EPOCH_SHIFT = 36;
+
+  private static final Duration RECHECK = Duration.ofSeconds(1);
 
   private static final long MAX_BACKLOG_BYTES =
       Math.min(512 << 20, Runtime.getRuntime().maxMemory() / 4);
@@ -60,7 +71,7 @@ public final class Ledger {
   final JournaledTable journaled;
   final PageCache pageCache;
   final Trouble trouble;
-  Lease lease;
+  final Tenure tenure;
 
   private final Environment env;
   private final CurrentTable table;
@@ -80,7 +91,7 @@ public final class Ledger {
     this.backlog = backlog;
     this.journaled = journaled;
     this.pageCache = new PageCache(volume.store());
-    this.lease = lease;
+    this.tenure = new Tenure(lease, env);
     this.trouble = volume.trouble();
     this.table = new CurrentTable(backlog, journaled);
     this.timeout = volume.settings().get(Keys.TIMEOUT);
@@ -95,7 +106,36 @@ public final class Ledger {
 
   /** Runs a call at once: one that reads, or that helps the backlog to drain. */
   public <T> T call(Call<T> call) throws IOException {
-    return attempt(false, draft -> commit(draft, call.run(draft)));
+    return attempt(Needs.LEASE, draft -> commit(draft, call.run(draft)));
+  }
+
+  /** Reads with no lease, and so without waking an idle master. Not for a client's eyes. */
+  public <T> T peek(Call<T> call) throws IOException {
+    return attempt(Needs.NOTHING, call::run);
+  }
+
+  /** Returns if this master is idle or has its lease. Either way, nobody need take its place. */
+  public void ping() throws IOException {
+    try (Monitor.Held held = monitor.enter()) {
+      checkRunning();
+      awaitWithLease("the journal to be written", () -> mayRun(Needs.NOTHING) && tenure.isSound());
+    }
+  }
+
+  /** From now on, the journal may say that this master is idle: its recovery is complete. */
+  public void allowIdling() {
+    try (Monitor.Held held = monitor.enter()) {
+      tenure.allowIdling();
+    }
+  }
+
+  /** The workers that hold chunks which the journal waits for. */
+  public Set<Long> awaitedWorkers() {
+    try (Monitor.Held held = monitor.enter()) {
+      return backlog.awaited.outstandingAt(worker -> true).stream()
+          .map(AwaitedChunk::getWorker)
+          .collect(Collectors.toSet());
+    }
   }
 
   public void run(Action action) throws IOException {
@@ -104,7 +144,7 @@ public final class Ledger {
 
   /** Runs a client's change, once the bucket is close enough behind. */
   public <T> T change(Call<T> call) throws IOException {
-    return attempt(true, draft -> commit(draft, call.run(draft)));
+    return attempt(Needs.LEASE_AND_ROOM, draft -> commit(draft, call.run(draft)));
   }
 
   public void apply(Action action) throws IOException {
@@ -130,8 +170,7 @@ public final class Ledger {
       int from = next;
       next = call(txn -> adoptSome(txn, blob.getId(), chunks, from, landed));
     }
-    attempt(
-        false,
+    attempt(Needs.LEASE,
         draft -> {
           // This row follows every change that needed the blob. Until the journal has it, a
           // recovery reads the footer again.
@@ -160,8 +199,7 @@ public final class Ledger {
 
   /** Gives up on the chunks that these workers hold, and returns how many there were. */
   public int declareLost(LongPredicate workers) throws IOException {
-    return attempt(
-        false,
+    return attempt(Needs.LEASE,
         draft -> {
           List<AwaitedChunk> chunks = backlog.awaited.outstandingAt(workers);
           if (!chunks.isEmpty()) {
@@ -170,7 +208,7 @@ public final class Ledger {
             for (Row row = rows.next(); row != null; row = rows.next()) {
               recent.add(row);
             }
-            new Losses(draft).markLost(chunks, recent);
+            new Casualties(draft).markLost(chunks, recent);
             draft.change.addAllLost(chunks);
             table.commit(draft, env.monotonicNanos());
             monitor.signalAll();
@@ -182,11 +220,13 @@ public final class Ledger {
   /** Returns once every change so far is in the journal. Concurrent calls share their PUTs. */
   public void barrier() throws IOException {
     try (Monitor.Held held = monitor.enter()) {
+      // Without a lease, another master may have acknowledged changes that this one cannot see.
+      awaitWithLease("the journal to be written", () -> mayRun(Needs.LEASE));
       long through = backlog.newest();
       barriers.add(through);
       try {
         hurry();
-        await("the bucket to get all that was written", () -> reached(through));
+        awaitWithLease("the bucket to get all that was written", () -> reached(through));
       } finally {
         barriers.remove(through);
       }
@@ -233,7 +273,7 @@ public final class Ledger {
   void checkRunning() throws PackException {
     PackException why = stopped;
     if (why != null) {
-      throw why.again();
+      throw new PackException(Kind.NO_MASTER, String.valueOf(why.getMessage()), why);
     }
   }
 
@@ -243,11 +283,30 @@ public final class Ledger {
     }
   }
 
-  private <T> T attempt(boolean admitted, Step<T> step) throws IOException {
+  /** As {@link #await}, but lets the caller look for another master if the lease stays expired. */
+  private void awaitWithLease(String what, Monitor.Goal goal) throws IOException {
+    if (goal.reached()) {
+      return;
+    }
+    long start = env.monotonicNanos();
+    Duration step = timeout.compareTo(RECHECK) < 0 ? timeout : RECHECK;
+    while (!monitor.await(step, goal)) {
+      Duration waited = Duration.ofNanos(env.monotonicNanos() - start);
+      if (waited.compareTo(timeout) >= 0) {
+        throw trouble.timedOut(timeout, what);
+      }
+      if (!tenure.isSound() && waited.compareTo(Lease.RENEW_AFTER) >= 0) {
+        throw new PackException(
+            Kind.UNREACHABLE, "The master cannot renew its lease. " + trouble.describe());
+      }
+    }
+  }
+
+  private <T> T attempt(Needs needs, Step<T> step) throws IOException {
     CachedPages pages = new CachedPages(pageCache);
     while (true) {
       try (Monitor.Held held = monitor.enter()) {
-        await("the journal to be written", () -> mayRun(admitted));
+        awaitWithLease("the journal to be written", () -> mayRun(needs));
         return step.run(
             new Draft(table, pages, Math.max(firstId, backlog.lastId()), env.wallMillis()));
       } catch (CachedPages.Miss miss) {
@@ -256,13 +315,19 @@ public final class Ledger {
     }
   }
 
-  private boolean mayRun(boolean admitted) throws PackException {
+  private boolean mayRun(Needs needs) throws PackException {
     checkRunning();
-    if (admitted && releasing) {
-      throw new PackException(Kind.CLOSED, "The volume is shutting down, and takes no changes");
+    if (needs == Needs.NOTHING) {
+      return true;
     }
-    return lease.isValid()
-        && (!admitted
+    if (needs == Needs.LEASE_AND_ROOM && releasing) {
+      throw new PackException(Kind.NO_MASTER, "The master is handing the volume over");
+    }
+    if (tenure.wake()) {
+      monitor.signalAll();
+    }
+    return tenure.hasLease()
+        && (needs == Needs.LEASE
             || (backlog.weight() < MAX_BACKLOG_BYTES
                 && backlog.lagNanos(env.monotonicNanos()) < maxLagNanos));
   }

@@ -14,8 +14,6 @@ import java.util.List;
  * whose file was deleted, or has it already, is ignored.
  */
 public final class Adoption {
-  private static final int BLOB_PAGE = 10_000;
-
   private final Transaction txn;
 
   public Adoption(Transaction txn) {
@@ -30,12 +28,6 @@ public final class Adoption {
   /** Notes that every chunk of the blob has been through {@link #adopt}. */
   public void noteBlob(BlobId id, long size) {
     txn.put(Rows.blob(id), Rows.quantity(size));
-  }
-
-  /** The rows of blobs after {@code after}, whose values are their sizes. */
-  public List<Row> blobs(Key after) throws IOException {
-    Key first = Key.of(Rows.BLOB);
-    return txn.scan(first, after.compareTo(first) < 0 ? first : after.next(), BLOB_PAGE);
   }
 
   /** Adopts a chunk whose extent names its blob. */
@@ -73,7 +65,7 @@ public final class Adoption {
     }
     Chunk next = chunk;
     while (next != null) {
-      file.append(next, phase == Phase.WRITING ? Phase.CLOSE_EXPECTED : Phase.ENDED);
+      file.append(next, file.row.getClient() == 0 ? Phase.ENDED : Phase.CLOSE_EXPECTED);
       Key key = Key.of(Rows.PARKED, file.inode.getId(), file.inode.getLength());
       next = file.row.getHasParkedChunks() ? Rows.read(txn, key, Chunk.parser()) : null;
       if (next != null) {

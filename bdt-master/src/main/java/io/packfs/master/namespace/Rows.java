@@ -28,8 +28,14 @@ public final class Rows {
   /** An epoch's first id, to the last id that history knew when the epoch began. */
   static final char GAP = 'g';
 
+  /** The one row of {@code Losses}. */
+  static final char LOSSES = 'l';
+
   /** A file's id and an offset, to a chunk that was found before the one that precedes it. */
   static final char PARKED = 'p';
+
+  /** A client and one of its lanes, to the {@code Answer} of its latest change there. */
+  static final char ANSWER = 'q';
 
   /** The id of a deleted file or directory that still has rows. */
   static final char RECLAIM = 'r';

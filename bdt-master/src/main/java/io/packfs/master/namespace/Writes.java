@@ -16,8 +16,10 @@ import org.jspecify.annotations.Nullable;
 public final class Writes {
   private final Transaction txn;
   private final Tree tree;
+  private final long client;
 
-  public Writes(Transaction txn) {
+  public Writes(Transaction txn, long client) {
+    this.client = client;
     this.txn = txn;
     this.tree = new Tree(txn);
   }
@@ -69,8 +71,8 @@ public final class Writes {
     return begin(file, txn.newId(), path);
   }
 
-  private static Write begin(UnsettledFile file, long writeId, String path) {
-    file.row.setWriteId(writeId).setPhase(Phase.WRITING);
+  private Write begin(UnsettledFile file, long writeId, String path) {
+    file.row.setWriteId(writeId).setClient(client).setPhase(Phase.WRITING);
     file.save();
     return Write.newBuilder()
         .setId(writeId)
@@ -81,19 +83,14 @@ public final class Writes {
         .build();
   }
 
+  /** Adds the next chunk to its file, unless a footer has already brought it. */
   public void extend(Chunk chunk) throws IOException {
-    UnsettledFile file = leased(chunk.getWrite());
-    long length = file.inode.getLength();
-    if (chunk.getExtent().getFileOffset() == length) {
+    UnsettledFile file = resume(chunk.getWrite(), chunk.getExtent().getFileOffset());
+    if (chunk.getExtent().getFileOffset() == file.inode.getLength()) {
       file.append(chunk, Phase.ENDED);
       if (chunk.getExtent().hasBuffered() && chunk.getExtent().getLength() > 0) {
         txn.await(chunk);
       }
-    } else if (Extents.end(chunk.getExtent()) > length) {
-      throw new IOException(
-          String.format(
-              "A write to %s continues at byte %d, but the file has %d. Write the file again.",
-              chunk.getWrite().getPath(), chunk.getExtent().getFileOffset(), length));
     }
     if (chunk.getEndsFile()) {
       file.row.setPhase(Phase.ENDED);
@@ -102,40 +99,49 @@ public final class Writes {
     file.save();
   }
 
-  public void markSynced(Write write) throws IOException {
-    UnsettledFile file = leased(write);
-    if (!file.row.getReadableIfCut()) {
-      file.row.setReadableIfCut(true);
-      file.save();
-    }
+  public void markSynced(Write write, long length) throws IOException {
+    UnsettledFile file = resume(write, length);
+    file.row.setReadableIfCut(true);
+    file.save();
   }
 
   public void abandon(Write write) throws IOException {
     UnsettledFile file = ifLeased(write);
-    if (file != null) {
+    if (file != null && file.row.getPhase() != Phase.ORPHANED) {
       file.row.setPhase(Phase.ENDED);
       file.dropParkedChunks();
       file.save();
     }
   }
 
-  private UnsettledFile leased(Write write) throws IOException {
+  /** The file of a writer who has shown itself alive, and has handed on {@code length} bytes. */
+  private UnsettledFile resume(Write write, long length) throws IOException {
     UnsettledFile file = ifLeased(write);
     if (file == null) {
       throw new PackException(
           Kind.LEASE_LOST,
-          write.getPath() + " was deleted or replaced while it was open, so this write is dropped");
+          write.getPath()
+              + " is no longer this stream's to write: it was deleted or replaced, or its master was"
+              + " lost, or this process was silent for too long. This write is dropped.");
+    }
+    if (length > file.inode.getLength()) {
+      throw new PackException(
+          Kind.DATA_LOST,
+          String.format(
+              "%s lost its bytes from %d to %d when its master was lost. Write the file again.",
+              write.getPath(), file.inode.getLength(), length));
+    }
+    if (file.row.getPhase() == Phase.ORPHANED) {
+      file.row.setPhase(Phase.WRITING).setClient(client);
     }
     return file;
   }
 
   private @Nullable UnsettledFile ifLeased(Write write) throws IOException {
     UnsettledFile file = UnsettledFile.find(txn, write.getFileId());
-    if (file == null || file.row.getWriteId() != write.getId()) {
-      return null;
-    }
-    Phase phase = file.row.getPhase();
-    return phase == Phase.WRITING || phase == Phase.CLOSE_EXPECTED ? file : null;
+    return file != null && file.row.getWriteId() == write.getId() && file.row.getPhase() != Phase.ENDED
+        ? file
+        : null;
   }
 
   private static void checkNotOpen(Node file, String path) throws PackException {

@@ -28,6 +28,7 @@ public final class LocalState implements Closeable {
   private @Nullable Backlog backlog;
   private boolean historyIsWhole;
   private boolean released;
+  private long deadClient;
 
   public LocalState(Path directory, Environment env) {
     this.directory = directory;
@@ -62,7 +63,9 @@ public final class LocalState implements Closeable {
       throw unusable(e);
     }
     released = head.getKind() == JournalEntry.Kind.RELEASE;
-    historyIsWhole = kept || released;
+    historyIsWhole = kept || released || head.getKind() == JournalEntry.Kind.IDLE;
+    // Only a dead process gives up its slot without a release, or one that has reopened it.
+    deadClient = !released && election.isFromThisSlot(head) ? head.getHolder().getClient() : 0;
   }
 
   private boolean follows(JournaledTable own, JournalEntry head, Journal journal, Election election)
@@ -119,6 +122,11 @@ public final class LocalState implements Closeable {
   /** Whether the last master released the volume, so that the journal knows every blob. */
   public boolean wasReleased() {
     return released;
+  }
+
+  /** The last master's process, as a client, if this process has its slot; else 0. */
+  public long predecessorInSlot() {
+    return deadClient;
   }
 
   /** Whether the table has all that any master acknowledged. If not, the takeover is unclean. */

@@ -8,7 +8,9 @@ import io.packfs.error.PackException.Kind;
 import io.packfs.format.VolumeContext;
 import io.packfs.format.VolumeIdentity;
 import io.packfs.master.journal.Ledger;
-import io.packfs.master.namespace.Losses;
+import io.packfs.master.namespace.Casualties;
+import io.packfs.master.peers.UnsettledFiles;
+import io.packfs.format.Holder;
 import io.packfs.master.namespace.Namespace;
 import io.packfs.master.namespace.Rows;
 import io.packfs.store.ObjectStore;
@@ -44,6 +46,9 @@ public final class Recovery {
     }
     List<BlobId> unknown = unjournaledBlobs();
     ledger.noteGap();
+    if (!state.historyIsWhole()) {
+      ledger.run(txn -> new Casualties(txn).noteUncleanTakeover());
+    }
     for (BlobId blob : unknown) {
       try {
         ledger.adopt(BlobLayout.readFooter(store, blob));
@@ -74,20 +79,24 @@ public final class Recovery {
     }
   }
 
-  /** Settles what earlier processes left open, once the worker has pushed what it still had. */
-  public void finish() throws IOException {
-    int lost = ledger.declareLost(worker -> true);
+  /** Settles what the last master left, once this slot's worker has pushed what it still had. */
+  public void finish(Holder self) throws IOException {
+    int lost = ledger.declareLost(worker -> worker == self.getSlotId());
     if (lost > 0) {
       LOG.warn("The spool is missing {} pieces of files. Reading those files will fail.", lost);
     }
-    long[] files = ledger.call(txn -> new Losses(txn).unsettledFiles(0));
-    while (files.length > 0) {
-      for (long file : files) {
-        ledger.run(txn -> new Losses(txn).endWrite(file, state.historyIsWhole()));
-      }
-      long last = files[files.length - 1];
-      files = ledger.call(txn -> new Losses(txn).unsettledFiles(last));
-    }
+    long dead = state.predecessorInSlot() == self.getClient() ? 0 : state.predecessorInSlot();
+    UnsettledFiles.forEach(
+        ledger,
+        (file, row) -> {
+          if (!state.historyIsWhole()) {
+            ledger.run(txn -> new Casualties(txn).orphan(file));
+          }
+          if (dead != 0 && row.getClient() == dead) {
+            ledger.run(txn -> new Casualties(txn).endLease(file, dead));
+          }
+        });
     state.table().markRecovered();
+    ledger.allowIdling();
   }
 }

@@ -11,7 +11,9 @@ import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
 import io.packfs.format.VolumeContext;
 import io.packfs.format.WorkerPosition;
-import io.packfs.protocol.MasterService;
+import io.packfs.protocol.Endpoint;
+import io.packfs.protocol.Heartbeat;
+import io.packfs.protocol.Request;
 import io.packfs.protocol.PushedBlob;
 import io.packfs.worker.policy.ChunkOrder;
 import io.packfs.worker.spool.PushedTable;
@@ -22,6 +24,8 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
+import java.util.HashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,6 +45,9 @@ public final class Packer {
     }
   }
 
+  /** Within the transport's largest frame. */
+  private static final int LARGEST_REPORT_BYTES = 15 << 20;
+
   private static final Duration IDLE = Duration.ofHours(1);
 
   private final VolumeContext volume;
@@ -49,19 +56,21 @@ public final class Packer {
   private final Spool spool;
   private final PushedTable table;
   private final ChunkOrder order;
-  private final MasterService master;
+  private final Endpoint master;
   private final Monitor monitor;
   private final Batches batches;
   private final Duration timeout;
   private final Deque<Upload> queued = new ArrayDeque<>();
   private final List<Environment.Running> threads = new ArrayList<>();
+  private final Map<Upload, Long> unpushedSinceNanos = new HashMap<>();
+  private boolean takesWrites;
   private int uploaders;
   private int unfinishedUploads;
   private long lastTimestampMillis;
   private @Nullable PackException stopped;
 
   public Packer(
-      VolumeContext volume, long workerId, Spool spool, PushedTable table, MasterService master)
+      VolumeContext volume, long workerId, Spool spool, PushedTable table, Endpoint master)
       throws IOException {
     this.volume = volume;
     this.env = volume.env();
@@ -92,6 +101,9 @@ public final class Packer {
       await(
           "room in the spool (fs.pack.spool.size)",
           () -> {
+            if (!takesWrites) {
+              throw new PackException(Kind.UNREACHABLE, "The worker is starting or stopping");
+            }
             boolean room = spool.hasRoomFor(chunk);
             if (!room) {
               hurry();
@@ -103,6 +115,28 @@ public final class Packer {
         monitor.signalAll();
       }
       return buffered;
+    }
+  }
+
+  public void setTakesWrites(boolean takes) {
+    try (Monitor.Held held = monitor.enter()) {
+      takesWrites = takes;
+      monitor.signalAll();
+    }
+  }
+
+  /** A slow upload is not stuck: the store must have failed since the upload began. */
+  public boolean isStuck() {
+    long limit = env.monotonicNanos() - volume.settings().get(Keys.MAX_LAG).toNanos() / 2;
+    try (Monitor.Held held = monitor.enter()) {
+      return volume.trouble().isNoted()
+          && unpushedSinceNanos.values().stream().anyMatch(since -> since - limit < 0);
+    }
+  }
+
+  public boolean isRunning() {
+    try (Monitor.Held held = monitor.enter()) {
+      return stopped == null;
     }
   }
 
@@ -170,26 +204,42 @@ public final class Packer {
     Persistence persistence = new Persistence(env, volume.trouble(), "push a blob");
     while (true) {
       Upload upload = nextUpload();
-      PushedBlob blob =
-          persistence.insist(
-              () ->
-                  BlobLayout.push(
-                      volume.store(),
-                      workerId,
-                      upload.timestampMillis,
-                      upload.chunks,
-                      () -> spool.stream(upload.chunks)));
-      persistence.insist(
-          () -> {
-            master.adopt(blob);
-            return blob;
-          });
+      PushedBlob blob = persistence.insist(() -> push(upload));
+      persistence.insist(() -> master.call(report(blob)));
       try (Monitor.Held held = monitor.enter()) {
         upload.batch.landed(upload.chunks, blob);
         unfinishedUploads--;
       }
       persistence.insist(this::retireLandedBatches);
     }
+  }
+
+  private PushedBlob push(Upload upload) throws IOException {
+    long startNanos = env.monotonicNanos();
+    try (Monitor.Held held = monitor.enter()) {
+      unpushedSinceNanos.putIfAbsent(upload, startNanos);
+    }
+    PushedBlob blob =
+        BlobLayout.push(
+            volume.store(),
+            workerId,
+            upload.timestampMillis,
+            upload.chunks,
+            () -> spool.stream(upload.chunks));
+    try (Monitor.Held held = monitor.enter()) {
+      unpushedSinceNanos.remove(upload);
+      if (unpushedSinceNanos.isEmpty()) {
+        volume.trouble().clear();
+      }
+    }
+    return blob;
+  }
+
+  private static Request report(PushedBlob blob) {
+    boolean fits = blob.getSerializedSize() <= LARGEST_REPORT_BYTES;
+    Heartbeat.Builder beat =
+        Heartbeat.newBuilder().setBlob(fits ? blob : blob.toBuilder().clearFooter().build());
+    return Request.newBuilder().setHeartbeat(beat).build();
   }
 
   private Upload nextUpload() throws IOException {
@@ -233,7 +283,7 @@ public final class Packer {
 
   private void checkRunning() throws PackException {
     if (stopped != null) {
-      throw stopped.again();
+      throw new PackException(Kind.UNREACHABLE, "The worker has stopped: " + stopped.getMessage(), stopped);
     }
   }
 

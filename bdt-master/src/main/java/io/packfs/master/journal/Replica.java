@@ -1,0 +1,150 @@
+package io.packfs.master.journal;
+
+import io.packfs.config.Keys;
+import io.packfs.env.Environment;
+import io.packfs.env.Monitor;
+import io.packfs.error.PackException;
+import io.packfs.error.PackException.Kind;
+import io.packfs.format.JournalEntry;
+import io.packfs.format.VolumeContext;
+import io.packfs.master.checkpoint.Checkpoint;
+import io.packfs.master.checkpoint.PageCache;
+import io.packfs.master.namespace.Namespace;
+import io.packfs.master.namespace.Reads;
+import io.packfs.master.namespace.Rows;
+import io.packfs.protocol.Endpoint;
+import io.packfs.protocol.Reply;
+import io.packfs.protocol.Request;
+import io.packfs.protocol.Requests;
+import io.packfs.table.Directories;
+import io.packfs.table.Key;
+import io.packfs.table.Table;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+
+/** Answers reads from the bucket alone, and follows the journal when it is called. */
+public final class Replica implements Endpoint, Closeable {
+  private final VolumeContext volume;
+  private final Journal journal;
+  private final Path directory;
+  private final JournaledTable table;
+  private final Backlog none;
+  private final PageCache pageCache;
+  private final Monitor monitor;
+  private final Monitor following;
+  private CurrentTable current;
+  private volatile long followedNanos;
+  private long applied;
+  private boolean halfApplied;
+  private boolean closed;
+
+  /** The directory is scratch space, which it empties first and last. */
+  public Replica(VolumeContext volume, Path directory) throws IOException {
+    Directories.delete(directory);
+    this.volume = volume;
+    this.directory = directory;
+    this.journal = new Journal(volume.store(), volume.identity().getId());
+    this.none = new Backlog(directory.resolve("log"), JournalEntry.getDefaultInstance(), 0);
+    this.table = new JournaledTable(Table.open(directory.resolve("table")), volume.env());
+    this.pageCache = new PageCache(volume.store());
+    this.monitor = new Monitor(volume.env());
+    this.following = new Monitor(volume.env());
+    this.current = new CurrentTable(none, table);
+    this.followedNanos = volume.env().monotonicNanos() - Long.MAX_VALUE / 2;
+  }
+
+  @Override
+  public Reply call(Request request) throws IOException {
+    if (Requests.isChange(request) || request.hasBarrier() || request.hasLosses()) {
+      throw new PackException(
+          Kind.ACCESS_DENIED, volume.store() + " is open read-only: unset fs.pack.read.only");
+    }
+    if (Requests.isForWorker(request)) {
+      return Reply.getDefaultInstance();
+    }
+    follow();
+    CachedPages pages = new CachedPages(pageCache);
+    while (true) {
+      try (Monitor.Held held = monitor.enter()) {
+        checkUsable();
+        Draft view = new Draft(current, pages, 0, 0);
+        // A volume has no root until its first entry with changes. This one is never committed.
+        new Namespace(view).makeRootIfAbsent(volume.identity());
+        return Reads.answer(view, request).build();
+      } catch (CachedPages.Miss miss) {
+        pages.fetch(miss);
+      }
+    }
+  }
+
+  /** Reads new entries, at most once a flush interval. */
+  public void follow() throws IOException {
+    if (isFresh()) {
+      return;
+    }
+    try (Monitor.Held held = following.enter()) {
+      if (isFresh()) {
+        return;
+      }
+      long startNanos = volume.env().monotonicNanos();
+      if (applied == 0 || journal.newestAfter(applied).isPresent()) {
+        catchUp(journal.head());
+      }
+      followedNanos = startNanos;
+    }
+  }
+
+  private boolean isFresh() {
+    long intervalNanos = volume.settings().get(Keys.FLUSH_INTERVAL).toNanos();
+    return volume.env().monotonicNanos() - followedNanos < intervalNanos;
+  }
+
+  private void catchUp(JournalEntry head) throws IOException {
+    if (!head.getCheckpoint().equals(table.checkpoint().key())) {
+      Checkpoint checkpoint = Checkpoint.read(volume.store(), head.getCheckpoint());
+      edit(
+          () -> {
+            table.rebase(checkpoint);
+            Key from = Rows.FIRST;
+            while (from != null) {
+              from = table.trim(from);
+            }
+          });
+      applied = Math.max(applied, checkpoint.journalNumber());
+    }
+    for (; applied < head.getNumber(); applied++) {
+      JournalEntry entry = applied + 1 == head.getNumber() ? head : journal.read(applied + 1);
+      edit(() -> table.apply(entry));
+    }
+  }
+
+  /** Readers see all of an edit or none. */
+  private void edit(Environment.Work work) throws IOException {
+    try (Monitor.Held held = monitor.enter()) {
+      checkUsable();
+      halfApplied = true;
+      work.run();
+      current = new CurrentTable(none, table);
+      halfApplied = false;
+    }
+  }
+
+  private void checkUsable() throws PackException {
+    if (closed || halfApplied) {
+      throw new PackException(
+          Kind.CLOSED,
+          volume.store() + (closed ? " has been closed" : " must be reopened: " + directory + " failed"));
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    try (Monitor.Held held = monitor.enter();
+        table;
+        none) {
+      closed = true;
+    }
+    Directories.delete(directory);
+  }
+}

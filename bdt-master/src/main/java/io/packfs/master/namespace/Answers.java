@@ -1,0 +1,75 @@
+package io.packfs.master.namespace;
+
+import io.packfs.error.PackException;
+import io.packfs.error.PackException.Kind;
+import io.packfs.protocol.Answer;
+import io.packfs.protocol.Reply;
+import io.packfs.protocol.Request;
+import io.packfs.table.Key;
+import io.packfs.table.Row;
+import java.io.IOException;
+import java.util.Optional;
+
+/**
+ * How each client's latest changes ended. An answer is written with its change, so a retry finds
+ * both or neither, also at the next master.
+ */
+public final class Answers {
+  private final Transaction txn;
+
+  public Answers(Transaction txn) {
+    this.txn = txn;
+  }
+
+  /** The reply to give again, if this request was already answered. Throws if it was refused. */
+  public Optional<Reply> earlier(Request request) throws IOException {
+    Answer answer = Rows.read(txn, key(request), Answer.parser());
+    if (answer == null || answer.getSequence() < request.getId().getSequence()) {
+      return Optional.empty();
+    }
+    if (answer.getSequence() > request.getId().getSequence()) {
+      throw new PackException(Kind.CLOSED, "The request is a late copy of one that has ended");
+    }
+    if (!answer.hasReply()) {
+      throw new PackException(Kind.valueOf(answer.getRefusalKind()), answer.getRefusal());
+    }
+    return Optional.of(answer.getReply());
+  }
+
+  public void record(Request request, Reply reply) {
+    txn.put(key(request), answerTo(request).setReply(reply).build());
+  }
+
+  /** Keeps a delayed first attempt from taking effect after its retry was refused. */
+  public void recordRefusal(Request request, PackException refusal) {
+    Answer.Builder answer = answerTo(request).setRefusalKind(refusal.kind().name());
+    txn.put(key(request), answer.setRefusal(String.valueOf(refusal.getMessage())).build());
+  }
+
+  /** The next client, in the rows' order, that has answers. Start with 0, which is no client. */
+  public Optional<Long> clientAfter(long client) throws IOException {
+    return txn.scan(Key.of(Rows.ANSWER), Key.of(Rows.ANSWER, client, -1), 1).stream()
+        .map(row -> row.key().number(0))
+        .findFirst();
+  }
+
+  public boolean has(long client) throws IOException {
+    Key lanes = Key.of(Rows.ANSWER, client);
+    return !txn.scan(lanes, lanes, 1).isEmpty();
+  }
+
+  public void forget(long client) throws IOException {
+    Key lanes = Key.of(Rows.ANSWER, client);
+    for (Row lane : txn.scan(lanes, lanes, Integer.MAX_VALUE)) {
+      txn.delete(lane.key());
+    }
+  }
+
+  private static Answer.Builder answerTo(Request request) {
+    return Answer.newBuilder().setSequence(request.getId().getSequence());
+  }
+
+  private static Key key(Request request) {
+    return Key.of(Rows.ANSWER, request.getClient(), request.getId().getLane());
+  }
+}

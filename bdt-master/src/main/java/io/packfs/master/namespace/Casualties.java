@@ -1,0 +1,111 @@
+package io.packfs.master.namespace;
+
+import io.packfs.format.AwaitedChunk;
+import io.packfs.format.Unsettled;
+import io.packfs.format.Unsettled.Phase;
+import io.packfs.protocol.Inode;
+import io.packfs.protocol.Losses;
+import io.packfs.table.Key;
+import io.packfs.table.Row;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/** What becomes of files when their writer, their worker or their master is gone. */
+public final class Casualties {
+  private static final int PAGE = 1000;
+  private static final Key MARKS = Key.of(Rows.LOSSES);
+
+  private final Transaction txn;
+
+  public Casualties(Transaction txn) {
+    this.txn = txn;
+  }
+
+  public Losses marks() throws IOException {
+    Losses marks = Rows.read(txn, MARKS, Losses.parser());
+    return marks == null ? Losses.getDefaultInstance() : marks;
+  }
+
+  public void noteUncleanTakeover() throws IOException {
+    long mark = txn.newId();
+    txn.put(MARKS, marks().toBuilder().setLatest(mark).setLatestUncleanTakeover(mark).build());
+  }
+
+  public void acceptUpTo(long mark) throws IOException {
+    if (marks().getAccepted() < mark) {
+      txn.put(MARKS, marks().toBuilder().setAccepted(mark).build());
+    }
+  }
+
+  /** Some files, after {@code afterId}, that may still get bytes. */
+  public NavigableMap<Long, Unsettled> unsettledFiles(long afterId) throws IOException {
+    NavigableMap<Long, Unsettled> files = new TreeMap<>();
+    for (Row row : txn.scan(Key.of(Rows.UNSETTLED), Key.of(Rows.UNSETTLED, afterId + 1), PAGE)) {
+      files.put(row.key().number(0), Unsettled.parseFrom(row.value()));
+    }
+    return files;
+  }
+
+  /** After an unclean takeover an open file is lost: its close may have been acknowledged. */
+  public void orphan(long fileId) throws IOException {
+    UnsettledFile file = UnsettledFile.find(txn, fileId);
+    if (file != null && file.row.getPhase() == Phase.WRITING) {
+      file.row.setPhase(Phase.ORPHANED).clearLossAccepted();
+      file.save();
+    }
+  }
+
+  /** Ends a write whose client is gone. As on HDFS, the file ends at its last acknowledged byte. */
+  public void endLease(long fileId, long client) throws IOException {
+    UnsettledFile file = UnsettledFile.find(txn, fileId);
+    if (file != null && file.row.getClient() == client) {
+      if (file.row.clearClient().getPhase() != Phase.ORPHANED) {
+        file.row.setPhase(Phase.ENDED);
+        file.dropParkedChunks();
+      }
+      file.save();
+    }
+  }
+
+  /** The file's path if it is lost and nobody had accepted that. */
+  public Optional<String> unacceptedLoss(long fileId, boolean accept) throws IOException {
+    UnsettledFile file = UnsettledFile.find(txn, fileId);
+    if (file == null || file.inode.getState() != Inode.State.LOST || file.row.getLossAccepted()) {
+      return Optional.empty();
+    }
+    if (accept) {
+      file.row.setLossAccepted(true);
+      file.save();
+    }
+    return Optional.ofNullable(new Tree(txn).pathOf(file.row.getPlace())).map(Names::join);
+  }
+
+  /**
+   * Marks as lost the files of chunks that will not be pushed.
+   *
+   * @param recentRows the rows that changed since the last journal entry, so all of these files'
+   */
+  public void markLost(List<AwaitedChunk> chunks, List<Row> recentRows) throws IOException {
+    txn.put(MARKS, marks().toBuilder().setLatest(txn.newId()).build());
+    Map<Long, Integer> missing = new HashMap<>();
+    chunks.forEach(chunk -> missing.merge(chunk.getFileId(), 1, Integer::sum));
+    for (Row row : recentRows) {
+      if (row.isDeleted() || row.key().kind() != Rows.ENTRY) {
+        continue;
+      }
+      Inode inode = Extents.placed(Inode.parseFrom(row.value()), txn::placed);
+      Integer count = missing.get(inode.getId());
+      if (count != null) {
+        Node node = new Node(Rows.place(row.key().number(0), row.key().name()), inode);
+        UnsettledFile file = UnsettledFile.of(txn, node);
+        file.row.setMissingExtents(file.row.getMissingExtents() + count).clearLossAccepted();
+        file.save();
+      }
+    }
+  }
+}

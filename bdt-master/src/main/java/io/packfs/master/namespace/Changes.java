@@ -1,0 +1,53 @@
+package io.packfs.master.namespace;
+
+import io.packfs.blob.BlobLayout;
+import io.packfs.protocol.Delete;
+import io.packfs.protocol.PushedBlob;
+import io.packfs.protocol.Reply;
+import io.packfs.protocol.Request;
+import io.packfs.protocol.Requests;
+import java.io.IOException;
+
+/** Applies a client's request to change something. */
+public final class Changes {
+  private Changes() {}
+
+  public static Reply.Builder apply(Transaction txn, Request request) throws IOException {
+    Reply.Builder reply = Reply.newBuilder();
+    Writes writes = new Writes(txn, request.getClient());
+    switch (request.getCallCase()) {
+      case CREATE:
+        return reply.setWrite(writes.create(request.getCreate()));
+      case APPEND:
+        return reply.setWrite(writes.append(request.getAppend()));
+      case EXTEND:
+        writes.extend(request.getExtend());
+        return reply;
+      case EXTEND_WITH_SLICE:
+        PushedBlob slice = request.getExtendWithSlice();
+        writes.extend(BlobLayout.placed(slice.getFooter().getChunks(0), slice.getId()));
+        new Adoption(txn).noteBlob(slice.getId(), slice.getSize());
+        return reply;
+      case MARK_SYNCED:
+        writes.markSynced(request.getMarkSynced().getWrite(), request.getMarkSynced().getLength());
+        return reply;
+      case ABANDON:
+        writes.abandon(request.getAbandon());
+        return reply;
+      case MAKE_DIRECTORY:
+        new Namespace(txn).makeDirectory(request.getMakeDirectory());
+        return reply;
+      case RENAME:
+        new Namespace(txn).rename(request.getRename());
+        return reply;
+      case DELETE:
+        Delete delete = request.getDelete();
+        return reply.setDone(new Namespace(txn).delete(delete.getPath(), delete.getRecursive()));
+      case SET_ATTRIBUTES:
+        new Namespace(txn).setAttributes(request.getSetAttributes());
+        return reply;
+      default:
+        throw Requests.unknown(request);
+    }
+  }
+}

@@ -1,0 +1,135 @@
+package io.packfs.master.peers;
+
+import io.packfs.blob.BlobLayout;
+import io.packfs.config.Keys;
+import io.packfs.env.Monitor;
+import io.packfs.format.VolumeContext;
+import io.packfs.master.journal.Ledger;
+import io.packfs.protocol.Heartbeat;
+import io.packfs.protocol.PushedBlob;
+import io.packfs.protocol.WorkerInfo;
+import io.packfs.protocol.WorkerList;
+import io.packfs.store.ObjectStore;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The volume's workers, as their heartbeats tell of them. */
+public final class Workers {
+  private static final Logger LOG = LoggerFactory.getLogger(Workers.class);
+  private static final Duration LONGEST_HOLD = Duration.ofSeconds(2);
+
+  private final Ledger ledger;
+  private final LossRecord losses;
+  private final ObjectStore store;
+  private final Map<Long, WorkerInfo> known = new ConcurrentHashMap<>();
+  private final Silence silence;
+  private final Duration hold;
+  private final Monitor monitor;
+  private volatile long ownWorker;
+
+  /** Starts at random, so that a worker sees a change when it meets a new master. */
+  private long hurries;
+
+  public Workers(VolumeContext volume, Ledger ledger, LossRecord losses) {
+    this.ledger = ledger;
+    this.losses = losses;
+    this.store = volume.store();
+    Duration patience = volume.settings().get(Keys.MAX_LAG).dividedBy(2);
+    this.silence = new Silence(patience);
+    this.hold = patience.dividedBy(4).compareTo(LONGEST_HOLD) < 0 ? patience.dividedBy(4) : LONGEST_HOLD;
+    this.monitor = new Monitor(volume.env());
+    this.hurries = volume.env().randomLong();
+  }
+
+  /** Begins with this process's own worker, which lives exactly as long as the master. */
+  public void start(WorkerInfo own, Runnable pushNow) {
+    ownWorker = own.getId();
+    known.put(own.getId(), own);
+    ledger.awaitedWorkers().forEach(this::holdsChunks);
+    ledger.onHurry(
+        () -> {
+          pushNow.run();
+          hurry();
+        });
+  }
+
+  /** Makes the other processes' workers push at once. */
+  public void hurry() {
+    try (Monitor.Held held = monitor.enter()) {
+      hurries++;
+      monitor.signalAll();
+    }
+  }
+
+  /** Watches a worker that the journal now depends on, even if it never sends a heartbeat. */
+  public void holdsChunks(long worker) {
+    if (worker != ownWorker && !known.containsKey(worker)) {
+      silence.heard(worker);
+      known.putIfAbsent(worker, WorkerInfo.newBuilder().setId(worker).build());
+    }
+  }
+
+  /** Those without an address have not been heard from yet. */
+  public WorkerList list() {
+    return WorkerList.newBuilder().addAllWorkers(known.values()).build();
+  }
+
+  /** Returns the count of calls to push at once. */
+  public long heartbeat(Heartbeat beat) throws IOException {
+    if (beat.hasBlob()) {
+      PushedBlob blob = beat.getBlob();
+      ledger.adopt(blob.hasFooter() ? blob : BlobLayout.readFooter(store, blob.getId()));
+    }
+    if (beat.hasWorker()) {
+      hear(beat);
+    }
+    try (Monitor.Held held = monitor.enter()) {
+      if (beat.hasWaitWhileHurries()) {
+        monitor.await(hold, () -> hurries != beat.getWaitWhileHurries());
+      }
+      return hurries;
+    }
+  }
+
+  private void hear(Heartbeat beat) throws IOException {
+    long id = beat.getWorker().getId();
+    // A worker must not stay with a master that has stopped, or that cannot renew its lease.
+    ledger.ping();
+    silence.heard(id);
+    known.put(id, beat.getWorker());
+    if (beat.getStuck()) {
+      giveUpOn(id, "cannot reach the store");
+    } else if (beat.getEmptied()) {
+      giveUpOn(id, "no longer has all of its spool");
+    }
+    if (beat.getLeaving()) {
+      known.remove(id);
+      silence.forget(id);
+    }
+  }
+
+  public void tick() throws IOException {
+    for (long id : silence.tick()) {
+      // First, so that a chunk which arrives during the next step starts a new watch.
+      known.remove(id);
+      giveUpOn(id, "is silent");
+      silence.forgetIfSilent(id);
+    }
+  }
+
+  private void giveUpOn(long id, String why) throws IOException {
+    if (ledger.awaitedWorkers().contains(id)) {
+      int chunks = ledger.declareLost(worker -> worker == id);
+      losses.refresh();
+      LOG.warn(
+          "Worker {} {}. Its {} buffered pieces of files are lost until it pushes them.",
+          Long.toHexString(id),
+          why,
+          chunks);
+    }
+  }
+}

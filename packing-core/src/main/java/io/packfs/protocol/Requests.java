@@ -1,0 +1,44 @@
+package io.packfs.protocol;
+
+import io.packfs.error.PackException;
+import io.packfs.error.PackException.Kind;
+import io.packfs.protocol.Request.CallCase;
+import java.util.EnumSet;
+import java.util.Set;
+
+/** The kinds of request. */
+public final class Requests {
+  private static final Set<CallCase> CHANGES =
+      EnumSet.of(
+          CallCase.CREATE,
+          CallCase.APPEND,
+          CallCase.EXTEND,
+          CallCase.EXTEND_WITH_SLICE,
+          CallCase.MARK_SYNCED,
+          CallCase.ABANDON,
+          CallCase.MAKE_DIRECTORY,
+          CallCase.RENAME,
+          CallCase.DELETE,
+          CallCase.SET_ATTRIBUTES,
+          CallCase.WRITE);
+  private static final Set<CallCase> FOR_WORKERS =
+      EnumSet.of(CallCase.WRITE, CallCase.READ, CallCase.LOCATE);
+
+  private Requests() {}
+
+  public static boolean isChange(Request request) {
+    return CHANGES.contains(request.getCallCase());
+  }
+
+  public static boolean isForWorker(Request request) {
+    return FOR_WORKERS.contains(request.getCallCase());
+  }
+
+  public static PackException unknown(Request request) {
+    return new PackException(
+        Kind.NEWER_FORMAT,
+        "A process was asked for a call that it does not know ("
+            + request.getCallCase()
+            + "). Run the same PackFS release in every process of the volume.");
+  }
+}

@@ -1,0 +1,76 @@
+package io.packfs.worker;
+
+import io.packfs.env.Environment;
+import io.packfs.env.Persistence;
+import io.packfs.error.Trouble;
+import io.packfs.protocol.Endpoint;
+import io.packfs.protocol.Heartbeat;
+import io.packfs.protocol.Request;
+import io.packfs.protocol.WorkerInfo;
+import java.io.IOException;
+
+/**
+ * Keeps a master in another process informed of a worker. The master holds each reply until it
+ * wants a push, so a barrier reaches the worker at once.
+ */
+public final class Heartbeats {
+  private final Worker worker;
+  private final Endpoint master;
+  private final WorkerInfo info;
+  private final Persistence persistence;
+  private volatile boolean takesWrites;
+
+  public Heartbeats(Worker worker, Endpoint master, WorkerInfo info, Environment env) {
+    this.worker = worker;
+    this.master = master;
+    this.info = info;
+    this.persistence = new Persistence(env, new Trouble(), "reach the master");
+  }
+
+  /** Ends only when its thread is interrupted, or the worker's process closes the volume. */
+  public void run() throws IOException {
+    long hurries = 0;
+    while (true) {
+      long seen = hurries;
+      hurries = persistence.insist(() -> send(beat().setWaitWhileHurries(seen)));
+      if (hurries != seen) {
+        worker.pushNow();
+      }
+    }
+  }
+
+  /** Pushes what an earlier process left, and only then takes writes. */
+  public void signIn() throws IOException {
+    persistence.insist(
+        () -> {
+          worker.drain();
+          return send(beat().setEmptied(true));
+        });
+    takesWrites = true;
+    worker.takeWrites();
+    persistence.insist(() -> send(beat()));
+  }
+
+  /** Takes no more writes, and pushes what is buffered. */
+  public void windDown() throws IOException {
+    takesWrites = false;
+    worker.refuseWrites();
+    worker.drain();
+  }
+
+  /** Tells the master to forget this worker. Call it after {@link #windDown}. */
+  public Request farewell() {
+    return Request.newBuilder().setHeartbeat(beat().setEmptied(true).setLeaving(true)).build();
+  }
+
+  private Heartbeat.Builder beat() {
+    boolean stuck = worker.isStuck();
+    return Heartbeat.newBuilder()
+        .setWorker(info.toBuilder().setTakesWrites(takesWrites && !stuck))
+        .setStuck(stuck);
+  }
+
+  private long send(Heartbeat.Builder beat) throws IOException {
+    return master.call(Request.newBuilder().setHeartbeat(beat).build()).getNumber();
+  }
+}
