@@ -130,6 +130,11 @@ public final class Master implements Closeable {
     }
   }
 
+  /** Whether the journal has every change that this master acknowledged. */
+  public boolean hadNothingPending() {
+    return ledger.isDrained();
+  }
+
   /** Whether no client has changed anything lately. */
   public boolean isQuiet() {
     return clients.areQuiet();

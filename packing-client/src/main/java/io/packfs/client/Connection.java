@@ -6,6 +6,8 @@ import io.packfs.error.Failures;
 import io.packfs.format.VolumeContext;
 import io.packfs.metrics.RequestCounts;
 import io.packfs.protocol.MasterService;
+import io.packfs.protocol.Endpoint;
+import io.packfs.protocol.Stub;
 import io.packfs.protocol.WorkerService;
 import java.io.IOException;
 import java.util.Set;
@@ -20,6 +22,7 @@ public final class Connection {
   /** Enough for a footer of one chunk with the longest path. */
   private static final int FOOTER_ROOM_BYTES = 32 * 1024;
 
+  final LossGuard guard;
   final MasterService master;
   final WorkerService worker;
   final FileReaders readers;
@@ -35,13 +38,15 @@ public final class Connection {
 
   public Connection(
       VolumeContext volume,
-      MasterService master,
-      WorkerService worker,
+      Endpoint endpoint,
+      long client,
       BlobCache cache,
       WriteMemory memory,
       RequestCounts requests) {
-    this.master = master;
-    this.worker = worker;
+    this.guard = new LossGuard(endpoint, volume.store().toString());
+    Stub stub = new Stub(guard, client);
+    this.master = stub;
+    this.worker = stub;
     this.readers = new FileReaders(master, worker, volume.store(), cache);
     this.memory = memory;
     this.slices = new SliceUploads(volume, memory);
@@ -62,6 +67,17 @@ public final class Connection {
 
   void closed(PackOutput output) {
     outputs.remove(output);
+  }
+
+  public boolean hasOpenOutputs() {
+    return !outputs.isEmpty();
+  }
+
+  /** A barrier, unless one has already covered all that this process changed. */
+  public void syncIfChanged() throws IOException {
+    if (guard.hasUnsyncedChanges()) {
+      master.barrier();
+    }
   }
 
   /** Closes every stream that is still open, as HDFS's client does when it shuts down. */

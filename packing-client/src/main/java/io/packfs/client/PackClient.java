@@ -7,6 +7,7 @@ import io.packfs.metrics.RequestCounts;
 import io.packfs.protocol.Create;
 import io.packfs.protocol.Inode;
 import io.packfs.protocol.Listing;
+import io.packfs.protocol.LossReport;
 import io.packfs.protocol.MakeDirectory;
 import io.packfs.protocol.MasterService;
 import io.packfs.protocol.Rename;
@@ -88,6 +89,11 @@ public final class PackClient implements Closeable {
     connection.master.barrier();
   }
 
+  /** What is lost and not yet accepted. With {@code accept}, it is accepted from now on. */
+  public LossReport losses(boolean accept) throws IOException {
+    return master().losses(accept);
+  }
+
   /** This process's requests to the volume's store. */
   public RequestCounts requests() {
     return connection.requests;
@@ -104,7 +110,7 @@ public final class PackClient implements Closeable {
   }
 
   boolean isStrict() {
-    return durability == Durability.STRICT;
+    return durability == Durability.STRICT || connection.guard.hostIsTask();
   }
 
   void changed() throws IOException {

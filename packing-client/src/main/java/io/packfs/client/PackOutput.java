@@ -86,7 +86,7 @@ public final class PackOutput extends OutputStream {
     orFail(
         () -> {
           flush(false);
-          connection.master.markSynced(write);
+          connection.master.markSynced(write, handedOn);
         });
     client.sync();
   }
@@ -116,7 +116,7 @@ public final class PackOutput extends OutputStream {
     }
     reportSlices(true);
     if (!endsFile && client.isStrict()) {
-      connection.master.markSynced(write);
+      connection.master.markSynced(write, handedOn);
     }
   }
 

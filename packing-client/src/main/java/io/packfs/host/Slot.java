@@ -20,11 +20,26 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.List;
+import java.util.ArrayList;
+import io.packfs.format.VolumeIdentity;
+import io.packfs.format.Holder;
 import org.jspecify.annotations.Nullable;
 
 /** A directory for one process's state of one volume, locked for as long as that process lives. */
 final class Slot implements Closeable {
-  private static final String PREFIX = "slot-";
+  /** Kept apart, so that a worker never takes the slot that a restarted master needs. */
+  enum Use {
+    HOST("slot-"),
+    WORKER("worker-"),
+    READER("reader-");
+
+    private final String prefix;
+
+    Use(String prefix) {
+      this.prefix = prefix;
+    }
+  }
 
   /**
    * Marks the slots that this JVM holds, where every class loader sees it. The file lock alone
@@ -53,19 +68,20 @@ final class Slot implements Closeable {
     }
   }
 
-  /** Locks the slot that holds the volume, else one with unpushed data, else any. */
-  static Slot lock(Path stateDirectory, JournalEntry head, Environment env) throws PackException {
+  /** Locks a slot with unpushed data, else any. */
+  static Slot lock(Path stateDirectory, VolumeIdentity volume, Use use, Environment env)
+      throws PackException {
     try {
-      String volume = String.format(Locale.ROOT, "%016x", head.getVolumeId());
-      Path slots = makePrivate(stateDirectory.toRealPath().resolve(volume));
-      for (Path candidate : byPreference(slots, head)) {
-        Optional<Slot> slot = tryLock(candidate, env);
+      for (Path candidate : withLeftovers(stateDirectory, volume)) {
+        boolean suits = candidate.getFileName().toString().startsWith(use.prefix);
+        Optional<Slot> slot = suits ? tryLock(candidate, env) : Optional.empty();
         if (slot.isPresent()) {
           return slot.get();
         }
       }
+      Path slots = makePrivate(slotsOf(stateDirectory, volume.getId()));
       for (int number = 0; ; number++) {
-        Optional<Slot> slot = tryLock(slots.resolve(PREFIX + number), env);
+        Optional<Slot> slot = tryLock(slots.resolve(use.prefix + number), env);
         if (slot.isPresent()) {
           return slot.get();
         }
@@ -73,6 +89,50 @@ final class Slot implements Closeable {
     } catch (IOException e) {
       throw unusable(stateDirectory, e);
     }
+  }
+
+  /** Locks the very slot that wrote {@code head}, if it is here and its process is gone. */
+  static Optional<Slot> lockVacated(Path stateDirectory, JournalEntry head, Environment env)
+      throws IOException {
+    Holder holder = head.getHolder();
+    if (holder.getBootId().isEmpty() || !holder.getBootId().equals(ThisProcess.bootId())) {
+      return Optional.empty();
+    }
+    for (Path path : existing(slotsOf(stateDirectory, head.getVolumeId()))) {
+      Optional<Slot> slot = path.toString().equals(holder.getSlotPath()) ? tryLock(path, env) : Optional.empty();
+      if (slot.isPresent() && slot.get().id == holder.getSlotId()) {
+        return slot;
+      }
+      if (slot.isPresent()) {
+        slot.get().close();
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** The slots whose spools are not empty. Living processes may hold some of them. */
+  static List<Path> withLeftovers(Path stateDirectory, VolumeIdentity volume) throws IOException {
+    List<Path> slots = new ArrayList<>();
+    for (Path slot : existing(slotsOf(stateDirectory, volume.getId()))) {
+      if (Worker.hasLeftovers(workerDirectory(slot))) {
+        slots.add(slot);
+      }
+    }
+    return slots;
+  }
+
+  private static Path slotsOf(Path stateDirectory, long volumeId) throws IOException {
+    return Files.createDirectories(stateDirectory).toRealPath().resolve(String.format(Locale.ROOT, "%016x", volumeId));
+  }
+
+  private static List<Path> existing(Path slots) throws IOException {
+    List<Path> paths = new ArrayList<>();
+    if (Files.isDirectory(slots)) {
+      try (DirectoryStream<Path> children = Files.newDirectoryStream(slots, Files::isDirectory)) {
+        children.forEach(paths::add);
+      }
+    }
+    return paths;
   }
 
   private static Path makePrivate(Path directory) throws IOException {
@@ -84,22 +144,7 @@ final class Slot implements Closeable {
         : Files.createDirectories(directory);
   }
 
-  private static Deque<Path> byPreference(Path slots, JournalEntry head) throws IOException {
-    Deque<Path> preferred = new ArrayDeque<>();
-    try (DirectoryStream<Path> existing = Files.newDirectoryStream(slots, PREFIX + "*")) {
-      for (Path slot : existing) {
-        if (head.getKind() != JournalEntry.Kind.RELEASE
-            && slot.toString().equals(head.getHolder().getSlotPath())) {
-          preferred.addFirst(slot);
-        } else if (Worker.hasLeftovers(workerDirectory(slot))) {
-          preferred.addLast(slot);
-        }
-      }
-    }
-    return preferred;
-  }
-
-  private static Optional<Slot> tryLock(Path path, Environment env) throws IOException {
+  static Optional<Slot> tryLock(Path path, Environment env) throws IOException {
     if (System.getProperties().putIfAbsent(HELD_PROPERTY + path, "held") != null) {
       return Optional.empty();
     }

@@ -13,6 +13,8 @@ import io.packfs.error.PackException.Kind;
 import io.packfs.error.Trouble;
 import io.packfs.metrics.RequestCounts;
 import io.packfs.store.Stores;
+import io.packfs.rpc.Transport;
+import io.packfs.format.VolumeContext;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -20,8 +22,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The volumes that this JVM has open. Clients with the same store and state directory share a host,
- * which runs with the first one's settings; only durability is each client's own.
+ * The volumes that this JVM has open. Clients with the same store and state directory share one
+ * membership, which runs with the first one's settings; only durability is each client's own.
  */
 public final class Volumes {
   private static final Environment ENV = Environment.system();
@@ -32,9 +34,9 @@ public final class Volumes {
   private static @Nullable BlobCache cache;
   private static volatile boolean shutDown;
 
-  /** One volume's current host. Its lock makes concurrent first clients wait for one start. */
+  /** One volume, while it is open. Its lock makes concurrent first clients wait for one start. */
   private static final class Volume {
-    private @Nullable SharedHost current;
+    private @Nullable OpenVolume current;
 
     synchronized PackClient connect(Settings settings) throws IOException {
       while (true) {
@@ -42,15 +44,14 @@ public final class Volumes {
           throw new PackException(
               Kind.CLOSED, "Cannot open " + settings.store() + ": the JVM is shutting down");
         }
-        PackClient client = current == null ? null : current.join(settings);
+        PackClient client = current == null ? null : current.newClient(settings.get(Keys.DURABILITY));
         if (client != null) {
           return client;
         }
         RequestCounts requests = new RequestCounts();
         Trouble trouble = new Trouble();
-        Host host =
-            Host.start(settings, Stores.open(settings, ENV, requests, trouble), ENV, trouble);
-        current = new SharedHost(host, host.connect(cache(settings), WRITE_MEMORY, requests));
+        VolumeContext volume = Opening.open(settings, Stores.open(settings, ENV, requests, trouble), ENV, trouble);
+        current = OpenVolume.join(volume, Transport.netty(), cache(settings), WRITE_MEMORY, requests);
       }
     }
 
@@ -65,13 +66,8 @@ public final class Volumes {
 
   /** A new client of the volume, which is created if its store is empty. */
   public static PackClient connect(Settings settings) throws IOException {
-    if (settings.get(Keys.READ_ONLY) || settings.get(Keys.HOST) == Hosting.NEVER) {
-      throw new PackException(
-          Kind.MISCONFIGURED,
-          "This PackFS uses a volume only by hosting it: unset fs.pack.read.only and fs.pack.host");
-    }
     List<Object> key =
-        List.of(settings.store(), settings.find(Keys.S3_ENDPOINT), settings.get(Keys.STATE_DIR));
+        List.of(settings.store(), settings.find(Keys.S3_ENDPOINT), settings.get(Keys.STATE_DIR), settings.get(Keys.READ_ONLY));
     return OPENED.computeIfAbsent(key, unused -> new Volume()).connect(settings);
   }
 

@@ -16,6 +16,16 @@ public final class VolumeObject {
 
   private VolumeObject() {}
 
+  /** Reads the identity of a volume that must exist. */
+  public static VolumeIdentity open(ObjectStore store) throws IOException {
+    return read(store)
+        .orElseThrow(
+            () ->
+                new PackException(
+                    Kind.MISCONFIGURED,
+                    store + " holds no volume, and a read-only client creates none. Check fs.pack.store."));
+  }
+
   /** Reads the volume's identity, and first creates the volume if the store is empty. */
   public static VolumeIdentity openOrCreate(ObjectStore store, Environment env, String user)
       throws IOException {

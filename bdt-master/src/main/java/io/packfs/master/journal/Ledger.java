@@ -266,6 +266,12 @@ public final class Ledger {
     }
   }
 
+  public boolean isDrained() {
+    try (Monitor.Held held = monitor.enter()) {
+      return backlog.journaled() == backlog.newest();
+    }
+  }
+
   public boolean isRunning() {
     return stopped == null;
   }

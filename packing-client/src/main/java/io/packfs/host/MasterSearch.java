@@ -1,0 +1,140 @@
+package io.packfs.host;
+
+import io.packfs.config.Keys;
+import io.packfs.env.Environment;
+import io.packfs.error.PackException;
+import io.packfs.error.PackException.Kind;
+import io.packfs.format.Holder;
+import io.packfs.format.JournalEntry;
+import io.packfs.format.VolumeContext;
+import io.packfs.master.election.Contender;
+import io.packfs.master.journal.Journal;
+import io.packfs.protocol.Endpoint;
+import io.packfs.protocol.Nothing;
+import io.packfs.protocol.Request;
+import io.packfs.rpc.Addresses;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One search for the master: finds it in the journal, or becomes it. Not thread-safe. */
+final class MasterSearch {
+  private static final Logger LOG = LoggerFactory.getLogger(MasterSearch.class);
+  private static final Request PING = Request.newBuilder().setPing(Nothing.getDefaultInstance()).build();
+  private static final Duration WARN_AFTER = Duration.ofSeconds(3);
+
+  private final VolumeContext volume;
+  private final Environment env;
+  private final Journal journal;
+  private final Peers peers;
+  private final Role role;
+  private final long client;
+  private final Endpoint served;
+  private final Contender contender;
+  private final long startNanos;
+  private @Nullable JournalEntry head;
+  private boolean warned;
+
+  /** If this process becomes the master, its peers' calls go to {@code served}. */
+  MasterSearch(VolumeContext volume, Peers peers, Role role, long client, Endpoint served) {
+    this.volume = volume;
+    this.env = volume.env();
+    this.journal = new Journal(volume.store(), volume.identity().getId());
+    this.peers = peers;
+    this.role = role;
+    this.client = client;
+    this.served = served;
+    this.contender = new Contender(client, role == Role.PINNED, role == Role.TASK);
+    this.startNanos = env.monotonicNanos();
+  }
+
+  /** Looks once. Throws what stands in the way, which a later look may not meet. */
+  Route step() throws IOException {
+    JournalEntry newest = head == null || journal.has(head.getNumber() + 1) ? journal.head() : head;
+    head = newest;
+    contender.see(newest, env.monotonicNanos());
+    Path states = volume.settings().get(Keys.STATE_DIR);
+    PackException obstacle;
+    if (newest.getKind() == JournalEntry.Kind.RELEASE) {
+      obstacle = nobodyHosts();
+    } else {
+      // Locking the holder's own slot proves that it is dead.
+      Optional<Slot> vacated = role == Role.NEVER ? Optional.empty() : Slot.lockVacated(states, newest, env);
+      if (vacated.isPresent()) {
+        return claim(newest, vacated.get());
+      }
+      try {
+        return reach(newest.getHolder());
+      } catch (PackException e) {
+        obstacle = unanswered(newest, e);
+      }
+    }
+    if (role != Role.NEVER && contender.mayClaim(env.monotonicNanos())) {
+      return claim(newest, Slot.lock(states, volume.identity(), Slot.Use.HOST, env));
+    }
+    throw obstacle;
+  }
+
+  /** Whether the holder keeps writing the journal although this process cannot reach it. */
+  boolean holderIsAlive() {
+    return contender.holderIsAlive();
+  }
+
+  private Route reach(Holder holder) throws IOException {
+    Endpoint endpoint = peers.at(holder.getAddress(), holder.getPort());
+    endpoint.call(PING);
+    return new Route(holder, endpoint, null);
+  }
+
+  private Route claim(JournalEntry after, Slot slot) throws IOException {
+    Holder self;
+    try {
+      // The slot's last user may have written more before it let go.
+      if (journal.has(after.getNumber() + 1)) {
+        throw overtaken();
+      }
+      self =
+          ThisProcess.asHolder(slot)
+              .setClient(client)
+              .setAddress(Addresses.advertised(volume.settings()))
+              .setPort(peers.listen(served))
+              .setPinned(role == Role.PINNED)
+              .setTask(role == Role.TASK)
+              .build();
+    } catch (IOException | RuntimeException e) {
+      try (slot) {
+        throw e;
+      }
+    }
+    Host host = Host.start(volume, after, self, slot).orElseThrow(this::overtaken);
+    return new Route(self, host, host);
+  }
+
+  private PackException unanswered(JournalEntry newest, PackException failure) throws PackException {
+    if (!failure.callsForAnotherPeer()) {
+      throw failure;
+    }
+    String what = journal + " is held by " + Journal.writerOf(newest) + ", which does not answer";
+    if (!warned && env.monotonicNanos() - startNanos > WARN_AFTER.toNanos()) {
+      warned = true;
+      LOG.warn("{}. After {} s of silence, another process may take over.", what, Contender.SILENCE.toSeconds());
+    }
+    return new PackException(failure.kind(), what + ". " + failure.getMessage(), failure);
+  }
+
+  private PackException nobodyHosts() {
+    return new PackException(
+        Kind.NO_MASTER,
+        "No process hosts "
+            + journal
+            + (role == Role.NEVER ? ". Start \"packfs master\", or set fs.pack.host to auto." : " yet."));
+  }
+
+  private PackException overtaken() {
+    return new PackException(Kind.NO_MASTER, "Another process claimed " + journal + " first.");
+  }
+}

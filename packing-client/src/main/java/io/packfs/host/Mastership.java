@@ -1,0 +1,251 @@
+package io.packfs.host;
+
+import io.packfs.env.Environment;
+import io.packfs.error.PackException;
+import io.packfs.error.PackException.Kind;
+import io.packfs.format.VolumeContext;
+import io.packfs.protocol.Handover;
+import io.packfs.protocol.Reply;
+import io.packfs.protocol.Request;
+import java.io.Closeable;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.Lock;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Who the master is, as this process sees it, and the moves that make it this process or not. */
+final class Mastership implements Closeable {
+  private static final Logger LOG = LoggerFactory.getLogger(Mastership.class);
+  private static final Duration LOOK_EVERY = Duration.ofMillis(200);
+  private static final Duration ASK_EVERY = Duration.ofSeconds(5);
+
+  private final VolumeContext volume;
+  private final Environment env;
+  private final Peers peers;
+  private final Role role;
+  private final long client;
+  private final AtomicLong nextAskNanos;
+  private final AtomicBoolean leftSpoolBehind = new AtomicBoolean();
+
+  /** Held for each look, takeover and release. Nobody waits for it: they call again later. */
+  private final Lock changing;
+
+  private volatile @Nullable Route route;
+  private volatile PackException obstacle;
+  private volatile boolean wantsToWrite;
+  private volatile boolean closed;
+  private @Nullable MasterSearch search;
+  private long nextLookNanos;
+  private boolean everReached;
+
+  Mastership(VolumeContext volume, Peers peers, Role role, long client) {
+    this.volume = volume;
+    this.env = volume.env();
+    this.peers = peers;
+    this.role = role;
+    this.client = client;
+    this.changing = env.newLock();
+    this.nextAskNanos = new AtomicLong(env.monotonicNanos());
+    this.nextLookNanos = env.monotonicNanos();
+    this.obstacle = notTheMaster();
+  }
+
+  /** The way to the master. If there is none yet, throws why, and the caller should try again. */
+  Route route(Request request) throws IOException {
+    Route known = route;
+    if (known == null) {
+      known = look(startsToWrite(request));
+    }
+    if (known.host == null && wantsToHost(known, request)) {
+      Handover.Builder ask = Handover.newBuilder().setPinned(role == Role.PINNED);
+      wantsToWrite = true;
+      try {
+        if (known.endpoint.call(Request.newBuilder().setClient(client).setHandover(ask).build()).getDone()) {
+          throw new PackException(Kind.NO_MASTER, "The master has handed over to this process.");
+        }
+        wantsToWrite = false;
+      } catch (PackException e) {
+        failed(known);
+        throw e;
+      }
+    }
+    return known;
+  }
+
+  /** Opens the port at which this process serves whenever it is the master. */
+  void listen() throws IOException {
+    peers.listen(this::serve);
+  }
+
+  /** The way to the master if one is known, with no search. */
+  @Nullable Route known() {
+    return route;
+  }
+
+  /** This process's host, if it is the master. */
+  @Nullable Host host() {
+    Route known = route;
+    return known == null ? null : known.host;
+  }
+
+  private boolean wantsToHost(Route known, Request request) {
+    if (known.holder.getPinned() || !(role == Role.PINNED || (role == Role.AUTO && startsToWrite(request)))) {
+      return false;
+    }
+    long now = env.monotonicNanos();
+    long due = nextAskNanos.get();
+    return now - due >= 0 && nextAskNanos.compareAndSet(due, now + ASK_EVERY.toNanos());
+  }
+
+  private static boolean startsToWrite(Request request) {
+    return request.hasCreate() || request.hasAppend() || request.hasMakeDirectory();
+  }
+
+  private Route look(boolean toWrite) throws IOException {
+    if (!changing.tryLock()) {
+      throw obstacle.again();
+    }
+    try {
+      if (closed) {
+        throw new PackException(Kind.CLOSED, volume.store() + " has been closed");
+      }
+      Route found = route;
+      if (found == null) {
+        found = step();
+        if (found.host != null && (toWrite || wantsToWrite)) {
+          found.host.master.expectWrites();
+        }
+        wantsToWrite = false;
+        everReached = true;
+        search = null;
+        route = found;
+      }
+      return found;
+    } finally {
+      changing.unlock();
+    }
+  }
+
+  private Route step() throws IOException {
+    if (search != null && env.monotonicNanos() - nextLookNanos < 0) {
+      throw obstacle.again();
+    }
+    MasterSearch current = search == null ? new MasterSearch(volume, peers, role, client, this::serve) : search;
+    search = current;
+    try {
+      return current.step();
+    } catch (PackException e) {
+      nextLookNanos = env.monotonicNanos() + LOOK_EVERY.toNanos();
+      if (e.callsForAnotherPeer()) {
+        obstacle = e;
+      }
+      // A partition may heal, but a master that this process never could reach is a setting.
+      if (e.kind() == Kind.UNREACHABLE && !everReached && current.holderIsAlive()) {
+        throw new PackException(Kind.MISCONFIGURED, e.getMessage() + " It is alive, and writes the journal.", e);
+      }
+      throw e;
+    }
+  }
+
+  /** Notes that a call along this route found no master at its end. */
+  @SuppressWarnings("ReferenceEquality") // A route that was found again is another object.
+  void failed(Route tried) throws IOException {
+    if ((tried.host != null && tried.host.isRunning()) || !changing.tryLock()) {
+      return;
+    }
+    try {
+      if (route == tried) {
+        route = null;
+        if (tried.host != null) {
+          tried.host.close();
+          leftSpoolBehind.set(true);
+        }
+      }
+    } finally {
+      changing.unlock();
+    }
+  }
+
+  /** Whether a deposed host has left a spool to push, since this was last asked. */
+  boolean leftSpoolBehind() {
+    return leftSpoolBehind.getAndSet(false);
+  }
+
+  /** Answers another process. */
+  private Reply serve(Request request) throws IOException {
+    Route known = route;
+    if (known == null || known.host == null) {
+      throw notTheMaster();
+    }
+    if (request.hasHandover()) {
+      return Reply.newBuilder().setDone(handOver(known.host, request)).build();
+    }
+    return known.host.call(request);
+  }
+
+  private boolean handOver(Host host, Request request) throws IOException {
+    boolean willing = request.getHandover().getPinned() || role == Role.TASK || host.master.isQuiet();
+    if (role == Role.PINNED || !willing || !changing.tryLock()) {
+      return false;
+    }
+    try {
+      if (host.equals(host())) {
+        release(host, request.getClient());
+      }
+      return true;
+    } catch (IOException e) {
+      LOG.warn("Cannot hand {} over: {}", volume.store(), e.getMessage());
+      throw notTheMaster();
+    } finally {
+      changing.unlock();
+    }
+  }
+
+  /** Releases the volume if this process hosts it, and never hosts it again. */
+  void resign() throws IOException {
+    closed = true;
+    changing.lock();
+    try {
+      Host host = host();
+      if (host != null) {
+        release(host, 0);
+      }
+    } finally {
+      changing.unlock();
+    }
+  }
+
+  private void release(Host host, long successor) throws IOException {
+    try (host) {
+      host.release(successor);
+    } catch (IOException e) {
+      leftSpoolBehind.set(true);
+      // Deposed with nothing pending: every barrier of this process has been answered.
+      if (!PackException.is(e, Kind.NO_MASTER) || !host.master.hadNothingPending()) {
+        throw host.leftBehind(e);
+      }
+    } finally {
+      route = null;
+    }
+  }
+
+  private PackException notTheMaster() {
+    return new PackException(Kind.NO_MASTER, "The master of " + volume.store() + " is changing.");
+  }
+
+  /** Stops a host as a kill would. */
+  @Override
+  public void close() throws IOException {
+    closed = true;
+    changing.lock();
+    try (Host host = host()) {
+      route = null;
+    } finally {
+      changing.unlock();
+    }
+  }
+}

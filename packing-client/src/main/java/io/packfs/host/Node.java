@@ -1,0 +1,161 @@
+package io.packfs.host;
+
+import io.packfs.config.Keys;
+import io.packfs.env.Environment;
+import io.packfs.env.Persistence;
+import io.packfs.error.PackException;
+import io.packfs.error.PackException.Kind;
+import io.packfs.error.Trouble;
+import io.packfs.format.VolumeContext;
+import io.packfs.master.election.Contender;
+import io.packfs.protocol.Nothing;
+import io.packfs.protocol.Reply;
+import io.packfs.protocol.Request;
+import io.packfs.rpc.Transport;
+import io.packfs.worker.Worker;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** This process as a member of a volume: a client of its master, and at times that master. */
+final class Node implements Member {
+  private static final Logger LOG = LoggerFactory.getLogger(Node.class);
+  private static final Duration RENEW_EVERY = Duration.ofSeconds(5);
+  private static final Nothing NOTHING = Nothing.getDefaultInstance();
+
+  final Peers peers;
+  final Mastership mastership;
+
+  private final VolumeContext volume;
+  private final Role role;
+  private final long client;
+  private final Router router;
+  private Environment.@Nullable Running upkeep;
+
+  /** Costs no request. It closes the volume's store when it is closed. */
+  Node(VolumeContext volume, Role role, Transport transport) throws IOException {
+    this.volume = volume;
+    this.role = role;
+    this.client = volume.env().randomLong() | 1; // 0 means no client.
+    this.peers = new Peers(volume, transport);
+    this.mastership = new Mastership(volume, peers, role, client);
+    this.router = new Router(volume, mastership, peers, client);
+  }
+
+  @Override
+  public long client() {
+    return client;
+  }
+
+  @Override
+  public Reply call(Request request) throws IOException {
+    return router.call(request);
+  }
+
+  @Override
+  public void join(BooleanSupplier hasOpenFiles) throws IOException {
+    // However short the timeout, a dead master must be outwaited once.
+    Duration limit = volume.settings().get(Keys.TIMEOUT);
+    router.call(request().setPing(NOTHING).build(), role == Role.NEVER ? limit : limit.plus(Contender.SILENCE));
+    pushLeftovers();
+    startUpkeep(hasOpenFiles);
+  }
+
+  void startUpkeep(BooleanSupplier hasOpenFiles) {
+    upkeep =
+        volume
+            .env()
+            .startWork(
+                "packfs-upkeep",
+                () -> keepUp(hasOpenFiles),
+                ended -> LOG.debug("No longer renewing leases", ended));
+  }
+
+  private void keepUp(BooleanSupplier hasOpenFiles) throws IOException {
+    Persistence persistence = new Persistence(volume.env(), new Trouble(), "renew this process's leases");
+    while (true) {
+      volume.env().sleep(RENEW_EVERY);
+      if (hasOpenFiles.getAsBoolean()) {
+        persistence.insist(() -> call(request().setRenew(NOTHING).build()));
+      }
+      // Only once another master stands, or this would keep the volume's own slot from it.
+      if (mastership.known() != null && mastership.leftSpoolBehind()) {
+        pushLeftovers();
+      }
+    }
+  }
+
+  /** Pushes the spools that dead or deposed processes left on this machine. */
+  private void pushLeftovers() throws IOException {
+    for (Path path : Slot.withLeftovers(volume.settings().get(Keys.STATE_DIR), volume.identity())) {
+      Optional<Slot> locked = Slot.tryLock(path, volume.env());
+      if (locked.isPresent()) {
+        try (Slot slot = locked.get();
+            Worker worker = Worker.start(volume, slot.id(), slot.workerDirectory(), router)) {
+          worker.drain();
+        } catch (PackException e) {
+          LOG.warn("Cannot push the files that wait in {}: {}", path, e.getMessage());
+        }
+      }
+    }
+  }
+
+  @Override
+  public IOException explain(IOException barrierFailure) {
+    Host host = mastership.host();
+    return host == null || PackException.is(barrierFailure, Kind.DATA_LOST)
+        ? barrierFailure
+        : host.leftBehind(barrierFailure);
+  }
+
+  @Override
+  public void leave() throws IOException {
+    stopUpkeep();
+    if (router.hasSentChanges()) {
+      tellMaster(request().setLeave(NOTHING).build());
+    }
+    mastership.resign();
+  }
+
+  /** One attempt, at the master last known. One that does not hear finds out by the silence. */
+  void tellMaster(Request farewell) {
+    Route route = mastership.known();
+    try {
+      if (route != null) {
+        route.endpoint.call(farewell);
+      }
+    } catch (IOException e) {
+      LOG.debug("The master did not hear this process leave", e);
+    }
+  }
+
+  private void stopUpkeep() {
+    if (upkeep != null) {
+      upkeep.stop();
+    }
+  }
+
+  private Request.Builder request() {
+    return Request.newBuilder().setClient(client);
+  }
+
+  @Override
+  public void close() throws IOException {
+    // Closed from last to first: without the store, no thread stays stuck in a request.
+    try (Closeable threads = this::stopUpkeep;
+        peers;
+        mastership;
+        Closeable store = volume.store()) {
+      Host host = mastership.host();
+      if (host != null) {
+        host.master.stop();
+      }
+    }
+  }
+}

@@ -1,0 +1,124 @@
+package io.packfs.host;
+
+import io.packfs.client.BlobCache;
+import io.packfs.client.Connection;
+import io.packfs.client.PackClient;
+import io.packfs.client.WriteMemory;
+import io.packfs.config.Durability;
+import io.packfs.config.Keys;
+import io.packfs.error.PackException;
+import io.packfs.error.PackException.Kind;
+import io.packfs.format.VolumeContext;
+import io.packfs.metrics.RequestCounts;
+import io.packfs.rpc.Transport;
+import java.io.Closeable;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** A volume that this process has open, and the count of its clients. The last one out ends it. */
+final class OpenVolume {
+  private final Member member;
+  private final Connection connection;
+  private int clients;
+  private boolean ended;
+
+  private OpenVolume(Member member, Connection connection) {
+    this.member = member;
+    this.connection = connection;
+  }
+
+  /** Returns once a master answers, which may be this process. Closes the store if it fails. */
+  static OpenVolume join(
+      VolumeContext volume, Transport transport, BlobCache cache, WriteMemory memory, RequestCounts requests)
+      throws IOException {
+    Closeable opened = volume.store();
+    try {
+      Member member =
+          volume.settings().get(Keys.READ_ONLY)
+              ? new Reader(volume)
+              : new Node(volume, Role.of(volume.settings()), transport);
+      opened = member;
+      Connection connection = new Connection(volume, member, member.client(), cache, memory, requests);
+      member.join(connection::hasOpenOutputs);
+      return new OpenVolume(member, connection);
+    } catch (IOException | RuntimeException e) {
+      try (Closeable closing = opened) {
+        throw e;
+      }
+    }
+  }
+
+  /** Returns null if it has ended: the caller must open the volume again. */
+  synchronized @Nullable PackClient newClient(Durability durability) {
+    if (ended) {
+      return null;
+    }
+    clients++;
+    return new PackClient(connection, durability, this::leave);
+  }
+
+  private void leave(boolean clientWrote) throws IOException {
+    synchronized (this) {
+      if (clients == 1 || ended) {
+        clients--;
+        end();
+        return;
+      }
+    }
+    try (Closeable leaving = this::dropClient) {
+      if (clientWrote) {
+        sync();
+      }
+    }
+  }
+
+  private synchronized void dropClient() throws IOException {
+    if (--clients == 0) {
+      end();
+    }
+  }
+
+  private void sync() throws IOException {
+    try {
+      connection.syncIfChanged();
+    } catch (IOException e) {
+      throw member.explain(e);
+    }
+  }
+
+  /** Closes open streams, waits for a barrier, and releases the volume if this process hosts it. */
+  synchronized void end() throws IOException {
+    if (ended) {
+      return;
+    }
+    ended = true;
+    // An interrupt must not cut short the one step that makes everything safe.
+    boolean interrupted = Thread.interrupted();
+    try (member;
+        Closeable leaving = this::syncAndLeave) {
+      connection.closeOutputs();
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+
+  private void syncAndLeave() throws IOException {
+    try {
+      sync();
+    } catch (PackException e) {
+      // After any other failure, a release would only wait for the same store again.
+      try (Closeable leaving = e.kind() == Kind.DATA_LOST ? member::leave : null) {
+        throw e;
+      }
+    }
+    member.leave();
+  }
+
+  /** Stops as a kill would. */
+  synchronized void abort() throws IOException {
+    ended = true;
+    member.close();
+  }
+}

@@ -1,0 +1,36 @@
+package io.packfs.host;
+
+import io.packfs.config.Keys;
+import io.packfs.config.Settings;
+import io.packfs.env.Environment;
+import io.packfs.error.Trouble;
+import io.packfs.format.VolumeContext;
+import io.packfs.format.VolumeIdentity;
+import io.packfs.format.VolumeObject;
+import io.packfs.store.ObjectStore;
+import io.packfs.worker.policy.ChunkOrder;
+import java.io.IOException;
+
+/** The first step of every role: from settings to a volume that exists. */
+final class Opening {
+  private Opening() {}
+
+  /** Creates the volume if the store is empty, unless read-only. Closes the store if it fails. */
+  static VolumeContext open(Settings settings, ObjectStore store, Environment env, Trouble trouble)
+      throws IOException {
+    try {
+      // Whatever can be wrong on this machine is found before the store changes.
+      ChunkOrder.named(settings.get(Keys.POLICY));
+      Slot.checkUsable(settings.get(Keys.STATE_DIR));
+      VolumeIdentity identity =
+          settings.get(Keys.READ_ONLY)
+              ? VolumeObject.open(store)
+              : VolumeObject.openOrCreate(store, env, System.getProperty("user.name", ""));
+      return new VolumeContext(settings, store, identity, env, trouble);
+    } catch (IOException | RuntimeException e) {
+      try (store) {
+        throw e;
+      }
+    }
+  }
+}

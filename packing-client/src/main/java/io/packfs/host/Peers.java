@@ -1,0 +1,137 @@
+package io.packfs.host;
+
+import io.packfs.config.Keys;
+import io.packfs.env.Monitor;
+import io.packfs.error.PackException;
+import io.packfs.error.PackException.Kind;
+import io.packfs.format.VolumeContext;
+import io.packfs.protocol.Endpoint;
+import io.packfs.protocol.Reply;
+import io.packfs.protocol.Request;
+import io.packfs.rpc.Addresses;
+import io.packfs.rpc.Link;
+import io.packfs.rpc.Listener;
+import io.packfs.rpc.Secret;
+import io.packfs.rpc.Transport;
+import java.io.Closeable;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** This process's connections to the volume's other processes, and theirs to it. */
+final class Peers implements Closeable {
+  /** Lets a peer's own timeout, which knows the cause, come first. */
+  private static final Duration MARGIN = Duration.ofSeconds(10);
+
+  /** One address. Its link is made on first use, and again after it breaks. */
+  private final class Peer implements Endpoint {
+    private final String address;
+    private final int port;
+    private final Monitor connecting = new Monitor(volume.env());
+    private volatile @Nullable Link link;
+    private volatile @Nullable PackException lastRefusal;
+
+    Peer(String address, int port) {
+      this.address = address;
+      this.port = port;
+    }
+
+    @Override
+    public Reply call(Request request) throws IOException {
+      Link open = link;
+      if (open == null || !open.isOpen()) {
+        open = connect();
+      }
+      return Reply.parseFrom(open.call(request, deadline));
+    }
+
+    @SuppressWarnings("ReferenceEquality") // Each attempt's refusal is an object of its own.
+    private Link connect() throws IOException {
+      PackException before = lastRefusal;
+      try (Monitor.Held held = connecting.enter()) {
+        Link open = link;
+        if (open != null && open.isOpen()) {
+          return open;
+        }
+        // Threads that queued behind an attempt share its outcome, and do not each wait in turn.
+        PackException refusal = lastRefusal;
+        if (refusal != null && refusal != before) {
+          throw refusal.again();
+        }
+        try {
+          open = transport.connect(address, port, secret());
+        } catch (PackException e) {
+          lastRefusal = e;
+          throw e;
+        }
+        link = open;
+        if (closed) {
+          open.close();
+          throw new PackException(Kind.CLOSED, volume.store() + " has been closed");
+        }
+        return open;
+      }
+    }
+
+    void disconnect() {
+      Link open = link;
+      if (open != null) {
+        open.close();
+      }
+    }
+  }
+
+  private final VolumeContext volume;
+  private final Transport transport;
+  private final Duration deadline;
+  private final Map<String, Peer> peers = new ConcurrentHashMap<>();
+  private volatile @Nullable Secret secret;
+  private volatile @Nullable Listener listener;
+  private volatile boolean closed;
+
+  Peers(VolumeContext volume, Transport transport) {
+    this.volume = volume;
+    this.transport = transport;
+    this.deadline = volume.settings().get(Keys.TIMEOUT).plus(MARGIN);
+  }
+
+  Endpoint at(String address, int port) {
+    return peers.computeIfAbsent(address + ":" + port, key -> new Peer(address, port));
+  }
+
+  /** Starts to serve peers, unless it has already, and returns the port. One caller at a time. */
+  int listen(Endpoint endpoint) throws IOException {
+    Listener open = listener;
+    if (open == null) {
+      open =
+          transport.listen(
+              Addresses.bind(volume.settings()),
+              volume.settings().get(Keys.PORT),
+              secret(),
+              request -> endpoint.call(Request.parseFrom(request)));
+      listener = open;
+    }
+    return open.port();
+  }
+
+  private Secret secret() throws IOException {
+    Secret known = secret;
+    if (known == null) {
+      known = Secret.readOrCreate(volume.store(), volume.identity(), volume.env());
+      secret = known;
+    }
+    return known;
+  }
+
+  @Override
+  public void close() throws IOException {
+    closed = true;
+    peers.values().forEach(Peer::disconnect);
+    Listener open = listener;
+    if (open != null) {
+      open.close();
+    }
+  }
+}

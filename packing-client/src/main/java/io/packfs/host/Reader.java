@@ -1,0 +1,60 @@
+package io.packfs.host;
+
+import io.packfs.config.Keys;
+import io.packfs.format.VolumeContext;
+import io.packfs.master.journal.Replica;
+import io.packfs.protocol.Reply;
+import io.packfs.protocol.Request;
+import io.packfs.store.ObjectStore;
+import java.io.IOException;
+import java.util.function.BooleanSupplier;
+
+/** A {@code read.only} process: it needs no master, and never writes to the store. */
+final class Reader implements Member {
+  private final ObjectStore store;
+  private final Slot slot;
+  private final Replica replica;
+
+  Reader(VolumeContext volume) throws IOException {
+    store = volume.store();
+    slot = Slot.lock(volume.settings().get(Keys.STATE_DIR), volume.identity(), Slot.Use.READER, volume.env());
+    try {
+      replica = new Replica(volume, slot.masterDirectory());
+    } catch (IOException | RuntimeException e) {
+      try (Slot closing = slot) {
+        throw e;
+      }
+    }
+  }
+
+  @Override
+  public long client() {
+    return 0;
+  }
+
+  @Override
+  public void join(BooleanSupplier hasOpenFiles) throws IOException {
+    replica.follow();
+  }
+
+  @Override
+  public Reply call(Request request) throws IOException {
+    return replica.call(request);
+  }
+
+  @Override
+  public void leave() {}
+
+  @Override
+  public IOException explain(IOException barrierFailure) {
+    return barrierFailure;
+  }
+
+  @Override
+  public void close() throws IOException {
+    try (slot;
+        store) {
+      replica.close();
+    }
+  }
+}
