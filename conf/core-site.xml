@@ -77,13 +77,26 @@
        a policy class. -->
   <!-- <property><name>fs.pack.policy</name><value>directory</value></property> -->
 
-  <!-- Whether this process may run the master and a worker: auto, always or never. For now,
-       opening a volume with never is refused. -->
+  <!-- Whether this process may run the master and a worker. With auto, it hosts when nobody
+       does, and hands over when idle. With always, it takes over from an auto host and never
+       hands over. With never, it is only a client. -->
   <!-- <property><name>fs.pack.host</name><value>auto</value></property> -->
 
-  <!-- Whether to read from the bucket alone, and never write to it. For now, opening a volume
-       with true is refused. -->
+  <!-- Whether to read from the bucket alone, with no master, and never write to it. Such a
+       client lags by about two flush intervals. -->
   <!-- <property><name>fs.pack.read.only</name><value>false</value></property> -->
+
+  <!-- The address to listen on. The default is loopback if the store is a local directory or a
+       loopback S3 endpoint, and otherwise all addresses. -->
+  <!-- <property><name>fs.pack.bind.address</name><value></value></property> -->
+
+  <!-- The host name or address at which other processes reach this one. The default is the
+       bind address, unless that is all addresses: then the pod's IP on Kubernetes, NM_HOST on
+       YARN, and otherwise this machine's non-loopback address. -->
+  <!-- <property><name>fs.pack.advertised.address</name><value></value></property> -->
+
+  <!-- The TCP port to listen on. With 0, any free port. -->
+  <!-- <property><name>fs.pack.port</name><value>0</value></property> -->
 
   <!-- End: generated -->
 </configuration>

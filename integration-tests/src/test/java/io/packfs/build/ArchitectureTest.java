@@ -91,7 +91,7 @@ class ArchitectureTest {
         .that()
         .resideOutsideOfPackages(EDGES)
         .and()
-        .resideOutsideOfPackage("io.packfs.env..")
+        .resideOutsideOfPackages("io.packfs.env..", "io.packfs.rpc..")
         .should()
         .accessTargetWhere(
             describe(

@@ -20,6 +20,6 @@ public interface Transport {
 
   /** TCP. Its threads are daemons that the whole JVM shares, and start on first use. */
   static Transport netty() {
-    throw new UnsupportedOperationException("No transport yet");
+    return new NettyTransport(Terms.STANDARD);
   }
 }

@@ -143,7 +143,7 @@ class RetryingStoreTest {
     }
 
     @Override
-    public void start(String name, Runnable task) {
+    public Running start(String name, Runnable task) {
       throw new UnsupportedOperationException();
     }
 

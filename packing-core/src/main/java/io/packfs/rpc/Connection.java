@@ -1,0 +1,201 @@
+package io.packfs.rpc;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.packfs.rpc.Handshake.Side;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.ProtocolException;
+import java.net.SocketAddress;
+import java.nio.ByteBuffer;
+import java.security.GeneralSecurityException;
+import java.util.concurrent.Future;
+import org.jspecify.annotations.Nullable;
+
+/** What both ends do with a socket: cut it into frames, and tick. Runs on the event loop. */
+abstract class Connection extends ChannelInboundHandlerAdapter {
+  final Channel channel;
+  final Outbox outbox;
+  final Terms terms;
+
+  private final ReceivedBytes received = new ReceivedBytes();
+  private final ByteBuffer header = ByteBuffer.allocate(Frame.HEADER_BYTES);
+  private ByteSource source = received;
+  private int headerEnd;
+  private byte @Nullable [] body;
+  private int bodyEnd;
+  private boolean trusted;
+  private boolean deaf;
+  private boolean heardSinceTick;
+
+  Connection(Channel channel, Terms terms) {
+    this.channel = channel;
+    this.outbox = new Outbox(channel);
+    this.terms = terms;
+  }
+
+  abstract void onOpen() throws GeneralSecurityException;
+
+  abstract boolean expects(Frame type);
+
+  /** Whether a body may be read now. If not, nothing is read until {@link #readFrames}. */
+  abstract boolean admit(int bodyBytes);
+
+  abstract void onFrame(Frame type, long id, byte[] body)
+      throws IOException, GeneralSecurityException;
+
+  /** Follows the frames that arrived together. */
+  abstract void onBatchEnd();
+
+  abstract void onTick(boolean heardFromPeer);
+
+  abstract void onFailure(Throwable cause);
+
+  @Override
+  public final void channelActive(ChannelHandlerContext context) throws GeneralSecurityException {
+    long nanos = terms.tick.toNanos();
+    // A fixed delay, not a fixed rate: the ticks that a pause swallowed must not be made up.
+    Future<?> ticks =
+        channel.eventLoop().scheduleWithFixedDelay(this::tick, nanos, nanos, NANOSECONDS);
+    whenClosed(
+        () -> {
+          ticks.cancel(false);
+          stopListening();
+          outbox.flushSoon();
+        });
+    onOpen();
+  }
+
+  @Override
+  public final void channelRead(ChannelHandlerContext context, Object bytes) {
+    heardSinceTick = true;
+    received.add((ByteBuf) bytes);
+    readFrames();
+  }
+
+  @Override
+  public final void channelWritabilityChanged(ChannelHandlerContext context) {
+    if (channel.isWritable()) {
+      outbox.flushSoon();
+    }
+  }
+
+  @Override
+  public final void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+    fail(cause);
+  }
+
+  final void readFrames() {
+    try {
+      boolean more = true;
+      while (more && !deaf) {
+        more = readFrame();
+      }
+      onBatchEnd();
+    } catch (IOException | GeneralSecurityException | RuntimeException | OutOfMemoryError e) {
+      fail(e);
+    }
+    if (deaf) {
+      received.discard();
+    }
+  }
+
+  final Handshake newHandshake(Secret secret) throws GeneralSecurityException {
+    boolean leavesMachine = leavesMachine(channel.localAddress(), channel.remoteAddress());
+    return new Handshake(secret, terms.version, leavesMachine || terms.encryptLoopback);
+  }
+
+  static boolean leavesMachine(SocketAddress local, SocketAddress remote) {
+    return !((InetSocketAddress) local).getAddress().isLoopbackAddress()
+        || !((InetSocketAddress) remote).getAddress().isLoopbackAddress();
+  }
+
+  /** Ends the handshake. */
+  final void trust(Handshake handshake, Side self, Side peer) throws GeneralSecurityException {
+    if (handshake.isEncrypted()) {
+      outbox.encryptWith(handshake.cipherFrom(self));
+      source = new DecryptedBytes(received, handshake.cipherFrom(peer));
+    }
+    trusted = true;
+  }
+
+  final boolean isTrusted() {
+    return trusted;
+  }
+
+  /** Throws away all that arrives from now on. Left unread, it would turn a close into a reset. */
+  final void stopListening() {
+    deaf = true;
+    received.discard();
+    channel.config().setAutoRead(true);
+  }
+
+  final void whenClosed(Runnable action) {
+    var unused = channel.closeFuture().addListener(closed -> action.run());
+  }
+
+  final void later(long nanos, Runnable action) {
+    var unused = channel.eventLoop().schedule(action, nanos, NANOSECONDS);
+  }
+
+  /** Any thread may call this. */
+  final void drop() {
+    var unused = channel.close();
+  }
+
+  final void fail(Throwable cause) {
+    onFailure(cause);
+    stopListening();
+    drop();
+  }
+
+  private boolean readFrame() throws IOException, GeneralSecurityException {
+    headerEnd = source.fill(header.array(), headerEnd, Frame.HEADER_BYTES);
+    if (headerEnd < Frame.HEADER_BYTES) {
+      return false;
+    }
+    Frame type = Frame.of(header.get(0));
+    if (body == null) {
+      int length = checkedLength(type);
+      boolean admitted = admit(length);
+      if (admitted != channel.config().isAutoRead()) {
+        channel.config().setAutoRead(admitted);
+      }
+      if (!admitted) {
+        return false;
+      }
+      body = new byte[length];
+    }
+    byte[] whole = body;
+    bodyEnd = source.fill(whole, bodyEnd, whole.length);
+    if (bodyEnd < whole.length) {
+      return false;
+    }
+    body = null;
+    bodyEnd = 0;
+    headerEnd = 0;
+    onFrame(type, header.getLong(Frame.ID_OFFSET), whole);
+    return true;
+  }
+
+  private int checkedLength(Frame type) throws ProtocolException {
+    if (!expects(type)) {
+      throw new ProtocolException("it sent a " + type + " frame out of turn");
+    }
+    int length = header.getInt(Frame.LENGTH_OFFSET);
+    if (length < 0 || length > (trusted ? Limits.BODY_BYTES : Limits.HANDSHAKE_BODY_BYTES)) {
+      throw new ProtocolException(
+          "it sent an oversized frame of " + Integer.toUnsignedString(length) + " bytes");
+    }
+    return length;
+  }
+
+  private void tick() {
+    onTick(heardSinceTick);
+    heardSinceTick = false;
+  }
+}

@@ -1,0 +1,129 @@
+package io.packfs.rpc;
+
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.channel.AdaptiveRecvByteBufAllocator;
+import io.netty.channel.ChannelException;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.WriteBufferWaterMark;
+import io.netty.channel.socket.SocketChannel;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.channel.socket.nio.NioSocketChannel;
+import io.netty.util.NetUtil;
+import io.packfs.error.PackException;
+import io.packfs.error.PackException.Kind;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
+import java.util.concurrent.RejectedExecutionException;
+
+/** Opens TCP sockets, and puts a connection on each. */
+final class NettyTransport implements Transport {
+  private static final int KIB = 1024;
+
+  private final Terms terms;
+
+  NettyTransport(Terms terms) {
+    this.terms = terms;
+  }
+
+  @Override
+  public Listener listen(String bindHost, int port, Secret secret, Handler handler)
+      throws IOException {
+    InetSocketAddress address = new InetSocketAddress(bindHost, port);
+    if (address.isUnresolved()) {
+      throw cannotListen(bindHost, port, new UnknownHostException("no such host"));
+    }
+    Budget budget = new Budget(Limits.SHARED_CALLS, Limits.SHARED_BYTES);
+    Roster<ServerConnection> roster = new Roster<>(Limits.STRANGERS, Limits.PEERS);
+    ChannelFuture bound =
+        new ServerBootstrap()
+            .group(SharedThreads.EVENT_LOOPS)
+            .channelFactory(NioServerSocketChannel::new)
+            .childHandler(
+                new ChannelInitializer<SocketChannel>() {
+                  @Override
+                  protected void initChannel(SocketChannel socket) {
+                    attach(
+                        socket,
+                        new ServerConnection(socket, terms, secret, handler, budget, roster));
+                  }
+                })
+            .bind(address)
+            .awaitUninterruptibly();
+    if (!bound.isSuccess()) {
+      throw cannotListen(bindHost, port, bound.cause());
+    }
+    return new NettyListener(bound.channel(), roster);
+  }
+
+  @Override
+  public Link connect(String host, int port, Secret secret) throws IOException {
+    String address = NetUtil.toSocketAddressString(host, port);
+    try {
+      SocketChannel socket = new NioSocketChannel();
+      ClientConnection connection = new ClientConnection(socket, terms, address, secret);
+      attach(socket, connection);
+      var unused = SharedThreads.EVENT_LOOPS.register(socket).syncUninterruptibly();
+      dialAndShakeHands(connection, host, port);
+      return connection;
+    } catch (InterruptedException e) {
+      throw CallErrors.interrupted(address);
+    } catch (ChannelException | RejectedExecutionException e) {
+      throw CallErrors.unreachable(address, "this process is out of sockets or threads", e);
+    }
+  }
+
+  private void dialAndShakeHands(ClientConnection connection, String host, int port)
+      throws PackException, InterruptedException {
+    boolean connected = false;
+    try {
+      // On another thread, since a name lookup can be neither timed nor interrupted.
+      SharedThreads.BLOCKING.execute(() -> dial(connection, host, port));
+      connection.awaitHandshake(new Patience(terms.tick.multipliedBy(Limits.HANDSHAKE_TICKS)));
+      connected = true;
+    } finally {
+      if (!connected) {
+        connection.close();
+      }
+    }
+  }
+
+  private static void dial(ClientConnection connection, String host, int port) {
+    try {
+      var unused =
+          connection
+              .channel
+              .connect(new InetSocketAddress(InetAddress.getByName(host), port))
+              .addListener(
+                  dialed -> {
+                    if (!dialed.isSuccess()) {
+                      connection.onFailure(dialed.cause());
+                    }
+                  });
+    } catch (UnknownHostException | IllegalArgumentException e) {
+      connection.onFailure(new IOException("that address does not resolve", e));
+    }
+  }
+
+  private static void attach(SocketChannel socket, Connection connection) {
+    socket
+        .config()
+        .setTcpNoDelay(true)
+        .setKeepAlive(true)
+        .setRecvByteBufAllocator(new AdaptiveRecvByteBufAllocator(KIB, 16 * KIB, 256 * KIB))
+        .setWriteBufferWaterMark(new WriteBufferWaterMark(256 * KIB, 512 * KIB));
+    socket.pipeline().addLast(connection);
+  }
+
+  private static PackException cannotListen(String host, int port, Throwable cause) {
+    return new PackException(
+        Kind.MISCONFIGURED,
+        String.format(
+            "Cannot listen on %s (%s). Set fs.pack.port to a free port, or to 0 for any, and"
+                + " fs.pack.bind.address to an address of this machine.",
+            NetUtil.toSocketAddressString(host, port), cause.getMessage()),
+        cause);
+  }
+}

@@ -1,0 +1,193 @@
+package io.packfs.rpc;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.netty.buffer.Unpooled;
+import io.netty.channel.socket.SocketChannel;
+import io.packfs.rpc.FrameSchema.Greeting;
+import io.packfs.rpc.Handshake.Side;
+import java.io.IOException;
+import java.net.ProtocolException;
+import java.security.GeneralSecurityException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The serving end of a connection. */
+final class ServerConnection extends Connection {
+  private static final Logger LOG = LoggerFactory.getLogger(ServerConnection.class);
+  private static final long FINISH_POLL_NANOS = MILLISECONDS.toNanos(5);
+  private static final long LINGER_NANOS = MILLISECONDS.toNanos(250);
+  private static final int NONE = -1;
+
+  private final Secret secret;
+  private final Roster<ServerConnection> roster;
+  private final Budget.Account account;
+  private final Dispatcher dispatcher;
+  private @Nullable Handshake handshake;
+  private int arrivingBytes = NONE;
+  private int ticks;
+  private int stalledTicks;
+  private long sentBytesAtLastTick;
+
+  ServerConnection(
+      SocketChannel channel,
+      Terms terms,
+      Secret secret,
+      Handler handler,
+      Budget budget,
+      Roster<ServerConnection> roster) {
+    super(channel, terms);
+    this.secret = secret;
+    this.roster = roster;
+    this.account = budget.open(() -> channel.eventLoop().execute(this::readFrames));
+    this.dispatcher = new Dispatcher(this, handler, account);
+  }
+
+  /** Takes no more calls, and closes once those under way have replied. Any thread may call it. */
+  void finish() {
+    later(
+        0,
+        () -> {
+          stopTakingCalls();
+          closeOnceQuiet();
+        });
+  }
+
+  @Override
+  void onOpen() {
+    whenClosed(
+        () -> {
+          roster.remove(this);
+          stopTakingCalls();
+          dispatcher.abandon();
+        });
+    roster.arrive(this).ifPresent(Connection::drop);
+  }
+
+  @Override
+  boolean expects(Frame type) {
+    if (isTrusted()) {
+      return type == Frame.REQUEST;
+    }
+    return type == (handshake == null ? Frame.HELLO : Frame.PROOF);
+  }
+
+  @Override
+  boolean admit(int bodyBytes) {
+    if (!isTrusted()) {
+      return true;
+    }
+    boolean admitted = account.tryTake(bodyBytes);
+    arrivingBytes = admitted ? bodyBytes : NONE;
+    return admitted;
+  }
+
+  @Override
+  void onFrame(Frame type, long id, byte[] body) throws IOException, GeneralSecurityException {
+    if (isTrusted()) {
+      arrivingBytes = NONE;
+      dispatcher.add(id, body);
+    } else if (handshake == null) {
+      onHello(body);
+    } else {
+      onProof(handshake, body);
+    }
+  }
+
+  @Override
+  void onBatchEnd() {
+    dispatcher.start();
+  }
+
+  @Override
+  void onTick(boolean heardFromPeer) {
+    if (!isTrusted()) {
+      if (++ticks > Limits.HANDSHAKE_TICKS) {
+        fail(new ProtocolException("it did not finish the handshake in time"));
+      }
+      return;
+    }
+    boolean notSending = arrivingBytes != NONE && !heardFromPeer;
+    boolean notReading = outbox.unsentBytes() > 0 && outbox.sentBytes() == sentBytesAtLastTick;
+    sentBytesAtLastTick = outbox.sentBytes();
+    stalledTicks = notSending || notReading ? stalledTicks + 1 : 0;
+    if (stalledTicks >= Limits.STALLED_TICKS) {
+      fail(new ProtocolException("it stalled in the middle of a call"));
+    } else if (outbox.unsentBytes() == 0 && (!account.isEmpty() || isHeldBack())) {
+      // Unasked, because a question could not get past the requests that are held back.
+      outbox.send(Frame.KEEP_ALIVE.empty());
+    }
+  }
+
+  @Override
+  void onFailure(Throwable cause) {
+    boolean routine = !isTrusted() || isSocketError(cause);
+    if (routine) {
+      LOG.debug("Dropped the connection from {}: {}", channel.remoteAddress(), cause.toString());
+    } else {
+      LOG.warn("Dropped the connection from {}: {}", channel.remoteAddress(), cause.toString());
+    }
+  }
+
+  private static boolean isSocketError(Throwable cause) {
+    return cause instanceof IOException && !(cause instanceof ProtocolException);
+  }
+
+  private boolean isHeldBack() {
+    return !channel.config().isAutoRead();
+  }
+
+  private void onHello(byte[] hello) throws IOException, GeneralSecurityException {
+    Greeting client = Greeting.parseFrom(hello);
+    handshake = newHandshake(secret);
+    // Also to the wrong client, which learns from it what is wrong.
+    outbox.send(Frame.CHALLENGE.encode(handshake.challenge(hello)));
+    if (client.getVolumeId() != secret.volumeId() || client.getVersion() != terms.version) {
+      LOG.debug("{} has another volume or protocol version", channel.remoteAddress());
+      stopTakingCalls();
+      closeOnceQuiet();
+    }
+  }
+
+  private void onProof(Handshake handshake, byte[] proof)
+      throws IOException, GeneralSecurityException {
+    if (!handshake.isProof(proof)) {
+      LOG.warn("Refused {}, which does not know the volume's secret", channel.remoteAddress());
+      outbox.send(Frame.REFUSAL.empty());
+      stopTakingCalls();
+      closeOnceQuiet();
+    } else if (roster.promote(this)) {
+      outbox.send(Frame.WELCOME.encode(handshake.welcome()));
+      trust(handshake, Side.SERVER, Side.CLIENT);
+    } else {
+      LOG.warn("Refused {}: this process takes no more connections", channel.remoteAddress());
+      drop();
+    }
+  }
+
+  private void stopTakingCalls() {
+    stopListening();
+    account.leaveLine();
+    if (arrivingBytes != NONE) {
+      account.giveBack(arrivingBytes);
+      arrivingBytes = NONE;
+    }
+  }
+
+  private void closeOnceQuiet() {
+    boolean answered = account.isEmpty();
+    outbox.flush();
+    if (answered && outbox.unsentBytes() == 0) {
+      var unused = channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(sent -> hangUp());
+    } else if (channel.isOpen()) {
+      later(FINISH_POLL_NANOS, this::closeOnceQuiet);
+    }
+  }
+
+  /** The peer gets to close first: a reset could destroy replies that it has not read yet. */
+  private void hangUp() {
+    var unused = ((SocketChannel) channel).shutdownOutput();
+    later(LINGER_NANOS, this::drop);
+  }
+}
