@@ -7,6 +7,7 @@ import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.util.GenericOptionsParser;
+import org.apache.hadoop.util.ShutdownHookManager;
 
 /** {@code packfs fs}: opens the volumes, runs Hadoop's shell, then flushes and releases them. */
 final class ShellCommand {
@@ -31,6 +32,7 @@ final class ShellCommand {
     } catch (IOException e) {
       report(e);
       status = failed;
+      ShutdownHookManager.get().clearShutdownHooks(); // They would report it again.
     }
     return status;
   }
@@ -38,6 +40,7 @@ final class ShellCommand {
   private static int runShell(String[] args) throws IOException {
     checkOptions(args);
     Configuration conf = new Configuration();
+    conf.setIfUnset(LocalFiles.KEY, LocalFiles.class.getName());
     List<String> command = List.of(new GenericOptionsParser(conf, args).getRemainingArgs());
     // Some commands would hide a volume's error, show only its first line, or repeat it per path.
     for (String arg : command) {

@@ -7,12 +7,11 @@ import java.util.List;
 import java.util.Objects;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
-import org.apache.hadoop.fs.LocalFileSystem;
 import org.apache.hadoop.fs.Path;
 import org.jspecify.annotations.Nullable;
 
 /** The local file system during a move: a delete takes effect only after the volume's barrier. */
-final class Sources extends LocalFileSystem {
+final class Sources extends LocalFiles {
   private static final int MOST_WAITING = 100_000;
 
   private final List<Path> copied = new ArrayList<>();
@@ -22,7 +21,7 @@ final class Sources extends LocalFileSystem {
   /** Makes this the file system that {@code file:} paths resolve to. */
   static Sources install(Configuration conf, PackFileSystem volume) throws IOException {
     FileSystem.getLocal(conf).close(); // Drops it from Hadoop's cache.
-    conf.setClass("fs.file.impl", Sources.class, FileSystem.class);
+    conf.setClass(KEY, Sources.class, FileSystem.class);
     conf.setBoolean("fs.file.impl.disable.cache", false);
     Sources sources = (Sources) FileSystem.getLocal(conf);
     sources.volume = volume;

@@ -45,7 +45,7 @@ final class ExitFlush implements Runnable {
     try {
       Volumes.shutdown();
     } catch (IOException e) {
-      failure = describe(e);
+      failure = failure == null ? describe(e) : failure; // The first names the cause.
     }
     if (failure != null) {
       // Logging may have shut down by now.
