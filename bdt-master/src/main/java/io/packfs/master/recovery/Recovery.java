@@ -38,12 +38,13 @@ public final class Recovery {
 
   /** Adopts the blobs that the last master pushed but did not journal. */
   public void adoptBlobs() throws IOException {
-    ledger.run(txn -> new Namespace(txn).makeRootIfAbsent(identity));
-    if (state.wasReleased()) {
-      return;
+    List<BlobId> unknown = List.of();
+    if (!state.wasReleased()) {
+      unknown = unjournaledBlobs();
+      // First, because any change moves the last known id into this epoch.
+      ledger.noteGap();
     }
-    List<BlobId> unknown = unjournaledBlobs();
-    ledger.noteGap();
+    ledger.run(txn -> new Namespace(txn).makeRootIfAbsent(identity));
     for (BlobId blob : unknown) {
       try {
         ledger.adopt(BlobLayout.readFooter(store, blob));
