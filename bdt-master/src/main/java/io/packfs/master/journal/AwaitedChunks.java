@@ -7,6 +7,8 @@ import io.packfs.blob.Chunk;
 import io.packfs.blob.Extent;
 import io.packfs.format.AwaitedChunk;
 import io.packfs.table.Key;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -22,25 +24,34 @@ final class AwaitedChunks {
   /** One chunk, on its way to the bucket. */
   static final class Awaited {
     final AwaitedChunk chunk;
+    final long logPosition;
     volatile @Nullable BlobRange landed;
 
     /** The change that declared the chunk lost, or 0. */
     long lostBy;
 
-    Awaited(AwaitedChunk chunk) {
+    /** Whether an earlier process journaled the chunk, so that only its place is wanted. */
+    boolean inherited;
+
+    boolean forgotten;
+
+    Awaited(AwaitedChunk chunk, long logPosition) {
       this.chunk = chunk;
+      this.logPosition = logPosition;
     }
 
     boolean isOutstanding() {
-      return landed == null && lostBy == 0;
+      return landed == null && lostBy == 0 && !inherited;
     }
   }
 
   // Concurrent, because the journal's writer places extents without the ledger's lock.
   private final Map<Key, Awaited> chunks = new ConcurrentHashMap<>();
+  private final Deque<Awaited> inLogOrder = new ArrayDeque<>();
 
-  Awaited add(AwaitedChunk chunk) {
-    Awaited awaited = new Awaited(chunk);
+  Awaited add(AwaitedChunk chunk, long logPosition) {
+    Awaited awaited = new Awaited(chunk, logPosition);
+    inLogOrder.add(awaited);
     chunks.put(key(chunk.getWriteId(), chunk.getFileOffset()), awaited);
     return awaited;
   }
@@ -62,10 +73,25 @@ final class AwaitedChunks {
     Awaited awaited = chunks.remove(key(chunk.getWriteId(), chunk.getFileOffset()));
     if (awaited != null) {
       awaited.lostBy = changeNumber;
+      awaited.forgotten = true;
     }
   }
 
+  /** Forgets the inherited chunks that no footer placed: no row of the backlog needs them. */
+  void forgetUnneeded() {
+    inLogOrder.stream().filter(each -> each.inherited && each.landed == null).forEach(this::forget);
+  }
+
+  /** Where the log must start for the next process to learn of every chunk that rows may name. */
+  long oldestLogPosition() {
+    while (!inLogOrder.isEmpty() && inLogOrder.element().forgotten) {
+      inLogOrder.remove();
+    }
+    return inLogOrder.isEmpty() ? Long.MAX_VALUE : inLogOrder.element().logPosition;
+  }
+
   void forget(Awaited awaited) {
+    awaited.forgotten = true;
     chunks.remove(key(awaited.chunk.getWriteId(), awaited.chunk.getFileOffset()), awaited);
   }
 

@@ -73,6 +73,7 @@ public final class Backlog implements Closeable {
   private long newest;
   private long lastId;
   private long weight;
+  private boolean awaitsFooters;
 
   /** Opens the log, and takes up the changes that follow the journal's {@code head}. */
   public Backlog(Path directory, JournalEntry head, long nowNanos) throws IOException {
@@ -92,8 +93,26 @@ public final class Backlog implements Closeable {
             List<Edit> edits =
                 change.getRowsList().stream().map(Edit::decode).collect(Collectors.toList());
             enqueue(change, edits, nowNanos, position);
+          } else {
+            inherit(change, position);
           }
         });
+  }
+
+  /** A change that follows the journal may copy a buffered extent from one that is in it. */
+  private void inherit(Change change, long position) {
+    if (change.hasAwaited()) {
+      awaited.add(change.getAwaited(), position).inherited = true;
+      awaitsFooters = true;
+    }
+    change.getLostList().forEach(lost -> awaited.lose(lost, change.getNumber()));
+  }
+
+  /** Lets the cut move, now that the inherited chunks which rows name have their places. */
+  void footersWereRead() {
+    awaited.forgetUnneeded();
+    awaitsFooters = false;
+    advanceCut();
   }
 
   /** Logs and applies a change. If this throws, nothing has changed. */
@@ -104,7 +123,7 @@ public final class Backlog implements Closeable {
   }
 
   private Pending enqueue(Change change, List<Edit> edits, long nowNanos, long position) {
-    Awaited chunk = change.hasAwaited() ? awaited.add(change.getAwaited()) : null;
+    Awaited chunk = change.hasAwaited() ? awaited.add(change.getAwaited(), position) : null;
     Pending pending = new Pending(change, edits, chunk, nowNanos, position);
     for (AwaitedChunk lost : change.getLostList()) {
       awaited.lose(lost, pending.number);
@@ -120,7 +139,7 @@ public final class Backlog implements Closeable {
 
   /** Moves the cut up to the first change whose bytes are not in the bucket. */
   private void advanceCut() {
-    while (!blocked.isEmpty()) {
+    while (!awaitsFooters && !blocked.isEmpty()) {
       Pending next = blocked.element();
       if (next.awaited != null) {
         if (next.awaited.isOutstanding()) {
@@ -152,7 +171,8 @@ public final class Backlog implements Closeable {
       journaled = done.number;
     }
     Pending oldest = oldest();
-    log.release(oldest == null ? log.end() : oldest.logPosition);
+    long needed = oldest == null ? log.end() : oldest.logPosition;
+    log.release(Math.min(needed, awaited.oldestLogPosition()));
   }
 
   long journaled() {

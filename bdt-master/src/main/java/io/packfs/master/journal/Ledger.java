@@ -158,6 +158,14 @@ public final class Ledger {
     return chunks.size();
   }
 
+  /** Called once every blob that earlier processes pushed has been adopted. */
+  public void footersWereRead() {
+    try (Monitor.Held held = monitor.enter()) {
+      backlog.footersWereRead();
+      monitor.signalAll();
+    }
+  }
+
   /** Gives up on the chunks that these workers hold, and returns how many there were. */
   public int declareLost(LongPredicate workers) throws IOException {
     return attempt(

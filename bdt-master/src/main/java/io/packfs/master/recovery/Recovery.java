@@ -56,6 +56,7 @@ public final class Recovery {
         LOG.warn("Files that were written after the last barrier are lost: {}", e.getMessage());
       }
     }
+    ledger.footersWereRead();
   }
 
   private List<BlobId> unjournaledBlobs() throws IOException {
