@@ -2,6 +2,7 @@ package io.packfs.master;
 
 import io.packfs.env.Environment;
 import io.packfs.env.Persistence;
+import io.packfs.error.PackException;
 import io.packfs.error.Trouble;
 import io.packfs.master.journal.Checkpointer;
 import io.packfs.master.journal.Ledger;
@@ -33,8 +34,18 @@ final class Housekeeper {
     this.env = env;
   }
 
-  /** Ends only by throwing, once the ledger has stopped. */
+  /** Returns once the volume is closing: a failure here would stop the release too. */
   void run() throws IOException {
+    try {
+      tidyForever();
+    } catch (PackException e) {
+      if (e.kind() != PackException.Kind.CLOSED) {
+        throw e;
+      }
+    }
+  }
+
+  private void tidyForever() throws IOException {
     Persistence persistence = new Persistence(env, new Trouble(), "tidy the table");
     while (true) {
       env.sleep(REST);
