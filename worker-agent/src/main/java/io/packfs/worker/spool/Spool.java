@@ -93,6 +93,11 @@ public final class Spool implements Closeable {
     log.release(position);
   }
 
+  /** Lets all the space be reused, once nothing is buffered. */
+  public void releaseAll() throws IOException {
+    log.release(log.end());
+  }
+
   /** Deletes the spool's files, once all of it is in the bucket. */
   public void clear() throws IOException {
     log.clear();

@@ -92,6 +92,10 @@ public final class Packer {
       await(
           "room in the spool (fs.pack.spool.size)",
           () -> {
+            if (batches.isEmpty()) {
+              // Kills and failed appends leave segments that no batch will ever release.
+              spool.releaseAll();
+            }
             boolean room = spool.hasRoomFor(chunk);
             if (!room) {
               hurry();
