@@ -1,20 +1,29 @@
 package io.packfs.store;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.awaitility.Awaitility.await;
 
-import com.amazonaws.auth.AWSStaticCredentialsProvider;
-import com.amazonaws.auth.BasicAWSCredentials;
 import io.packfs.config.Settings;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.HttpURLConnection;
+import java.net.Proxy;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.GeneralSecurityException;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import javax.crypto.Mac;
+import javax.crypto.spec.SecretKeySpec;
 import org.jspecify.annotations.Nullable;
 
 /** A real S3 server for tests: S3Proxy in a child process, on loopback, with objects in memory. */
@@ -46,23 +55,31 @@ public final class S3Server {
   /** The properties of an empty store, under a prefix of a new bucket. */
   public Map<String, String> newStore() {
     String bucket = "bucket-" + buckets.incrementAndGet();
-    Map<String, String> store = properties(endpoint, "s3://" + bucket + "/store");
     try {
-      S3Client.loadQuietly();
-      S3Client client =
-          new S3Client(
-              new S3Address(Settings.of("test", store)),
-              new AWSStaticCredentialsProvider(new BasicAWSCredentials(ACCESS_KEY, SECRET_KEY)),
-              Duration.ofMinutes(1));
-      try {
-        client.createBucket(bucket);
-      } finally {
-        client.shutdown();
-      }
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+      createBucket(bucket);
+    } catch (IOException | GeneralSecurityException e) {
+      throw new IllegalStateException("Cannot create " + bucket, e);
     }
-    return store;
+    return properties(endpoint, "s3://" + bucket + "/store");
+  }
+
+  /** Signed without the SDK, whose classes have other names in the shaded jar. */
+  private void createBucket(String bucket) throws IOException, GeneralSecurityException {
+    String date =
+        DateTimeFormatter.RFC_1123_DATE_TIME.format(Instant.now().atOffset(ZoneOffset.UTC));
+    Mac mac = Mac.getInstance("HmacSHA1");
+    mac.init(new SecretKeySpec(SECRET_KEY.getBytes(UTF_8), mac.getAlgorithm()));
+    byte[] signature = mac.doFinal(("PUT\n\n\n" + date + "\n/" + bucket).getBytes(UTF_8));
+    HttpURLConnection put =
+        (HttpURLConnection)
+            URI.create(endpoint + "/" + bucket).toURL().openConnection(Proxy.NO_PROXY);
+    put.setRequestMethod("PUT");
+    put.setRequestProperty("Date", date);
+    put.setRequestProperty(
+        "Authorization", "AWS " + ACCESS_KEY + ":" + Base64.getEncoder().encodeToString(signature));
+    put.setDoOutput(true);
+    put.getOutputStream().close();
+    put.getInputStream().close();
   }
 
   /** The keys of all objects in a store from {@link #newStore}, in order and without its prefix. */
