@@ -1,0 +1,91 @@
+package io.packfs.harness;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+
+/** A running process. Its output goes to files, so it never blocks, and a kill loses no line. */
+public final class Child {
+  /** Only a hang takes this long. It is less than fs.pack.timeout, so waiting that out fails. */
+  private static final Duration PATIENCE = Duration.ofMinutes(4);
+
+  private final Process process;
+  private final Path out;
+  private final Path err;
+
+  Child(ProcessBuilder builder, Path logs) throws IOException {
+    out = logs.resolve("out");
+    err = logs.resolve("err");
+    process = builder.redirectOutput(out.toFile()).redirectError(err.toFile()).start();
+  }
+
+  public long pid() {
+    return process.pid();
+  }
+
+  /** Returns once the child has read all but a pipe's worth of the bytes. */
+  public void send(byte[] bytes) throws IOException {
+    OutputStream in = process.getOutputStream();
+    in.write(bytes);
+    in.flush();
+  }
+
+  /** The whole lines printed so far. */
+  public List<String> lines() throws IOException {
+    String text = read(out);
+    return text.substring(0, text.lastIndexOf('\n') + 1).lines().toList();
+  }
+
+  /** Waits until the lines meet the condition, and fails at once if the child exits before. */
+  public List<String> awaitLines(Predicate<List<String>> condition) throws IOException {
+    await("the output of process " + pid())
+        .dontCatchUncaughtExceptions()
+        .pollInSameThread()
+        .pollInterval(Duration.ofMillis(10))
+        .atMost(PATIENCE)
+        .until(() -> !process.isAlive() || condition.test(lines()));
+    List<String> lines = lines();
+    assertThat(condition.test(lines)).as("the child exited early: %s", read(err)).isTrue();
+    return lines;
+  }
+
+  /** Ends the child's input, and waits for it to exit. */
+  public Outcome finish() throws IOException, InterruptedException {
+    process.getOutputStream().close();
+    boolean exited = process.waitFor(PATIENCE.toSeconds(), TimeUnit.SECONDS);
+    assertThat(exited).as("the child did not exit: %s", read(err)).isTrue();
+    return new Outcome(process.exitValue(), read(out), read(err));
+  }
+
+  /** Sends SIGKILL, and waits until the process is gone and its locks are free. */
+  public void kill() {
+    process.destroyForcibly().onExit().join();
+  }
+
+  public void pause() throws IOException, InterruptedException {
+    signal("STOP");
+  }
+
+  public void resume() throws IOException, InterruptedException {
+    signal("CONT");
+  }
+
+  private void signal(String name) throws IOException, InterruptedException {
+    // The shell's own kill, because slim images have no such program.
+    Process kill = new ProcessBuilder("sh", "-c", "kill -" + name + " " + pid()).start();
+    assertThat(kill.waitFor()).as("the status of kill -%s", name).isZero();
+  }
+
+  private static String read(Path file) throws IOException {
+    return new String(Files.readAllBytes(file), UTF_8);
+  }
+}

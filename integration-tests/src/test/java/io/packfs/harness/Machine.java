@@ -1,0 +1,130 @@
+package io.packfs.harness;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.commons.io.file.PathUtils;
+import org.apache.hadoop.conf.Configuration;
+
+/** A home directory and a core-site.xml. Machines share nothing but the store that they name. */
+public final class Machine {
+  /** The default file system of every child, so that a plain /path is on the volume. */
+  public static final String VOLUME = "pack://test";
+
+  private static final Path ROOT = Path.of(System.getProperty("packfs.root"));
+  private static final String JAVA_HOME = System.getProperty("java.home");
+
+  private final Path home;
+  private final Map<String, String> settings = new HashMap<>();
+  private final List<Child> children = new ArrayList<>();
+
+  Machine(Path home) {
+    this.home = home;
+  }
+
+  public Path home() {
+    return home;
+  }
+
+  /** Sets a property for the children that start from now on. */
+  public Machine set(String key, String value) {
+    settings.put(key, value);
+    return this;
+  }
+
+  /** Keeps {@link #VOLUME} in the store. */
+  public Machine use(Store store) {
+    settings.putAll(store.settings());
+    return set("fs.defaultFS", VOLUME);
+  }
+
+  public Path stateDirectory() {
+    return home.resolve(".packfs/state");
+  }
+
+  public void deleteState() throws IOException {
+    PathUtils.deleteDirectory(stateDirectory());
+  }
+
+  /** Runs {@code bin/packfs fs} to its end. */
+  public Outcome fs(String... args) throws IOException, InterruptedException {
+    List<String> command = new ArrayList<>(List.of("fs"));
+    command.addAll(List.of(args));
+    return launch(command.toArray(String[]::new)).finish();
+  }
+
+  /** Starts {@code bin/packfs}, which replaces itself with the JVM, so signals reach that. */
+  public Child launch(String... args) throws IOException {
+    return spawn(List.of(ROOT.resolve("bin/packfs").toString()), args);
+  }
+
+  /** Starts a class of the tests or of Hadoop, beside packfs.jar. */
+  public Child start(Class<?> main, String... args) throws IOException {
+    String classPath =
+        String.join(
+            File.pathSeparator,
+            conf().toString(),
+            System.getProperty("packfs.jar"),
+            ROOT + "/packing-cli/target/packfs-cli.jar", // For its logging settings.
+            ROOT + "/packing-cli/target/lib/*",
+            ROOT + "/integration-tests/target/test-classes");
+    List<String> java = new ArrayList<>(List.of(JAVA_HOME + "/bin/java", "-Duser.home=" + home));
+    java.addAll(jvmOptions());
+    java.addAll(List.of("-cp", classPath, main.getName()));
+    return spawn(java, args);
+  }
+
+  /** Starts a child that takes commands. It opens the volume for the first one. */
+  public Driver driver() throws IOException {
+    return new Driver(start(DriverMain.class));
+  }
+
+  void killChildren() {
+    children.forEach(Child::kill);
+  }
+
+  private Child spawn(List<String> program, String... args) throws IOException {
+    writeCoreSite();
+    ProcessBuilder builder = new ProcessBuilder(new ArrayList<>(program)).directory(home.toFile());
+    builder.command().addAll(List.of(args));
+    Map<String, String> environment = builder.environment();
+    // Nothing but the PATH is inherited, least of all the credentials of whoever runs the tests.
+    environment.keySet().retainAll(List.of("PATH"));
+    environment.put("HOME", home.toString());
+    environment.put("JAVA_HOME", JAVA_HOME);
+    environment.put("HADOOP_CONF_DIR", conf().toString());
+    environment.put("PACKFS_OPTS", String.join(" ", jvmOptions()));
+    environment.put("LC_ALL", "C.UTF-8");
+    environment.put("AWS_EC2_METADATA_DISABLED", "true");
+    Child child = new Child(builder, Files.createTempDirectory(home, "child"));
+    children.add(child);
+    return child;
+  }
+
+  /** A small heap for all, and a temporary directory that takes what killed children leave. */
+  private List<String> jvmOptions() {
+    return List.of("-Xmx256m", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Djava.io.tmpdir=" + home);
+  }
+
+  private void writeCoreSite() throws IOException {
+    Configuration site = new Configuration(false);
+    settings.forEach(site::set);
+    // Replaced in one step, because an earlier child may be reading it.
+    Path draft = Files.createDirectories(conf()).resolve("draft");
+    try (Writer out = Files.newBufferedWriter(draft)) {
+      site.writeXml(out);
+    }
+    Files.move(draft, conf().resolve("core-site.xml"), StandardCopyOption.ATOMIC_MOVE);
+  }
+
+  private Path conf() {
+    return home.resolve("conf");
+  }
+}

@@ -1,0 +1,43 @@
+package io.packfs.harness;
+
+import io.packfs.store.S3Server;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+
+/** Where a test keeps a volume. */
+public interface Store {
+  Map<String, String> settings();
+
+  /** The keys of all objects that start with the prefix, in order. */
+  List<String> keys(String prefix) throws IOException;
+
+  /** An empty store on this JVM's S3 server. */
+  static Store onS3() {
+    return new OnS3(S3Server.shared().newStore());
+  }
+
+  /** A directory, whose objects a test can reach and damage. */
+  record InDirectory(Path root) implements Store {
+    @Override
+    public Map<String, String> settings() {
+      return Map.of("fs.pack.store", root.toUri().toString());
+    }
+
+    @Override
+    public List<String> keys(String prefix) throws IOException {
+      return Trees.digests(root).keySet().stream().filter(key -> key.startsWith(prefix)).toList();
+    }
+  }
+
+  /** A prefix of a bucket. */
+  record OnS3(Map<String, String> settings) implements Store {
+    @Override
+    public List<String> keys(String prefix) {
+      return S3Server.shared().keys(settings).stream()
+          .filter(key -> key.startsWith(prefix))
+          .toList();
+    }
+  }
+}
