@@ -73,6 +73,16 @@
           <additionalClasspathElements>
             <element>${packfs.jar}</element>
           </additionalClasspathElements>
+          <properties>
+            <!-- Tests that wait out a lease overlap with those that work. -->
+            <configurationParameters>
+              junit.jupiter.execution.parallel.enabled = true
+              junit.jupiter.execution.parallel.mode.default = concurrent
+              junit.jupiter.execution.parallel.config.strategy = fixed
+              junit.jupiter.execution.parallel.config.fixed.parallelism = 3
+              junit.jupiter.execution.parallel.config.fixed.max-pool-size = 3
+            </configurationParameters>
+          </properties>
         </configuration>
         <executions>
           <execution>
