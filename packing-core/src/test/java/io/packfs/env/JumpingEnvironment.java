@@ -1,0 +1,85 @@
+package io.packfs.env;
+
+import java.io.InterruptedIOException;
+import java.lang.reflect.Proxy;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+
+/**
+ * Real threads under clocks that move only in jumps. When the thread that made it sleeps, the
+ * clocks jump, so a test never sits out a wait of the product's.
+ */
+public final class JumpingEnvironment implements Environment {
+  /** How soon a waiting thread notices a jump. */
+  private static final Duration GLANCE = Duration.ofMillis(10);
+
+  private final Environment real = Environment.system();
+  private final long startMillis = real.wallMillis();
+  private final Thread owner = Thread.currentThread();
+  private final AtomicLong aheadNanos = new AtomicLong();
+  private final AtomicLong suspendedMillis = new AtomicLong();
+
+  public void jump(Duration duration) {
+    aheadNanos.addAndGet(duration.toNanos());
+  }
+
+  /** Moves only the wall clock, as a suspended machine sees it. */
+  public void suspendFor(Duration duration) {
+    suspendedMillis.addAndGet(duration.toMillis());
+  }
+
+  @Override
+  public long wallMillis() {
+    return startMillis + aheadNanos.get() / 1_000_000 + suspendedMillis.get();
+  }
+
+  @Override
+  public long monotonicNanos() {
+    return aheadNanos.get();
+  }
+
+  @Override
+  public long randomLong() {
+    return real.randomLong();
+  }
+
+  @Override
+  public void sleep(Duration duration) throws InterruptedIOException {
+    long deadline = monotonicNanos() + duration.toNanos();
+    if (Thread.currentThread().equals(owner)) {
+      jump(duration);
+    }
+    while (monotonicNanos() < deadline) {
+      real.sleep(GLANCE);
+    }
+  }
+
+  @Override
+  public Running start(String name, Runnable task) {
+    return real.start(name, task);
+  }
+
+  @Override
+  public Lock newLock() {
+    return new ReentrantLock() {
+      @Override
+      public Condition newCondition() {
+        return glancing(super.newCondition());
+      }
+    };
+  }
+
+  private static Condition glancing(Condition condition) {
+    return (Condition)
+        Proxy.newProxyInstance(
+            Condition.class.getClassLoader(),
+            new Class<?>[] {Condition.class},
+            (proxy, method, args) ->
+                method.getName().equals("awaitNanos")
+                    ? condition.awaitNanos(Math.min((Long) args[0], GLANCE.toNanos()))
+                    : method.invoke(condition, args));
+  }
+}
