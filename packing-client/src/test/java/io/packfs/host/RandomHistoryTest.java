@@ -1,0 +1,162 @@
+package io.packfs.host;
+
+import static io.packfs.host.Calls.assertFails;
+import static io.packfs.host.Calls.bytes;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.protobuf.ByteString;
+import io.packfs.client.PackOutput;
+import io.packfs.error.PackException.Kind;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/**
+ * Random calls, crashes and takeovers, against a model. A seed fixes the calls, not the threads.
+ */
+class RandomHistoryTest extends VolumeTestBase {
+  private static final int STEPS = 1200;
+
+  private final Model model = new Model();
+  private final Map<Model.Written, PackOutput> streams = new LinkedHashMap<>();
+  private Random random;
+  private TestVolume.Process process;
+  private int machine;
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2, 3, 4})
+  void theVolumeKeepsItsPromises(int seed) throws IOException {
+    random = new Random(seed);
+    volume.set("blob.size", "128k").set("large.file.size", "64k").set("spool.size", "1m");
+    volume.set("flush.interval", seed % 2 == 0 ? "1s" : "1h");
+    process = volume.start("machine-0");
+    for (int step = 1; step <= STEPS; step++) {
+      if (step % 300 == 0) {
+        releaseAndMove();
+      } else if (random.nextInt(60) == 0) {
+        crash();
+      } else {
+        process.env.jump(Duration.ofMillis(200));
+        call();
+        model.step();
+      }
+    }
+    assertThat(volume.bucket.under("checkpoints/manifests/")).hasSizeGreaterThan(2);
+  }
+
+  private void call() throws IOException {
+    int choice = random.nextInt(100);
+    if (choice < 22) {
+      create();
+    } else if (choice < 50 && !streams.isEmpty()) {
+      continueWriting(pick(List.copyOf(streams.keySet())));
+    } else if (choice < 58 || model.files.isEmpty()) {
+      process.client.sync();
+      model.barrier();
+    } else {
+      change(pick(List.copyOf(model.files.keySet())));
+    }
+  }
+
+  private void create() throws IOException {
+    String path = "/d" + random.nextInt(4) + "/f" + random.nextInt(20);
+    Model.Written file = new Model.Written();
+    streams.put(file, process.create(path));
+    model.files.put(path, new Model.Version(file, 0, 0644, true));
+    model.step();
+    continueWriting(file);
+  }
+
+  private void continueWriting(Model.Written file) throws IOException {
+    PackOutput out = streams.get(file);
+    if (!model.has(file)) {
+      streams.remove(file);
+      assertFails(Kind.LEASE_LOST, out::close);
+      return;
+    }
+    int[] limits = {1, 100, 100, 10 * KIB, 10 * KIB, 60 * KIB, 300 * KIB};
+    byte[] bytes = bytes(random.nextInt(), random.nextInt(limits[random.nextInt(limits.length)]));
+    file.bytes = file.bytes.concat(ByteString.copyFrom(bytes));
+    out.write(bytes);
+    switch (random.nextInt(8)) {
+      case 0 -> out.flush();
+      case 1, 2, 3 -> {
+        out.hflush();
+        model.acknowledge(file, false);
+      }
+      case 4 -> {
+        out.hsync();
+        model.acknowledge(file, true);
+        model.barrier();
+      }
+      default -> {
+        streams.remove(file).close();
+        model.acknowledge(file, true);
+      }
+    }
+  }
+
+  private void change(String path) throws IOException {
+    Model.Version old = model.files.get(path);
+    String parent = path.substring(0, path.lastIndexOf('/'));
+    int choice = random.nextInt(30);
+    if (choice < 8) {
+      rename(path, parent + "/r" + random.nextInt(1 << 30));
+    } else if (choice < 9) {
+      rename(parent, "/r" + random.nextInt(1 << 30));
+    } else if (choice < 14) {
+      String doomed = choice == 9 ? parent : path;
+      assertThat(process.client.delete(doomed, true)).isTrue();
+      model.at(doomed).forEach(model.files::remove);
+    } else if (choice < 19) {
+      int mode = random.nextInt(0777);
+      process.setMode(path, mode);
+      model.files.put(
+          path, new Model.Version(old.file(), old.acknowledged(), mode, old.mayBeLost()));
+    } else if (streams.containsKey(old.file())) {
+      assertFails(Kind.BEING_WRITTEN, () -> process.client.append(path));
+    } else if (choice < 25) {
+      streams.put(old.file(), process.client.append(path));
+    } else {
+      assertThat(process.read(path)).as(path).isEqualTo(old.file().bytes.toByteArray());
+    }
+  }
+
+  private void rename(String source, String target) throws IOException {
+    process.rename(source, target);
+    for (String path : model.at(source)) {
+      model.files.put(target + path.substring(source.length()), model.files.remove(path));
+    }
+  }
+
+  private void crash() throws IOException {
+    process.crash();
+    streams.clear();
+    if (random.nextInt(3) > 0) {
+      process = volume.start("machine-" + machine);
+      model.checkIsCurrent(process);
+    } else {
+      process = volume.start("machine-" + ++machine);
+      model.checkIsRecent(process);
+    }
+  }
+
+  private void releaseAndMove() throws IOException {
+    while (!streams.isEmpty()) {
+      continueWriting(streams.keySet().iterator().next());
+    }
+    process.release();
+    model.barrier();
+    process = volume.start("machine-" + ++machine);
+    model.checkIsCurrent(process);
+  }
+
+  private <T> T pick(List<T> items) {
+    return items.get(random.nextInt(items.size()));
+  }
+}

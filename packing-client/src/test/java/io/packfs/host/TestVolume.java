@@ -1,0 +1,140 @@
+package io.packfs.host;
+
+import static io.packfs.host.Calls.eventually;
+import static io.packfs.host.Calls.inBackground;
+
+import io.packfs.client.BlobCache;
+import io.packfs.client.PackClient;
+import io.packfs.client.WriteMemory;
+import io.packfs.config.Durability;
+import io.packfs.config.Settings;
+import io.packfs.env.Environment;
+import io.packfs.env.JumpingEnvironment;
+import io.packfs.error.Failures;
+import io.packfs.error.Trouble;
+import io.packfs.format.Envelope;
+import io.packfs.format.JournalEntry;
+import io.packfs.metrics.RequestCounts;
+import io.packfs.store.FaultyStore;
+import io.packfs.store.MemoryStore;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.stream.Stream;
+
+/** One bucket, and the processes that host it. No other test knows how a host starts or ends. */
+final class TestVolume implements Closeable {
+  /** A process, with clocks and a link to the bucket of its own. */
+  final class Process extends Calls {
+    final FaultyStore store;
+    final JumpingEnvironment env;
+    private final Host host;
+
+    private Process(Host host, FaultyStore store, JumpingEnvironment env) {
+      super(
+          new PackClient(
+              host.connect(
+                  new BlobCache(0, env),
+                  new WriteMemory(writeMemoryBytes, env),
+                  new RequestCounts()),
+              Durability.BUFFERED,
+              wrote -> {}));
+      this.host = host;
+      this.store = store;
+      this.env = env;
+    }
+
+    void passTimeUntil(Duration step, Callable<Boolean> condition) {
+      eventually(
+          () -> {
+            env.jump(step);
+            return condition.call();
+          });
+    }
+
+    /** Runs a call while the clocks jump by {@code step} again and again. */
+    void whileTimePasses(Duration step, Environment.Work call) throws IOException {
+      Future<?> result = inBackground(call);
+      passTimeUntil(step, result::isDone);
+      try {
+        result.get();
+      } catch (ExecutionException | InterruptedException e) {
+        throw e.getCause() instanceof IOException failure ? failure : new IOException(e);
+      }
+    }
+
+    void crash() throws IOException {
+      if (running.remove(this)) {
+        store.close();
+        host.close();
+      }
+    }
+
+    void release() throws IOException {
+      host.release();
+      crash();
+    }
+  }
+
+  final MemoryStore bucket = new MemoryStore();
+  long writeMemoryBytes = 64 << 20;
+
+  private final Path root;
+  private final Map<String, String> properties = new HashMap<>();
+  private final List<Process> running = new ArrayList<>();
+  private int starts;
+
+  /** Unless a test says otherwise, only a barrier pushes. */
+  TestVolume(Path root) {
+    this.root = root;
+    set("store", root.resolve("unused").toUri().toString());
+    set("flush.interval", "1h").set("max.lag", "10h").set("timeout", "1h");
+  }
+
+  /** Applies to the processes that start from now on. */
+  TestVolume set(String key, String value) {
+    properties.put("fs.pack." + key, value);
+    return this;
+  }
+
+  /** Starts a process on the state directory of this machine, which is empty at first. */
+  Process start(String machine) throws IOException {
+    return start(machine, new FaultyStore(bucket));
+  }
+
+  Process start(String machine, FaultyStore store) throws IOException {
+    set("state.dir", root.resolve(machine).toString());
+    JumpingEnvironment env = new JumpingEnvironment();
+    // However far earlier processes jumped, this one starts later.
+    env.suspendFor(Duration.ofDays(++starts));
+    Host host = Host.start(Settings.of("test", properties), store, env, new Trouble());
+    Process process = new Process(host, store, env);
+    running.add(process);
+    return process;
+  }
+
+  Path spool(String machine) throws IOException {
+    try (Stream<Path> volumes = Files.list(root.resolve(machine))) {
+      return volumes.findFirst().orElseThrow().resolve("slot-0/worker/spool");
+    }
+  }
+
+  JournalEntry newestEntry() throws IOException {
+    byte[] bytes = bucket.under("journal/").lastEntry().getValue();
+    return Envelope.JOURNAL_ENTRY.unwrap(bytes, JournalEntry.parser(), "the newest entry");
+  }
+
+  @Override
+  public void close() throws IOException {
+    Failures.attemptAll(List.copyOf(running), Process::crash);
+  }
+}
