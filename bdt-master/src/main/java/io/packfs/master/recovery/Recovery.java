@@ -40,15 +40,16 @@ public final class Recovery {
 
   /** Adopts the blobs that the last master pushed but did not journal. */
   public void adoptBlobs() throws IOException {
-    ledger.run(txn -> new Namespace(txn).makeRootIfAbsent(identity));
-    if (state.wasReleased()) {
-      return;
+    List<BlobId> unknown = List.of();
+    if (!state.wasReleased()) {
+      unknown = unjournaledBlobs();
+      // First, because any change moves the last known id into this epoch.
+      ledger.noteGap();
     }
-    List<BlobId> unknown = unjournaledBlobs();
-    ledger.noteGap();
     if (!state.historyIsWhole()) {
       ledger.run(txn -> new Casualties(txn).noteUncleanTakeover());
     }
+    ledger.run(txn -> new Namespace(txn).makeRootIfAbsent(identity));
     for (BlobId blob : unknown) {
       try {
         ledger.adopt(BlobLayout.readFooter(store, blob));
@@ -60,6 +61,7 @@ public final class Recovery {
         LOG.warn("Files that were written after the last barrier are lost: {}", e.getMessage());
       }
     }
+    ledger.footersWereRead();
   }
 
   private List<BlobId> unjournaledBlobs() throws IOException {

@@ -104,6 +104,10 @@ public final class Packer {
             if (!takesWrites) {
               throw new PackException(Kind.UNREACHABLE, "The worker is starting or stopping");
             }
+            if (batches.isEmpty()) {
+              // Kills and failed appends leave segments that no batch will ever release.
+              spool.releaseAll();
+            }
             boolean room = spool.hasRoomFor(chunk);
             if (!room) {
               hurry();
