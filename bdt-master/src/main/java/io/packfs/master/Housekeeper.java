@@ -39,7 +39,7 @@ final class Housekeeper {
     try {
       tidyForever();
     } catch (PackException e) {
-      if (e.kind() != PackException.Kind.CLOSED) {
+      if (e.kind() != PackException.Kind.NO_MASTER) {
         throw e;
       }
     }
