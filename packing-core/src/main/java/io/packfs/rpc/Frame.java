@@ -48,9 +48,7 @@ enum Frame {
 
   /** A frame that belongs to no call. */
   byte[] encode(byte[] body) {
-    byte[] frame = allocate(0, body.length);
-    System.arraycopy(body, 0, frame, HEADER_BYTES, body.length);
-    return frame;
+    return ByteBuffer.wrap(allocate(0, body.length)).position(HEADER_BYTES).put(body).array();
   }
 
   byte[] empty() {

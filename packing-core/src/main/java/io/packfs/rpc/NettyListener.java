@@ -1,20 +1,24 @@
 package io.packfs.rpc;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.netty.channel.Channel;
-import io.netty.channel.EventLoop;
+import io.netty.util.concurrent.Future;
 import java.net.InetSocketAddress;
+import java.nio.channels.SelectableChannel;
 import java.util.List;
 
 /** A bound socket, and the connections that it has accepted. */
 final class NettyListener implements Listener {
   private final Channel socket;
+  private final SelectableChannel nioSocket;
   private final Roster<ServerConnection> roster;
   private final int port;
 
-  NettyListener(Channel socket, Roster<ServerConnection> roster) {
+  NettyListener(Channel socket, SelectableChannel nioSocket, Roster<ServerConnection> roster) {
     this.socket = socket;
+    this.nioSocket = nioSocket;
     this.roster = roster;
     this.port = ((InetSocketAddress) socket.localAddress()).getPort();
   }
@@ -39,10 +43,9 @@ final class NettyListener implements Listener {
 
   /** NIO keeps a closed socket's port until its selector has run again. */
   private void awaitReleaseOfPort() {
-    EventLoop loop = socket.eventLoop();
-    // The first lets the loop cancel the socket's key, and a select comes before the second.
-    for (int turn = 0; turn < 2; turn++) {
-      var unused = loop.schedule(() -> {}, 1, NANOSECONDS).awaitUninterruptibly();
-    }
+    Future<Boolean> held;
+    do {
+      held = socket.eventLoop().schedule(nioSocket::isRegistered, 1, MILLISECONDS);
+    } while (held.syncUninterruptibly().getNow());
   }
 }

@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
+import java.nio.channels.ServerSocketChannel;
 import java.util.concurrent.RejectedExecutionException;
 
 /** Opens TCP sockets, and puts a connection on each. */
@@ -37,10 +38,11 @@ final class NettyTransport implements Transport {
     }
     Budget budget = new Budget(Limits.SHARED_CALLS, Limits.SHARED_BYTES);
     Roster<ServerConnection> roster = new Roster<>(Limits.STRANGERS, Limits.PEERS);
+    ServerSocketChannel nioSocket = ServerSocketChannel.open();
     ChannelFuture bound =
         new ServerBootstrap()
             .group(SharedThreads.EVENT_LOOPS)
-            .channelFactory(NioServerSocketChannel::new)
+            .channelFactory(() -> new NioServerSocketChannel(nioSocket))
             .childHandler(
                 new ChannelInitializer<SocketChannel>() {
                   @Override
@@ -55,7 +57,7 @@ final class NettyTransport implements Transport {
     if (!bound.isSuccess()) {
       throw cannotListen(bindHost, port, bound.cause());
     }
-    return new NettyListener(bound.channel(), roster);
+    return new NettyListener(bound.channel(), nioSocket, roster);
   }
 
   @Override

@@ -10,6 +10,7 @@ import io.packfs.rpc.FrameSchema.Failure;
 import java.io.IOException;
 import java.net.ProtocolException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
@@ -73,7 +74,7 @@ final class PendingCalls {
   /** Fails all calls, now and from now on. The first reason stands. */
   void end(PackException reason) {
     end.compareAndSet(null, reason);
-    for (Long id : calls.keySet()) {
+    for (Long id : List.copyOf(calls.keySet())) {
       Call call = calls.remove(id);
       if (call != null) {
         finish(call);
