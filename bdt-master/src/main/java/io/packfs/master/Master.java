@@ -1,8 +1,10 @@
 package io.packfs.master;
 
 import io.packfs.env.Environment;
+import io.packfs.env.Persistence;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
+import io.packfs.error.Trouble;
 import io.packfs.format.Holder;
 import io.packfs.format.JournalEntry;
 import io.packfs.format.VolumeContext;
@@ -13,16 +15,14 @@ import io.packfs.master.journal.Journal;
 import io.packfs.master.journal.JournalWriter;
 import io.packfs.master.journal.Lease;
 import io.packfs.master.journal.Ledger;
-import io.packfs.master.recovery.LocalState;
-import io.packfs.master.recovery.Recovery;
-import io.packfs.protocol.Endpoint;
-import io.packfs.protocol.WorkerInfo;
-import io.packfs.env.Persistence;
-import io.packfs.error.Trouble;
 import io.packfs.master.peers.Clients;
 import io.packfs.master.peers.LossRecord;
 import io.packfs.master.peers.Silence;
 import io.packfs.master.peers.Workers;
+import io.packfs.master.recovery.LocalState;
+import io.packfs.master.recovery.Recovery;
+import io.packfs.protocol.Endpoint;
+import io.packfs.protocol.WorkerInfo;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -49,7 +49,8 @@ public final class Master implements Closeable {
   private final MasterCalls calls;
   private final List<Environment.Running> threads = new ArrayList<>();
 
-  private Master(VolumeContext volume, Holder self, LocalState state, Journal journal, Lease lease) {
+  private Master(
+      VolumeContext volume, Holder self, LocalState state, Journal journal, Lease lease) {
     this.env = volume.env();
     this.self = self;
     this.state = state;

@@ -103,7 +103,8 @@ final class MasterCalls implements Endpoint {
   }
 
   private Reply once(Transaction txn, Request request) throws IOException {
-    Optional<Reply> earlier = request.hasId() ? new Answers(txn).earlier(request) : Optional.empty();
+    Optional<Reply> earlier =
+        request.hasId() ? new Answers(txn).earlier(request) : Optional.empty();
     if (earlier.isPresent()) {
       return earlier.get().toBuilder().setStrict(strict).build();
     }

@@ -35,10 +35,12 @@ public interface Daemon extends Closeable {
 
   private static VolumeContext open(Settings settings) throws IOException {
     if (settings.get(Keys.READ_ONLY)) {
-      throw new PackException(Kind.MISCONFIGURED, "A daemon writes to the store: unset fs.pack.read.only");
+      throw new PackException(
+          Kind.MISCONFIGURED, "A daemon writes to the store: unset fs.pack.read.only");
     }
     Environment env = Environment.system();
     Trouble trouble = new Trouble();
-    return Opening.open(settings, Stores.open(settings, env, new RequestCounts(), trouble), env, trouble);
+    return Opening.open(
+        settings, Stores.open(settings, env, new RequestCounts(), trouble), env, trouble);
   }
 }

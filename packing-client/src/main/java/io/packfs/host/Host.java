@@ -44,7 +44,10 @@ final class Host implements Endpoint, Closeable {
       }
       worker = Worker.start(volume, slot.id(), slot.workerDirectory(), master.endpoint());
       worker.drain();
-      WorkerInfo info = ThisProcess.asWorker(slot, self.getAddress(), self.getPort()).setTakesWrites(true).build();
+      WorkerInfo info =
+          ThisProcess.asWorker(slot, self.getAddress(), self.getPort())
+              .setTakesWrites(true)
+              .build();
       master.serve(info, worker::pushNow);
       worker.takeWrites();
       return Optional.of(new Host(volume, slot, master, worker));

@@ -15,7 +15,8 @@ import java.util.function.Consumer;
 /** Keeps calling the master, which makes this process the master whenever no daemon answers. */
 final class MasterDaemon implements Daemon {
   private static final Duration PING_EVERY = Duration.ofMillis(500);
-  private static final Request PING = Request.newBuilder().setPing(Nothing.getDefaultInstance()).build();
+  private static final Request PING =
+      Request.newBuilder().setPing(Nothing.getDefaultInstance()).build();
 
   private final VolumeContext volume;
   private final Environment env;

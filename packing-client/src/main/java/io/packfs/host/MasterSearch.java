@@ -24,7 +24,8 @@ import org.slf4j.LoggerFactory;
 /** One search for the master: finds it in the journal, or becomes it. Not thread-safe. */
 final class MasterSearch {
   private static final Logger LOG = LoggerFactory.getLogger(MasterSearch.class);
-  private static final Request PING = Request.newBuilder().setPing(Nothing.getDefaultInstance()).build();
+  private static final Request PING =
+      Request.newBuilder().setPing(Nothing.getDefaultInstance()).build();
   private static final Duration WARN_AFTER = Duration.ofSeconds(3);
 
   private final VolumeContext volume;
@@ -63,7 +64,8 @@ final class MasterSearch {
       obstacle = nobodyHosts();
     } else {
       // Locking the holder's own slot proves that it is dead.
-      Optional<Slot> vacated = role == Role.NEVER ? Optional.empty() : Slot.lockVacated(states, newest, env);
+      Optional<Slot> vacated =
+          role == Role.NEVER ? Optional.empty() : Slot.lockVacated(states, newest, env);
       if (vacated.isPresent()) {
         return claim(newest, vacated.get());
       }
@@ -114,14 +116,18 @@ final class MasterSearch {
     return new Route(self, host, host);
   }
 
-  private PackException unanswered(JournalEntry newest, PackException failure) throws PackException {
+  private PackException unanswered(JournalEntry newest, PackException failure)
+      throws PackException {
     if (!failure.callsForAnotherPeer()) {
       throw failure;
     }
     String what = journal + " is held by " + Journal.writerOf(newest) + ", which does not answer";
     if (!warned && env.monotonicNanos() - startNanos > WARN_AFTER.toNanos()) {
       warned = true;
-      LOG.warn("{}. After {} s of silence, another process may take over.", what, Contender.SILENCE.toSeconds());
+      LOG.warn(
+          "{}. After {} s of silence, another process may take over.",
+          what,
+          Contender.SILENCE.toSeconds());
     }
     return new PackException(failure.kind(), what + ". " + failure.getMessage(), failure);
   }
@@ -131,7 +137,9 @@ final class MasterSearch {
         Kind.NO_MASTER,
         "No process hosts "
             + journal
-            + (role == Role.NEVER ? ". Start \"packfs master\", or set fs.pack.host to auto." : " yet."));
+            + (role == Role.NEVER
+                ? ". Start \"packfs master\", or set fs.pack.host to auto."
+                : " yet."));
   }
 
   private PackException overtaken() {

@@ -64,7 +64,10 @@ final class Mastership implements Closeable {
       Handover.Builder ask = Handover.newBuilder().setPinned(role == Role.PINNED);
       wantsToWrite = true;
       try {
-        if (known.endpoint.call(Request.newBuilder().setClient(client).setHandover(ask).build()).getDone()) {
+        if (known
+            .endpoint
+            .call(Request.newBuilder().setClient(client).setHandover(ask).build())
+            .getDone()) {
           throw new PackException(Kind.NO_MASTER, "The master has handed over to this process.");
         }
         wantsToWrite = false;
@@ -93,7 +96,8 @@ final class Mastership implements Closeable {
   }
 
   private boolean wantsToHost(Route known, Request request) {
-    if (known.holder.getPinned() || !(role == Role.PINNED || (role == Role.AUTO && startsToWrite(request)))) {
+    if (known.holder.getPinned()
+        || !(role == Role.PINNED || (role == Role.AUTO && startsToWrite(request)))) {
       return false;
     }
     long now = env.monotonicNanos();
@@ -134,7 +138,8 @@ final class Mastership implements Closeable {
     if (search != null && env.monotonicNanos() - nextLookNanos < 0) {
       throw obstacle.again();
     }
-    MasterSearch current = search == null ? new MasterSearch(volume, peers, role, client, this::serve) : search;
+    MasterSearch current =
+        search == null ? new MasterSearch(volume, peers, role, client, this::serve) : search;
     search = current;
     try {
       return current.step();
@@ -145,7 +150,8 @@ final class Mastership implements Closeable {
       }
       // A partition may heal, but a master that this process never could reach is a setting.
       if (e.kind() == Kind.UNREACHABLE && !everReached && current.holderIsAlive()) {
-        throw new PackException(Kind.MISCONFIGURED, e.getMessage() + " It is alive, and writes the journal.", e);
+        throw new PackException(
+            Kind.MISCONFIGURED, e.getMessage() + " It is alive, and writes the journal.", e);
       }
       throw e;
     }
@@ -188,7 +194,8 @@ final class Mastership implements Closeable {
   }
 
   private boolean handOver(Host host, Request request) throws IOException {
-    boolean willing = request.getHandover().getPinned() || role == Role.TASK || host.master.isQuiet();
+    boolean willing =
+        request.getHandover().getPinned() || role == Role.TASK || host.master.isQuiet();
     if (role == Role.PINNED || !willing || !changing.tryLock()) {
       return false;
     }

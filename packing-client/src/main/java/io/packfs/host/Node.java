@@ -62,7 +62,9 @@ final class Node implements Member {
   public void join(BooleanSupplier hasOpenFiles) throws IOException {
     // However short the timeout, a dead master must be outwaited once.
     Duration limit = volume.settings().get(Keys.TIMEOUT);
-    router.call(request().setPing(NOTHING).build(), role == Role.NEVER ? limit : limit.plus(Contender.SILENCE));
+    router.call(
+        request().setPing(NOTHING).build(),
+        role == Role.NEVER ? limit : limit.plus(Contender.SILENCE));
     pushLeftovers();
     startUpkeep(hasOpenFiles);
   }
@@ -78,7 +80,8 @@ final class Node implements Member {
   }
 
   private void keepUp(BooleanSupplier hasOpenFiles) throws IOException {
-    Persistence persistence = new Persistence(volume.env(), new Trouble(), "renew this process's leases");
+    Persistence persistence =
+        new Persistence(volume.env(), new Trouble(), "renew this process's leases");
     while (true) {
       volume.env().sleep(RENEW_EVERY);
       if (hasOpenFiles.getAsBoolean()) {

@@ -29,7 +29,11 @@ final class OpenVolume {
 
   /** Returns once a master answers, which may be this process. Closes the store if it fails. */
   static OpenVolume join(
-      VolumeContext volume, Transport transport, BlobCache cache, WriteMemory memory, RequestCounts requests)
+      VolumeContext volume,
+      Transport transport,
+      BlobCache cache,
+      WriteMemory memory,
+      RequestCounts requests)
       throws IOException {
     Closeable opened = volume.store();
     try {
@@ -38,7 +42,8 @@ final class OpenVolume {
               ? new Reader(volume)
               : new Node(volume, Role.of(volume.settings()), transport);
       opened = member;
-      Connection connection = new Connection(volume, member, member.client(), cache, memory, requests);
+      Connection connection =
+          new Connection(volume, member, member.client(), cache, memory, requests);
       member.join(connection::hasOpenOutputs);
       return new OpenVolume(member, connection);
     } catch (IOException | RuntimeException e) {

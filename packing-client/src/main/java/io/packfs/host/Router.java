@@ -25,7 +25,8 @@ import org.jspecify.annotations.Nullable;
 final class Router implements Endpoint {
   private static final long FIRST_PAUSE_MILLIS = 10;
   private static final long LONGEST_PAUSE_MILLIS = 250;
-  private static final Request WORKERS = Request.newBuilder().setWorkers(Nothing.getDefaultInstance()).build();
+  private static final Request WORKERS =
+      Request.newBuilder().setWorkers(Nothing.getDefaultInstance()).build();
 
   /** One call, across its attempts. It needs an id only once it has left the process. */
   private final class Call {
@@ -69,7 +70,10 @@ final class Router implements Endpoint {
     this.peers = peers;
     this.workers =
         new WorkerChoice(
-            () -> askMaster(new Call(WORKERS)).getWorkers().getWorkersList(), ThisProcess.machine(), client, env);
+            () -> askMaster(new Call(WORKERS)).getWorkers().getWorkersList(),
+            ThisProcess.machine(),
+            client,
+            env);
   }
 
   @Override
@@ -90,7 +94,9 @@ final class Router implements Endpoint {
           }
           if (env.monotonicNanos() - startNanos >= limit.toNanos()) {
             throw new PackException(
-                Kind.UNAVAILABLE, "Gave up after " + limit.toMillis() + " ms. " + e.getMessage(), e);
+                Kind.UNAVAILABLE,
+                "Gave up after " + limit.toMillis() + " ms. " + e.getMessage(),
+                e);
           }
         }
         env.sleep(Duration.ofMillis(pause));
@@ -127,10 +133,13 @@ final class Router implements Endpoint {
     Route route = mastership.known();
     Extent extent = request.hasRead() ? request.getRead() : request.getLocate();
     long owner = extent.getBuffered().getWorker();
-    if (route != null && route.host != null && (request.hasWrite() || route.host.workerId() == owner)) {
+    if (route != null
+        && route.host != null
+        && (request.hasWrite() || route.host.workerId() == owner)) {
       return ask(route, call);
     }
-    Optional<WorkerInfo> worker = request.hasWrite() ? Optional.of(workers.forWriting()) : workers.withId(owner);
+    Optional<WorkerInfo> worker =
+        request.hasWrite() ? Optional.of(workers.forWriting()) : workers.withId(owner);
     if (worker.isEmpty()) {
       return Reply.getDefaultInstance();
     }

@@ -6,7 +6,9 @@ import static java.nio.file.StandardOpenOption.WRITE;
 import io.packfs.env.Environment;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
+import io.packfs.format.Holder;
 import io.packfs.format.JournalEntry;
+import io.packfs.format.VolumeIdentity;
 import io.packfs.worker.Worker;
 import java.io.Closeable;
 import java.io.IOException;
@@ -16,14 +18,10 @@ import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
-import java.util.ArrayDeque;
-import java.util.Deque;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.List;
-import java.util.ArrayList;
-import io.packfs.format.VolumeIdentity;
-import io.packfs.format.Holder;
 import org.jspecify.annotations.Nullable;
 
 /** A directory for one process's state of one volume, locked for as long as that process lives. */
@@ -99,7 +97,8 @@ final class Slot implements Closeable {
       return Optional.empty();
     }
     for (Path path : existing(slotsOf(stateDirectory, head.getVolumeId()))) {
-      Optional<Slot> slot = path.toString().equals(holder.getSlotPath()) ? tryLock(path, env) : Optional.empty();
+      Optional<Slot> slot =
+          path.toString().equals(holder.getSlotPath()) ? tryLock(path, env) : Optional.empty();
       if (slot.isPresent() && slot.get().id == holder.getSlotId()) {
         return slot;
       }
@@ -122,7 +121,9 @@ final class Slot implements Closeable {
   }
 
   private static Path slotsOf(Path stateDirectory, long volumeId) throws IOException {
-    return Files.createDirectories(stateDirectory).toRealPath().resolve(String.format(Locale.ROOT, "%016x", volumeId));
+    return Files.createDirectories(stateDirectory)
+        .toRealPath()
+        .resolve(String.format(Locale.ROOT, "%016x", volumeId));
   }
 
   private static List<Path> existing(Path slots) throws IOException {

@@ -25,7 +25,11 @@ final class ThisProcess {
   }
 
   static WorkerInfo.Builder asWorker(Slot slot, String address, int port) throws IOException {
-    return WorkerInfo.newBuilder().setId(slot.id()).setAddress(address).setPort(port).setMachine(machine());
+    return WorkerInfo.newBuilder()
+        .setId(slot.id())
+        .setAddress(address)
+        .setPort(port)
+        .setMachine(machine());
   }
 
   /** The same for all processes on a node, whatever containers they are in. */

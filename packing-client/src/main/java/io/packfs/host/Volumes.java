@@ -3,7 +3,6 @@ package io.packfs.host;
 import io.packfs.client.BlobCache;
 import io.packfs.client.PackClient;
 import io.packfs.client.WriteMemory;
-import io.packfs.config.Hosting;
 import io.packfs.config.Keys;
 import io.packfs.config.Settings;
 import io.packfs.env.Environment;
@@ -11,10 +10,10 @@ import io.packfs.error.Failures;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
 import io.packfs.error.Trouble;
-import io.packfs.metrics.RequestCounts;
-import io.packfs.store.Stores;
-import io.packfs.rpc.Transport;
 import io.packfs.format.VolumeContext;
+import io.packfs.metrics.RequestCounts;
+import io.packfs.rpc.Transport;
+import io.packfs.store.Stores;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -44,14 +43,17 @@ public final class Volumes {
           throw new PackException(
               Kind.CLOSED, "Cannot open " + settings.store() + ": the JVM is shutting down");
         }
-        PackClient client = current == null ? null : current.newClient(settings.get(Keys.DURABILITY));
+        PackClient client =
+            current == null ? null : current.newClient(settings.get(Keys.DURABILITY));
         if (client != null) {
           return client;
         }
         RequestCounts requests = new RequestCounts();
         Trouble trouble = new Trouble();
-        VolumeContext volume = Opening.open(settings, Stores.open(settings, ENV, requests, trouble), ENV, trouble);
-        current = OpenVolume.join(volume, Transport.netty(), cache(settings), WRITE_MEMORY, requests);
+        VolumeContext volume =
+            Opening.open(settings, Stores.open(settings, ENV, requests, trouble), ENV, trouble);
+        current =
+            OpenVolume.join(volume, Transport.netty(), cache(settings), WRITE_MEMORY, requests);
       }
     }
 
@@ -67,7 +69,11 @@ public final class Volumes {
   /** A new client of the volume, which is created if its store is empty. */
   public static PackClient connect(Settings settings) throws IOException {
     List<Object> key =
-        List.of(settings.store(), settings.find(Keys.S3_ENDPOINT), settings.get(Keys.STATE_DIR), settings.get(Keys.READ_ONLY));
+        List.of(
+            settings.store(),
+            settings.find(Keys.S3_ENDPOINT),
+            settings.get(Keys.STATE_DIR),
+            settings.get(Keys.READ_ONLY));
     return OPENED.computeIfAbsent(key, unused -> new Volume()).connect(settings);
   }
 

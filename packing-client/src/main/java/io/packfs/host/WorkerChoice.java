@@ -34,7 +34,8 @@ final class WorkerChoice {
     this.env = env;
     this.staleAtNanos = env.monotonicNanos();
     this.bestFirst =
-        Comparator.<WorkerInfo, Boolean>comparing(worker -> avoidedUntilNanos.containsKey(worker.getId()))
+        Comparator.<WorkerInfo, Boolean>comparing(
+                worker -> avoidedUntilNanos.containsKey(worker.getId()))
             .thenComparing(worker -> !(worker.getDaemon() && worker.getMachine().equals(machine)))
             .thenComparing(worker -> !worker.getMachine().equals(machine))
             .thenComparing(worker -> !worker.getDaemon())
@@ -56,7 +57,8 @@ final class WorkerChoice {
       found = find(refresh(), id);
     }
     if (found.isPresent() && found.get().getAddress().isEmpty()) {
-      throw new PackException(Kind.UNREACHABLE, "Worker " + Long.toHexString(id) + " has not yet found the master.");
+      throw new PackException(
+          Kind.UNREACHABLE, "Worker " + Long.toHexString(id) + " has not yet found the master.");
     }
     return found;
   }

@@ -36,10 +36,14 @@ final class WorkerDaemon implements Daemon {
     Slot locked = null;
     Worker started = null;
     try {
-      locked = Slot.lock(volume.settings().get(Keys.STATE_DIR), volume.identity(), Slot.Use.WORKER, env);
+      locked =
+          Slot.lock(volume.settings().get(Keys.STATE_DIR), volume.identity(), Slot.Use.WORKER, env);
       started = Worker.start(volume, locked.id(), locked.workerDirectory(), opened);
       String address = Addresses.advertised(volume.settings());
-      info = ThisProcess.asWorker(locked, address, opened.peers.listen(started)).setDaemon(true).build();
+      info =
+          ThisProcess.asWorker(locked, address, opened.peers.listen(started))
+              .setDaemon(true)
+              .build();
     } catch (IOException | RuntimeException e) {
       try (Slot closingSlot = locked;
           Worker closingWorker = started;
@@ -52,14 +56,22 @@ final class WorkerDaemon implements Daemon {
     this.slot = locked;
     this.worker = started;
     this.heartbeats = new Heartbeats(worker, node, info, env);
-    this.beating = env.startWork("packfs-heartbeat", heartbeats::run, end -> LOG.debug("No more heartbeats", end));
+    this.beating =
+        env.startWork(
+            "packfs-heartbeat", heartbeats::run, end -> LOG.debug("No more heartbeats", end));
   }
 
   @Override
   public void run(Consumer<String> news) throws IOException {
     news.accept("Looking for the master of " + volume.store());
     heartbeats.signIn();
-    news.accept("Serving as a worker of " + volume.store() + " at " + info.getAddress() + ":" + info.getPort());
+    news.accept(
+        "Serving as a worker of "
+            + volume.store()
+            + " at "
+            + info.getAddress()
+            + ":"
+            + info.getPort());
     while (worker.isRunning()) {
       volume.env().sleep(CHECK_EVERY);
     }

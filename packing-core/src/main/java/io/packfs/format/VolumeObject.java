@@ -23,7 +23,8 @@ public final class VolumeObject {
             () ->
                 new PackException(
                     Kind.MISCONFIGURED,
-                    store + " holds no volume, and a read-only client creates none. Check fs.pack.store."));
+                    store
+                        + " holds no volume, and a read-only client creates none. Check fs.pack.store."));
   }
 
   /** Reads the volume's identity, and first creates the volume if the store is empty. */

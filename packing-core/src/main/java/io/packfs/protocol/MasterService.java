@@ -6,8 +6,8 @@ import java.io.IOException;
 import java.util.List;
 
 /**
- * What clients ask of the master. Paths are absolute and normalized. Each call is
- * atomic, and visible to all once it returns.
+ * What clients ask of the master. Paths are absolute and normalized. Each call is atomic, and
+ * visible to all once it returns.
  */
 public interface MasterService {
   Inode status(String path) throws IOException;

@@ -28,7 +28,8 @@ public final class Stub implements MasterService, WorkerService {
 
   @Override
   public Listing list(String path, String after) throws IOException {
-    return send(request().setList(ListChildren.newBuilder().setPath(path).setAfter(after))).getListing();
+    return send(request().setList(ListChildren.newBuilder().setPath(path).setAfter(after)))
+        .getListing();
   }
 
   @Override
@@ -79,7 +80,8 @@ public final class Stub implements MasterService, WorkerService {
 
   @Override
   public boolean delete(String path, boolean recursive) throws IOException {
-    return send(request().setDelete(Delete.newBuilder().setPath(path).setRecursive(recursive))).getDone();
+    return send(request().setDelete(Delete.newBuilder().setPath(path).setRecursive(recursive)))
+        .getDone();
   }
 
   @Override

@@ -1,6 +1,6 @@
 package io.packfs.worker;
 
-import com.google.protobuf.ByteString;
+import com.google.protobuf.UnsafeByteOperations;
 import io.packfs.blob.BlobRange;
 import io.packfs.blob.Chunk;
 import io.packfs.blob.Extent;
@@ -11,7 +11,6 @@ import io.packfs.protocol.Endpoint;
 import io.packfs.protocol.Reply;
 import io.packfs.protocol.Request;
 import io.packfs.protocol.Requests;
-import com.google.protobuf.UnsafeByteOperations;
 import io.packfs.worker.spool.PushedTable;
 import io.packfs.worker.spool.Spool;
 import io.packfs.worker.upload.Packer;
@@ -37,8 +36,7 @@ public final class Worker implements Endpoint, Closeable {
 
   private boolean closed;
 
-  private Worker(
-      VolumeContext volume, long id, Path directory, Endpoint master, PushedTable table)
+  private Worker(VolumeContext volume, long id, Path directory, Endpoint master, PushedTable table)
       throws IOException {
     this.id = id;
     this.master = master;

@@ -1,17 +1,11 @@
 package io.packfs.master.election;
 
 import io.packfs.env.Environment;
-import io.packfs.error.PackException;
-import io.packfs.error.PackException.Kind;
 import io.packfs.format.Holder;
 import io.packfs.format.JournalEntry;
 import io.packfs.master.journal.Journal;
-import io.packfs.master.journal.Lease;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.Optional;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Claims a volume for the process in one slot. */
 public final class Election {

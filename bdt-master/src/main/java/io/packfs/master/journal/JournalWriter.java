@@ -62,7 +62,10 @@ public final class JournalWriter {
         kind = nextKind();
         heir = successor;
       }
-      entry = entry(kind, changes, checkpoint).setSuccessor(kind == JournalEntry.Kind.RELEASE ? heir : 0).build();
+      entry =
+          entry(kind, changes, checkpoint)
+              .setSuccessor(kind == JournalEntry.Kind.RELEASE ? heir : 0)
+              .build();
       write(entry, checkpoint);
     } while (entry.getKind() != JournalEntry.Kind.RELEASE);
   }
@@ -105,7 +108,9 @@ public final class JournalWriter {
       return JournalEntry.Kind.RELEASE;
     }
     boolean allReady = ledger.backlog.cut() == ledger.backlog.newest();
-    return allReady && ledger.tenure.tryToIdle() ? JournalEntry.Kind.IDLE : JournalEntry.Kind.CHANGES;
+    return allReady && ledger.tenure.tryToIdle()
+        ? JournalEntry.Kind.IDLE
+        : JournalEntry.Kind.CHANGES;
   }
 
   private boolean mayRelease() {
@@ -118,8 +123,8 @@ public final class JournalWriter {
     return Duration.ofNanos(flush > 0 ? Math.min(flush, renewal) : renewal);
   }
 
-  private JournalEntry.Builder entry(JournalEntry.Kind kind, List<Pending> changes, Checkpoint checkpoint)
-      throws IOException {
+  private JournalEntry.Builder entry(
+      JournalEntry.Kind kind, List<Pending> changes, Checkpoint checkpoint) throws IOException {
     JournalEntry.Builder entry =
         Journal.after(ledger.journaled.position().getEntry(), kind, env.randomLong())
             .setCheckpoint(checkpoint.key())

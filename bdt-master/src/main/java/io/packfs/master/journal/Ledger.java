@@ -28,8 +28,8 @@ import java.util.List;
 import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.function.LongPredicate;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -170,7 +170,8 @@ public final class Ledger {
       int from = next;
       next = call(txn -> adoptSome(txn, blob.getId(), chunks, from, landed));
     }
-    attempt(Needs.LEASE,
+    attempt(
+        Needs.LEASE,
         draft -> {
           // This row follows every change that needed the blob. Until the journal has it, a
           // recovery reads the footer again.
@@ -207,7 +208,8 @@ public final class Ledger {
 
   /** Gives up on the chunks that these workers hold, and returns how many there were. */
   public int declareLost(LongPredicate workers) throws IOException {
-    return attempt(Needs.LEASE,
+    return attempt(
+        Needs.LEASE,
         draft -> {
           List<AwaitedChunk> chunks = backlog.awaited.outstandingAt(workers);
           if (!chunks.isEmpty()) {

@@ -134,7 +134,8 @@ public final class Replica implements Endpoint, Closeable {
     if (closed || halfApplied) {
       throw new PackException(
           Kind.CLOSED,
-          volume.store() + (closed ? " has been closed" : " must be reopened: " + directory + " failed"));
+          volume.store()
+              + (closed ? " has been closed" : " must be reopened: " + directory + " failed"));
     }
   }
 

@@ -61,7 +61,9 @@ final class Tenure {
 
   /** Stops replying if nobody has called lately. The next entry must then say so. */
   boolean tryToIdle() {
-    if (mayIdle && !idle && env.monotonicNanos() - lastCallNanos >= Lease.RENEW_AFTER.toNanos() / 2) {
+    if (mayIdle
+        && !idle
+        && env.monotonicNanos() - lastCallNanos >= Lease.RENEW_AFTER.toNanos() / 2) {
       idle = true;
       return true;
     }

@@ -7,7 +7,6 @@ import io.packfs.format.Unsettled.Phase;
 import io.packfs.table.Key;
 import io.packfs.table.Row;
 import java.io.IOException;
-import java.util.List;
 
 /**
  * Gives a chunk from a footer to its file. Chunks may come in any order and more than once. One

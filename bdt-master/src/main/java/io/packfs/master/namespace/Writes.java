@@ -139,7 +139,9 @@ public final class Writes {
 
   private @Nullable UnsettledFile ifLeased(Write write) throws IOException {
     UnsettledFile file = UnsettledFile.find(txn, write.getFileId());
-    return file != null && file.row.getWriteId() == write.getId() && file.row.getPhase() != Phase.ENDED
+    return file != null
+            && file.row.getWriteId() == write.getId()
+            && file.row.getPhase() != Phase.ENDED
         ? file
         : null;
   }

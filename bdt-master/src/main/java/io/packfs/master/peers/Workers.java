@@ -40,7 +40,8 @@ public final class Workers {
     this.store = volume.store();
     Duration patience = volume.settings().get(Keys.MAX_LAG).dividedBy(2);
     this.silence = new Silence(patience);
-    this.hold = patience.dividedBy(4).compareTo(LONGEST_HOLD) < 0 ? patience.dividedBy(4) : LONGEST_HOLD;
+    this.hold =
+        patience.dividedBy(4).compareTo(LONGEST_HOLD) < 0 ? patience.dividedBy(4) : LONGEST_HOLD;
     this.monitor = new Monitor(volume.env());
     this.hurries = volume.env().randomLong();
   }

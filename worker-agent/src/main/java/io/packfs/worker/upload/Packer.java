@@ -13,8 +13,8 @@ import io.packfs.format.VolumeContext;
 import io.packfs.format.WorkerPosition;
 import io.packfs.protocol.Endpoint;
 import io.packfs.protocol.Heartbeat;
-import io.packfs.protocol.Request;
 import io.packfs.protocol.PushedBlob;
+import io.packfs.protocol.Request;
 import io.packfs.worker.policy.ChunkOrder;
 import io.packfs.worker.spool.PushedTable;
 import io.packfs.worker.spool.Spool;
@@ -23,9 +23,9 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.HashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -287,7 +287,8 @@ public final class Packer {
 
   private void checkRunning() throws PackException {
     if (stopped != null) {
-      throw new PackException(Kind.UNREACHABLE, "The worker has stopped: " + stopped.getMessage(), stopped);
+      throw new PackException(
+          Kind.UNREACHABLE, "The worker has stopped: " + stopped.getMessage(), stopped);
     }
   }
 
