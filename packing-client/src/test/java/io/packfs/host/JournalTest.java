@@ -42,12 +42,14 @@ class JournalTest extends VolumeTestBase {
   void aDeposedMasterCannotWrite() throws IOException {
     var old = volume.start("a");
     old.store.holdPuts("journal/");
+    old.plug.pull();
     var successor = volume.start("b");
     old.makeDirectory("/stale");
     old.store.heal();
+    old.plug.restore();
 
-    assertFails(Kind.IN_USE, old.client::sync).hasMessageContaining("taken over");
-    assertFails(Kind.IN_USE, () -> old.client.status("/"));
+    assertFails(Kind.DATA_LOST, old.client::sync).hasMessageContaining("master was lost");
+    assertFails(Kind.NOT_FOUND, () -> old.client.status("/stale"));
     successor.release();
     assertFails(Kind.NOT_FOUND, () -> volume.start("c").client.status("/stale"));
   }
@@ -92,12 +94,14 @@ class JournalTest extends VolumeTestBase {
     paused.makeDirectory("/stale");
     Future<?> barrier = inBackground(paused.client::sync);
     eventually(() -> !paused.store.held().isEmpty());
+    paused.plug.pull();
     volume.start("b").release();
     volume.bucket.delete(paused.store.held().get(0));
     paused.env.jump(Duration.ofSeconds(31));
     paused.store.heal();
 
-    assertThatThrownBy(barrier::get).hasMessageContaining("taken over");
+    paused.passTimeUntil(Duration.ofMillis(100), barrier::isDone);
+    assertThatThrownBy(barrier::get).hasMessageContaining("master was lost");
   }
 
   @Test

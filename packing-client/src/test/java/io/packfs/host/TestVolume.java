@@ -2,9 +2,9 @@ package io.packfs.host;
 
 import static io.packfs.host.Calls.eventually;
 import static io.packfs.host.Calls.inBackground;
+import static java.util.Objects.requireNonNull;
 
 import io.packfs.client.BlobCache;
-import io.packfs.client.PackClient;
 import io.packfs.client.WriteMemory;
 import io.packfs.config.Durability;
 import io.packfs.config.Settings;
@@ -37,20 +37,16 @@ final class TestVolume implements Closeable {
   final class Process extends Calls {
     final FaultyStore store;
     final JumpingEnvironment env;
-    private final Host host;
+    final TestNetwork.Plug plug;
+    private final OpenVolume open;
 
-    private Process(Host host, FaultyStore store, JumpingEnvironment env) {
-      super(
-          new PackClient(
-              host.connect(
-                  new BlobCache(0, env),
-                  new WriteMemory(writeMemoryBytes, env),
-                  new RequestCounts()),
-              Durability.BUFFERED,
-              wrote -> {}));
-      this.host = host;
+    private Process(
+        OpenVolume open, FaultyStore store, JumpingEnvironment env, TestNetwork.Plug plug) {
+      super(requireNonNull(open.newClient(Durability.BUFFERED)));
+      this.open = open;
       this.store = store;
       this.env = env;
+      this.plug = plug;
     }
 
     void passTimeUntil(Duration step, Callable<Boolean> condition) {
@@ -74,13 +70,14 @@ final class TestVolume implements Closeable {
 
     void crash() throws IOException {
       if (running.remove(this)) {
+        plug.pull();
         store.close();
-        host.close();
+        open.abort();
       }
     }
 
     void release() throws IOException {
-      host.release();
+      open.end();
       crash();
     }
   }
@@ -88,6 +85,7 @@ final class TestVolume implements Closeable {
   final MemoryStore bucket = new MemoryStore();
   long writeMemoryBytes = 64 << 20;
 
+  private final TestNetwork network = new TestNetwork();
   private final Path root;
   private final Map<String, String> properties = new HashMap<>();
   private final List<Process> running = new ArrayList<>();
@@ -116,8 +114,15 @@ final class TestVolume implements Closeable {
     JumpingEnvironment env = new JumpingEnvironment();
     // However far earlier processes jumped, this one starts later.
     env.suspendFor(Duration.ofDays(++starts));
-    Host host = Host.start(Settings.of("test", properties), store, env, new Trouble());
-    Process process = new Process(host, store, env);
+    TestNetwork.Plug plug = network.newPlug();
+    OpenVolume open =
+        OpenVolume.join(
+            Opening.open(Settings.of("test", properties), store, env, new Trouble()),
+            plug,
+            new BlobCache(0, env),
+            new WriteMemory(writeMemoryBytes, env),
+            new RequestCounts());
+    Process process = new Process(open, store, env, plug);
     running.add(process);
     return process;
   }
