@@ -23,6 +23,11 @@
       <artifactId>hadoop-common</artifactId>
     </dependency>
     <dependency>
+      <groupId>info.picocli</groupId>
+      <artifactId>picocli</artifactId>
+      <version>4.7.7</version>
+    </dependency>
+    <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-api</artifactId>
       <scope>compile</scope>
@@ -40,14 +45,14 @@
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <configuration>
-          <!-- What Hadoop's shell loads. All that PackFS itself needs is in packfs.jar. -->
+          <!-- What the commands load. All that PackFS itself needs is in packfs.jar. -->
           <includeScope>runtime</includeScope>
           <includeArtifactIds>
             hadoop-common,hadoop-auth,hadoop-shaded-guava,hadoop-shaded-protobuf_3_25,
             commons-beanutils,commons-cli,commons-codec,commons-collections4,commons-compress,
             commons-configuration2,commons-io,commons-lang3,commons-logging,commons-text,
             avro,dnsjava,jackson-annotations,jackson-core,jackson-databind,kerb-core,kerb-util,
-            re2j,snappy-java,stax2-api,woodstox-core,reload4j,slf4j-api,slf4j-reload4j
+            picocli,re2j,snappy-java,stax2-api,woodstox-core,reload4j,slf4j-api,slf4j-reload4j
           </includeArtifactIds>
         </configuration>
         <executions>

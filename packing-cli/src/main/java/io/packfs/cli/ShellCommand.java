@@ -24,13 +24,13 @@ final class ShellCommand {
     try {
       status = runShell(args);
     } catch (IOException | RuntimeException e) {
-      report(e);
+      Errors.report(e);
       status = failed;
     }
     try {
       Volumes.shutdown();
     } catch (IOException e) {
-      report(e);
+      Errors.report(e);
       status = failed;
       ShutdownHookManager.get().clearShutdownHooks(); // They would report it again.
     }
@@ -70,10 +70,5 @@ final class ShellCommand {
         throw new IllegalArgumentException("-conf names " + value + ", which is not a file.");
       }
     }
-  }
-
-  private static void report(Exception failure) {
-    String message = failure.getMessage() == null ? failure.toString() : failure.getMessage();
-    System.err.println("packfs: " + message);
   }
 }

@@ -5,6 +5,7 @@ import io.packfs.config.Settings;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
 import java.io.IOException;
+import java.net.URI;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -13,12 +14,17 @@ import org.apache.hadoop.security.ProviderUtils;
 import org.apache.hadoop.security.alias.CredentialProviderFactory;
 
 /** Reads a volume's settings from Hadoop's configuration and credential providers. */
-final class HadoopSettings {
+public final class HadoopSettings {
   private static final List<String> PREFIXES = List.of("fs.pack.", "fs.s3a.");
   private static final String PROVIDERS = CredentialProviderFactory.CREDENTIAL_PROVIDER_PATH;
   private static final String S3A_PROVIDERS = "fs.s3a.security.credential.provider.path";
 
   private HadoopSettings() {}
+
+  /** The settings of the volume that a {@code pack:} URI names. */
+  public static Settings read(URI uri, Configuration conf) throws PackException {
+    return read(VolumePaths.of(uri).volume(), conf, false);
+  }
 
   static Settings read(String volume, Configuration conf, boolean mustBeStrict)
       throws PackException {

@@ -1,0 +1,78 @@
+package io.packfs.cli;
+
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.HelpCommand;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+
+/** Parses and runs every command but {@code fs}, and prints the help. */
+@Command(
+    name = "packfs",
+    customSynopsis = "packfs COMMAND [-D key=value]... [ARGS]",
+    subcommands = {
+      Commands.Fs.class,
+      SyncCommand.class,
+      DaemonCommand.Master.class,
+      DaemonCommand.Worker.class,
+      HelpCommand.class
+    },
+    footer = {
+      "",
+      "Examples:",
+      "  packfs fs -put docs pack://local/docs",
+      "  packfs fs -D fs.pack.volume.logs.store=s3://bucket/logs -ls pack://logs/",
+      "  packfs sync pack://logs",
+      "",
+      "Settings also come from core-site.xml, in HADOOP_CONF_DIR or else in conf/."
+    })
+final class Commands {
+  /** Only an entry in the help: {@link Main} runs the shell itself. */
+  @Command(
+      name = "fs",
+      description = "Hadoop's file system shell. \"packfs fs -help\" lists what it does.")
+  static final class Fs {}
+
+  @Option(
+      names = {"-h", "-help", "--help"},
+      usageHelp = true,
+      hidden = true)
+  boolean help;
+
+  static int run(String... args) {
+    CommandLine parser =
+        new CommandLine(new Commands())
+            .setExpandAtFiles(false)
+            .setParameterExceptionHandler(Commands::explain)
+            .setExecutionExceptionHandler(
+                (failure, command, parsed) -> {
+                  Errors.report(failure);
+                  return ExitCode.SOFTWARE;
+                });
+    if (args.length == 0) {
+      parser.usage(System.err);
+      return ExitCode.USAGE;
+    }
+    return parser.execute(args);
+  }
+
+  private static int explain(ParameterException slip, String[] args) {
+    CommandLine command = slip.getCommandLine();
+    if (command.getParent() != null) {
+      Errors.report(
+          String.format(
+              "%s. See \"packfs help %s\".",
+              slip.getMessage().replaceFirst("\\.$", ""), command.getCommandName()));
+    } else if (command.getSubcommands().containsKey(args[0])) {
+      Errors.report(slip.getMessage() + " \"packfs help\" lists the commands.");
+    } else {
+      String advice =
+          args[0].startsWith("-")
+              ? "Options follow the command, as in \"packfs fs " + args[0] + " ...\"."
+              : "\"packfs help\" lists the commands.";
+      Errors.report("Unknown command \"" + args[0] + "\". " + advice);
+    }
+    return ExitCode.USAGE;
+  }
+}

@@ -1,0 +1,64 @@
+package io.packfs.cli;
+
+import io.packfs.config.Settings;
+import io.packfs.host.Daemon;
+import java.io.IOException;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+
+/** Runs a daemon in the foreground, until a signal stops it. */
+abstract class DaemonCommand implements Callable<Integer> {
+  @Command(
+      name = "master",
+      description = "Serves a volume's names until SIGTERM, or stands by while another does.")
+  static final class Master extends DaemonCommand {
+    @Override
+    Daemon open(Settings settings) throws IOException {
+      return Daemon.master(settings);
+    }
+  }
+
+  @Command(name = "worker", description = "Buffers and packs this node's files until SIGTERM.")
+  static final class Worker extends DaemonCommand {
+    @Override
+    Daemon open(Settings settings) throws IOException {
+      return Daemon.worker(settings);
+    }
+  }
+
+  @Mixin VolumeArguments volume = new VolumeArguments();
+
+  abstract Daemon open(Settings settings) throws IOException;
+
+  @Override
+  public Integer call() throws IOException {
+    Settings settings = volume.settings();
+    StopSignal stop = StopSignal.forThisThread();
+    int status = ExitCode.SOFTWARE;
+    try {
+      serve(settings, stop);
+      tell("Stopped");
+      status = ExitCode.OK;
+    } catch (IOException | RuntimeException e) {
+      Errors.report(e);
+    } finally {
+      stop.exitWith(status);
+    }
+    return status;
+  }
+
+  private void serve(Settings settings, StopSignal stop) throws IOException {
+    try (Daemon daemon = open(settings)) {
+      stop.interrupting(() -> daemon.run(DaemonCommand::tell));
+      tell("Stopping");
+    }
+  }
+
+  private static void tell(String news) {
+    System.out.println(Instant.now().truncatedTo(ChronoUnit.SECONDS) + " " + news);
+  }
+}
