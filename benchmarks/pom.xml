@@ -13,8 +13,32 @@
   <artifactId>benchmarks</artifactId>
   <description>Whole workloads, beside peers.</description>
 
-  <!-- PackFS is no dependency: benchmarks/run puts packfs.jar on the class path, as a user does. -->
+  <!-- PackFS is only compiled against: benchmarks/run puts packfs.jar on the class path, as a user does. -->
   <dependencies>
+    <dependency>
+      <groupId>io.packfs</groupId>
+      <artifactId>packing-core</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.packfs</groupId>
+      <artifactId>packing-client</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <dependency>
       <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-common</artifactId>
@@ -51,6 +75,7 @@
                 </goals>
                 <configuration>
                   <outputFile>${project.build.directory}/classpath</outputFile>
+                  <excludeGroupIds>io.packfs</excludeGroupIds>
                 </configuration>
               </execution>
             </executions>

@@ -53,7 +53,7 @@ final class Benchmark {
 
   private Report.Run runOne(Side side, int run) throws IOException, InterruptedException {
     try (Minio minio = Minio.start(minioProgram, scratch.resolve("minio"))) {
-      Timing create = fork(side, run, Phase.CREATE, minio, List.of());
+      Timing create = create(side, run, minio);
       long objects = minio.objects();
       Timing read = fork(side, run, Phase.READ, minio, List.of("--files", "" + create.files));
       return new Report.Run(create, objects, read);
@@ -62,15 +62,24 @@ final class Benchmark {
     }
   }
 
+  private Timing create(Side side, int run, Minio minio) throws IOException, InterruptedException {
+    if (!side.needsHost(Phase.CREATE)) {
+      return fork(side, run, Phase.CREATE, minio, List.of());
+    }
+    String name = side + "-" + run + "-host";
+    Path dir = Files.createDirectory(scratch.resolve(name));
+    HostProcess host = HostProcess.start(java(name, dir, HostMain.class), minio.endpoint(), dir);
+    Timing timing = fork(side, run, Phase.CREATE, minio, List.of());
+    host.stop();
+    FileUtil.fullyDelete(dir.toFile());
+    return timing;
+  }
+
   private Timing fork(Side side, int run, Phase phase, Minio minio, List<String> overrides)
       throws IOException, InterruptedException {
     String name = side + "-" + run + "-" + phase.name().toLowerCase(Locale.ROOT);
     Path dir = Files.createDirectory(scratch.resolve(name));
-    List<String> command = new ArrayList<>();
-    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    options.jvmFlags.forEach(flag -> command.add(flag.replace("{name}", name)));
-    command.add("-Djava.io.tmpdir=" + dir);
-    command.addAll(List.of("-cp", System.getProperty("java.class.path"), Workload.class.getName()));
+    List<String> command = java(name, dir, Workload.class);
     command.addAll(List.of(side.toString(), phase.name(), minio.endpoint(), dir.toString()));
     command.addAll(options.arguments);
     command.addAll(overrides);
@@ -90,6 +99,15 @@ final class Benchmark {
         timing.workSeconds,
         timing.filesPerSecond());
     return timing;
+  }
+
+  private List<String> java(String name, Path dir, Class<?> main) {
+    List<String> command = new ArrayList<>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    options.jvmFlags.forEach(flag -> command.add(flag.replace("{name}", name)));
+    command.add("-Djava.io.tmpdir=" + dir);
+    command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
+    return command;
   }
 
   /** Also runs on Ctrl-C, when a server and a JVM under test may still be alive. */

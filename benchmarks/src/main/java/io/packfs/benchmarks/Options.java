@@ -12,7 +12,7 @@ final class Options {
           "\n",
           "Usage: benchmarks/run [--no-build] [OPTION VALUE]...",
           "  --no-build       use what the last run built",
-          "  --sides LIST     from packfs,s3a-default,s3a-tuned (all)",
+          "  --sides LIST     from packfs,packfs-client,s3a-default,s3a-tuned (all)",
           "  --runs N         runs of each side (3)",
           "  --seconds N      how long each run creates files (25)",
           "  --files N        stop sooner, at this many files",

@@ -5,6 +5,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.StringJoiner;
 import java.util.function.ToDoubleFunction;
 
@@ -48,17 +49,15 @@ final class Report {
     lines.add("| Side | Creates/s | Files | Create, s | Objects | Reads/s | Reader's start, s |");
     lines.add("|---|--:|--:|--:|--:|--:|--:|");
     runs.forEach((side, own) -> lines.add(row(side, own)));
-    List<Run> packed = runs.get(Side.PACKFS);
-    if (packed != null && runs.size() > 1) {
-      lines.add("");
-      runs.forEach(
-          (side, own) -> {
-            if (side != Side.PACKFS) {
-              lines.add(comparison(packed, side, own));
-            }
-          });
+    lines.add("");
+    for (Side side : runs.keySet()) {
+      for (Side peer : runs.keySet()) {
+        if (side.isPackFs() && !peer.isPackFs()) {
+          lines.add(comparison(side, peer));
+        }
+      }
     }
-    return lines.toString();
+    return lines.toString().strip();
   }
 
   private String method() {
@@ -90,13 +89,18 @@ final class Report {
         .toString();
   }
 
-  private static String comparison(List<Run> packed, Side peer, List<Run> peerRuns) {
+  private String comparison(Side side, Side peer) {
     return String.format(
         Locale.ROOT,
-        "- PackFS against %s: %.1f times the creates, %.1f times the reads.",
+        "- %s against %s: %.1f times the creates, %.1f times the reads.",
+        side.title,
         peer.title,
-        median(sorted(packed, Run::createRate)) / median(sorted(peerRuns, Run::createRate)),
-        median(sorted(packed, Run::readRate)) / median(sorted(peerRuns, Run::readRate)));
+        medianOf(side, Run::createRate) / medianOf(peer, Run::createRate),
+        medianOf(side, Run::readRate) / medianOf(peer, Run::readRate));
+  }
+
+  private double medianOf(Side side, ToDoubleFunction<Run> figure) {
+    return median(sorted(Objects.requireNonNull(runs.get(side)), figure));
   }
 
   private static String cell(List<Run> runs, int decimals, ToDoubleFunction<Run> figure) {

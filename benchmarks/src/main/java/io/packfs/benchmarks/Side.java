@@ -9,9 +9,12 @@ import org.apache.hadoop.conf.Configuration;
 
 /** A file system under test, with its settings. */
 enum Side {
-  PACKFS("PackFS", "pack://bench/"),
+  PACKFS("PackFS", "pack://" + Side.VOLUME + "/"),
+  PACKFS_CLIENT("PackFS, separate client", "pack://" + Side.VOLUME + "/"),
   S3A_DEFAULT("S3A, default", "s3a://" + Minio.BUCKET + "/"),
   S3A_TUNED("S3A, tuned", "s3a://" + Minio.BUCKET + "/");
+
+  static final String VOLUME = "bench";
 
   final String title;
   private final String root;
@@ -35,6 +38,15 @@ enum Side {
     return URI.create(root);
   }
 
+  boolean isPackFs() {
+    return this == PACKFS || this == PACKFS_CLIENT;
+  }
+
+  /** Whether another JVM hosts the volume meanwhile. */
+  boolean needsHost(Phase phase) {
+    return this == PACKFS_CLIENT && phase == Phase.CREATE;
+  }
+
   /** Whatever the side keeps on local disk goes under {@code localDir}. */
   Configuration configuration(String endpoint, Path localDir) {
     Configuration conf = new Configuration();
@@ -52,8 +64,9 @@ enum Side {
   private Map<String, String> ownSettings(Path localDir) {
     switch (this) {
       case PACKFS:
+      case PACKFS_CLIENT:
         return Map.of(
-            "fs.pack.volume.bench.store",
+            "fs.pack.volume." + VOLUME + ".store",
             "s3://" + Minio.BUCKET + "/volume",
             "fs.pack.state.dir",
             localDir.toString());

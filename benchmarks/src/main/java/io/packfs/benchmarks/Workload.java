@@ -10,6 +10,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 
 /** The JVM under test: one phase on one side. */
@@ -37,10 +38,14 @@ final class Workload {
   private Timing run(Side side, String endpoint, Path localDir)
       throws IOException, InterruptedException, ExecutionException {
     long launchNanos = System.nanoTime();
+    Configuration conf = side.configuration(endpoint, localDir);
+    if (side.needsHost(phase)) {
+      conf.set("fs.pack.host", "never");
+    }
     long startNanos;
     long files = 0;
     ExecutorService threads = Executors.newFixedThreadPool(options.threads);
-    try (FileSystem fs = FileSystem.get(side.root(), side.configuration(endpoint, localDir))) {
+    try (FileSystem fs = FileSystem.get(side.root(), conf)) {
       startNanos = System.nanoTime();
       CompletionService<Long> counts = new ExecutorCompletionService<>(threads);
       for (int i = 0; i < options.threads; i++) {
