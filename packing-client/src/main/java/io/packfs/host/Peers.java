@@ -16,6 +16,7 @@ import io.packfs.rpc.Transport;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -86,7 +87,7 @@ final class Peers implements Closeable {
   private final VolumeContext volume;
   private final Transport transport;
   private final Duration deadline;
-  private final Map<String, Peer> peers = new ConcurrentHashMap<>();
+  private final Map<List<Object>, Peer> peers = new ConcurrentHashMap<>();
   private volatile @Nullable Secret secret;
   private volatile @Nullable Listener listener;
   private volatile boolean closed;
@@ -97,8 +98,12 @@ final class Peers implements Closeable {
     this.deadline = volume.settings().get(Keys.TIMEOUT).plus(MARGIN);
   }
 
+  /** Heartbeats have a link of their own: blob reports are what frees the calls that fill one. */
   Endpoint at(String address, int port) {
-    return peers.computeIfAbsent(address + ":" + port, key -> new Peer(address, port));
+    return request ->
+        peers
+            .computeIfAbsent(List.of(address, port, request.hasHeartbeat()), key -> new Peer(address, port))
+            .call(request);
   }
 
   /** Starts to serve peers, unless it has already, and returns the port. One caller at a time. */

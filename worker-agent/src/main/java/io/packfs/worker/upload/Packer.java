@@ -45,8 +45,8 @@ public final class Packer {
     }
   }
 
-  /** Within the transport's largest frame. */
-  private static final int LARGEST_REPORT_BYTES = 15 << 20;
+  /** What a master takes in even when blocked writers have filled its memory for calls. */
+  private static final int LARGEST_REPORT_BYTES = 200 * 1024;
 
   private static final Duration IDLE = Duration.ofHours(1);
 
