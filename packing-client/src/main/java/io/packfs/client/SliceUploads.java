@@ -5,41 +5,16 @@ import io.packfs.blob.BlobLayout;
 import io.packfs.blob.Chunk;
 import io.packfs.config.Keys;
 import io.packfs.env.Environment;
+import io.packfs.env.Errand;
 import io.packfs.env.Monitor;
-import io.packfs.error.PackException;
 import io.packfs.format.VolumeContext;
 import io.packfs.protocol.PushedBlob;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** Uploads the slices of large files, in parallel, each as a blob of its own. */
 final class SliceUploads {
-  /** One slice's upload. It ends within the store's timeout. */
-  final class Slice {
-    private @Nullable PushedBlob pushed;
-    private @Nullable PackException failure;
-
-    boolean isDone() {
-      try (Monitor.Held held = monitor.enter()) {
-        return pushed != null || failure != null;
-      }
-    }
-
-    PushedBlob await() throws IOException {
-      try (Monitor.Held held = monitor.enter()) {
-        while (pushed == null) {
-          if (failure != null) {
-            throw failure.again();
-          }
-          monitor.awaitSignal(RECHECK);
-        }
-        return pushed;
-      }
-    }
-  }
-
   private static final Duration RECHECK = Duration.ofMinutes(1);
 
   private final VolumeContext volume;
@@ -62,7 +37,7 @@ final class SliceUploads {
   }
 
   /** Starts an upload, once a thread is free. Unless it throws, it takes the buffer's memory. */
-  Slice start(Chunk chunk, ByteString bytes, long reservedBytes) throws IOException {
+  Errand<PushedBlob> start(Chunk chunk, ByteString bytes, long reservedBytes) throws IOException {
     long timestampMillis;
     try (Monitor.Held held = monitor.enter()) {
       while (running >= volume.settings().get(Keys.PACKING_THREADS)) {
@@ -73,23 +48,22 @@ final class SliceUploads {
       timestampMillis = lastTimestampMillis;
     }
     memory.uploadStarted();
-    Slice slice = new Slice();
-    env.startWork(
+    return Errand.start(
+        env,
         "packfs-slice",
         () -> {
-          PushedBlob pushed =
-              BlobLayout.push(
-                  volume.store(), uploaderId, timestampMillis, List.of(chunk), bytes::newInput);
-          end(() -> slice.pushed = pushed, reservedBytes);
-        },
-        failure -> end(() -> slice.failure = failure, reservedBytes));
-    return slice;
+          try {
+            return BlobLayout.push(
+                volume.store(), uploaderId, timestampMillis, List.of(chunk), bytes::newInput);
+          } finally {
+            ended(reservedBytes);
+          }
+        });
   }
 
-  private void end(Runnable outcome, long reservedBytes) {
+  private void ended(long reservedBytes) {
     memory.uploadEnded(reservedBytes);
     try (Monitor.Held held = monitor.enter()) {
-      outcome.run();
       running--;
       monitor.signalAll();
     }

@@ -1,6 +1,7 @@
 package io.packfs.host;
 
 import io.packfs.env.Environment;
+import io.packfs.env.Errand;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
 import io.packfs.format.VolumeContext;
@@ -38,6 +39,7 @@ final class Mastership implements Closeable {
   private volatile PackException obstacle;
   private volatile boolean wantsToWrite;
   private volatile boolean closed;
+  private volatile @Nullable Errand<Route> looking;
   private @Nullable MasterSearch search;
   private long nextLookNanos;
   private boolean everReached;
@@ -109,7 +111,23 @@ final class Mastership implements Closeable {
     return request.hasCreate() || request.hasAppend() || request.hasMakeDirectory();
   }
 
+  /** Looks on a thread of its own, so that a caller's interrupt cannot cut a takeover short. */
   private Route look(boolean toWrite) throws IOException {
+    Errand<Route> errand;
+    synchronized (this) {
+      if (closed) {
+        throw new PackException(Kind.CLOSED, volume.store() + " has been closed");
+      }
+      if (looking != null && !looking.isDone()) {
+        throw obstacle.again();
+      }
+      errand = Errand.start(env, "packfs-search", () -> lookNow(toWrite));
+      looking = errand;
+    }
+    return errand.await();
+  }
+
+  private Route lookNow(boolean toWrite) throws IOException {
     if (!changing.tryLock()) {
       throw obstacle.again();
     }
@@ -248,6 +266,10 @@ final class Mastership implements Closeable {
   @Override
   public void close() throws IOException {
     closed = true;
+    Errand<Route> errand = looking;
+    if (errand != null) {
+      errand.stop();
+    }
     changing.lock();
     try (Host host = host()) {
       route = null;

@@ -102,7 +102,8 @@ final class Peers implements Closeable {
   Endpoint at(String address, int port) {
     return request ->
         peers
-            .computeIfAbsent(List.of(address, port, request.hasHeartbeat()), key -> new Peer(address, port))
+            .computeIfAbsent(
+                List.of(address, port, request.hasHeartbeat()), key -> new Peer(address, port))
             .call(request);
   }
 

@@ -38,16 +38,15 @@ final class Names {
       throw invalid(
           path, "use at most " + MAX_PATH_CHARS + " characters and " + MAX_DEPTH + " levels");
     }
+    if (!new String(path.getBytes(UTF_8), UTF_8).equals(path)) {
+      throw invalid(path, "use names that are valid Unicode");
+    }
     for (String name : names) {
       if (name.isEmpty() || name.equals(".") || name.equals("..") || name.indexOf(':') >= 0) {
         throw invalid(path, "as on HDFS, a name cannot be empty, '.' or '..', or contain ':'");
       }
-      byte[] bytes = name.getBytes(UTF_8);
-      if (bytes.length > MAX_NAME_BYTES) {
+      if (name.length() > MAX_NAME_BYTES / 3 && name.getBytes(UTF_8).length > MAX_NAME_BYTES) {
         throw invalid(path, "use names of at most " + MAX_NAME_BYTES + " bytes");
-      }
-      if (!new String(bytes, UTF_8).equals(name)) {
-        throw invalid(path, "use names that are valid Unicode");
       }
     }
     return names;

@@ -64,6 +64,10 @@ public final class LocalState implements Closeable {
     }
     released = head.getKind() == JournalEntry.Kind.RELEASE;
     historyIsWhole = kept || released || head.getKind() == JournalEntry.Kind.IDLE;
+    if (historyIsWhole) {
+      // So that a crash during a clean takeover does not make the next one unclean.
+      table().markRecovered();
+    }
     // Only a dead process gives up its slot without a release, or one that has reopened it.
     deadClient = !released && election.isFromThisSlot(head) ? head.getHolder().getClient() : 0;
   }
@@ -71,7 +75,7 @@ public final class LocalState implements Closeable {
   private boolean follows(JournaledTable own, JournalEntry head, Journal journal, Election election)
       throws IOException {
     TablePosition position = own.position();
-    if (!position.getRecovered() || !election.isFromThisSlot(position.getEntry())) {
+    if (!position.getRecovered()) {
       return false;
     }
     long have = position.getEntry().getNumber();
