@@ -2,7 +2,6 @@ package io.packfs.master;
 
 import io.packfs.env.Environment;
 import io.packfs.env.Persistence;
-import io.packfs.error.PackException;
 import io.packfs.error.Trouble;
 import io.packfs.master.journal.Checkpointer;
 import io.packfs.master.journal.Ledger;
@@ -34,18 +33,7 @@ final class Housekeeper {
     this.env = env;
   }
 
-  /** Returns once the volume is closing: a failure here would stop the release too. */
   void run() throws IOException {
-    try {
-      tidyForever();
-    } catch (PackException e) {
-      if (e.kind() != PackException.Kind.NO_MASTER) {
-        throw e;
-      }
-    }
-  }
-
-  private void tidyForever() throws IOException {
     Persistence persistence = new Persistence(env, new Trouble(), "tidy the table");
     while (true) {
       env.sleep(REST);

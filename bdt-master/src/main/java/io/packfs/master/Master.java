@@ -114,8 +114,8 @@ public final class Master implements Closeable {
     losses.refresh();
     workers.start(worker, pushNow);
     clients.start();
-    start("packfs-housekeeper", new Housekeeper(ledger, checkpointer, env)::run);
-    start("packfs-watch", this::watchPeers);
+    startChore("packfs-housekeeper", new Housekeeper(ledger, checkpointer, env)::run);
+    startChore("packfs-watch", this::watchPeers);
   }
 
   private void watchPeers() throws IOException {
@@ -179,6 +179,19 @@ public final class Master implements Closeable {
     stop();
     threads.forEach(Environment.Running::stop);
     state.close();
+  }
+
+  /** A chore that is refused during a release must not stop that release. */
+  private void startChore(String name, Environment.Work work) {
+    threads.add(
+        env.startWork(
+            name,
+            work,
+            failure -> {
+              if (failure.kind() != Kind.NO_MASTER) {
+                ledger.stop(failure);
+              }
+            }));
   }
 
   private void start(String name, Environment.Work work) {

@@ -105,6 +105,7 @@ public final class JournalWriter {
 
   private JournalEntry.Kind nextKind() {
     if (mayRelease()) {
+      ledger.seal();
       return JournalEntry.Kind.RELEASE;
     }
     boolean allReady = ledger.backlog.cut() == ledger.backlog.newest();

@@ -82,6 +82,7 @@ public final class Ledger {
   private volatile Runnable hurryWorkers = () -> {};
   private long hurriedThrough;
   private boolean releasing;
+  private boolean sealed;
   private volatile @Nullable PackException stopped;
 
   /** The journaled table must stand at this process's claim, which gave {@code lease}. */
@@ -260,6 +261,11 @@ public final class Ledger {
     }
   }
 
+  /** Ends all replies: the release holds no later change, and a successor may claim at once. */
+  void seal() {
+    sealed = true;
+  }
+
   /** Whether a waiting barrier, or the backlog's size, calls for an entry now. */
   boolean isUrgent() {
     boolean heavy = backlog.weight() > MAX_BACKLOG_BYTES / 2 && backlog.cutIsWorthAnEntry();
@@ -336,7 +342,7 @@ public final class Ledger {
     if (needs == Needs.NOTHING) {
       return true;
     }
-    if (needs == Needs.LEASE_AND_ROOM && releasing) {
+    if (sealed || (needs == Needs.LEASE_AND_ROOM && releasing)) {
       throw new PackException(Kind.NO_MASTER, "The master is handing the volume over");
     }
     if (tenure.wake()) {
