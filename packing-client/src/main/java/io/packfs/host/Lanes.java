@@ -9,14 +9,21 @@ final class Lanes {
   private final Deque<Integer> free = new ArrayDeque<>();
   private int count;
   private long sequence;
+  private boolean strays;
 
   synchronized RequestId take() {
     int lane = free.isEmpty() ? count++ : free.pop();
     return RequestId.newBuilder().setLane(lane).setSequence(++sequence).build();
   }
 
-  synchronized boolean wereUsed() {
-    return count > 0;
+  /** Notes an attempt that got no answer, and so may yet arrive. */
+  synchronized void noteStray() {
+    strays = true;
+  }
+
+  /** Whether a master keeps answers, and no late copy of a request can need them. */
+  synchronized boolean answersAreNeedless() {
+    return count > 0 && !strays;
   }
 
   synchronized void giveBack(RequestId id) {

@@ -120,7 +120,7 @@ final class Node implements Member {
   @Override
   public void leave() throws IOException {
     stopUpkeep();
-    if (router.hasSentChanges()) {
+    if (router.answersAreNeedless()) {
       tellMaster(request().setLeave(NOTHING).build());
     }
     mastership.resign();

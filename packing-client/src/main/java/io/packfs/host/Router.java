@@ -92,6 +92,9 @@ final class Router implements Endpoint {
           if (!e.callsForAnotherPeer()) {
             throw e;
           }
+          if (call.id != null && e.kind() == Kind.UNREACHABLE) {
+            lanes.noteStray();
+          }
           if (env.monotonicNanos() - startNanos >= limit.toNanos()) {
             throw new PackException(
                 Kind.UNAVAILABLE,
@@ -108,9 +111,9 @@ final class Router implements Endpoint {
     }
   }
 
-  /** Whether a master keeps answers for this process's retries. */
-  boolean hasSentChanges() {
-    return lanes.wereUsed();
+  /** Whether the master may be told to forget its answers to this process. */
+  boolean answersAreNeedless() {
+    return lanes.answersAreNeedless();
   }
 
   private Reply askMaster(Call call) throws IOException {
