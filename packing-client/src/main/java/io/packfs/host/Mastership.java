@@ -194,6 +194,14 @@ final class Mastership implements Closeable {
     }
   }
 
+  /** Notices that this process was deposed, even if it makes no call. */
+  void closeStoppedHost() throws IOException {
+    Route known = route;
+    if (known != null && known.host != null) {
+      failed(known);
+    }
+  }
+
   /** Whether a deposed host has left a spool to push, since this was last asked. */
   boolean leftSpoolBehind() {
     return leftSpoolBehind.getAndSet(false);

@@ -1,5 +1,6 @@
 package io.packfs.host;
 
+import java.util.List;
 import io.packfs.config.Keys;
 import io.packfs.env.Environment;
 import io.packfs.env.Persistence;
@@ -87,16 +88,22 @@ final class Node implements Member {
       if (hasOpenFiles.getAsBoolean()) {
         persistence.insist(() -> call(request().setRenew(NOTHING).build()));
       }
-      // Only once another master stands, or this would keep the volume's own slot from it.
-      if (mastership.known() != null && mastership.leftSpoolBehind()) {
+      mastership.closeStoppedHost();
+      if (mastership.leftSpoolBehind() && !leftovers().isEmpty()) {
+        // First a master must stand, or the push would keep the volume's own slot from it.
+        persistence.insist(() -> call(request().setPing(NOTHING).build()));
         pushLeftovers();
       }
     }
   }
 
+  private List<Path> leftovers() throws IOException {
+    return Slot.withLeftovers(volume.settings().get(Keys.STATE_DIR), volume.identity());
+  }
+
   /** Pushes the spools that dead or deposed processes left on this machine. */
   private void pushLeftovers() throws IOException {
-    for (Path path : Slot.withLeftovers(volume.settings().get(Keys.STATE_DIR), volume.identity())) {
+    for (Path path : leftovers()) {
       Optional<Slot> locked = Slot.tryLock(path, volume.env());
       if (locked.isPresent()) {
         try (Slot slot = locked.get();
