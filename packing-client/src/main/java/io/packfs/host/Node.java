@@ -157,10 +157,11 @@ final class Node implements Member {
 
   @Override
   public void close() throws IOException {
-    // Closed from last to first: without the store, no thread stays stuck in a request.
+    // Closed from last to first: without the store and the links, no thread stays stuck in a request.
     try (Closeable threads = this::stopUpkeep;
         peers;
         mastership;
+        Closeable calls = peers::hangUp;
         Closeable store = volume.store()) {
       Host host = mastership.host();
       if (host != null) {

@@ -131,10 +131,15 @@ final class Peers implements Closeable {
     return known;
   }
 
-  @Override
-  public void close() throws IOException {
+  /** Fails this process's calls, now and later. Its port stays open. */
+  void hangUp() {
     closed = true;
     peers.values().forEach(Peer::disconnect);
+  }
+
+  @Override
+  public void close() throws IOException {
+    hangUp();
     Listener open = listener;
     if (open != null) {
       open.close();
