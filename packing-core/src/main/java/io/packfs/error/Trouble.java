@@ -1,22 +1,26 @@
 package io.packfs.error;
 
+import java.util.concurrent.atomic.AtomicLong;
 import io.packfs.error.PackException.Kind;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** The latest failure of a volume's background work, so that a caller who times out learns why. */
 public final class Trouble {
+  private final AtomicLong count = new AtomicLong();
   private volatile @Nullable Throwable latest;
 
   public void note(Throwable failure) {
     latest = failure;
+    count.incrementAndGet();
   }
 
-  public boolean isNoted() {
-    return latest != null;
+  /** How many failures there have ever been. */
+  public long count() {
+    return count.get();
   }
 
-  /** Called when the store works again. */
+  /** Called when all work has reached the store. */
   public void clear() {
     latest = null;
   }

@@ -23,9 +23,9 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
-import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,6 +37,8 @@ public final class Packer {
     final Batch batch;
     final List<Chunk> chunks;
     final long timestampMillis;
+    long startNanos;
+    long failuresBefore;
 
     Upload(Batch batch, List<Chunk> chunks, long timestampMillis) {
       this.batch = batch;
@@ -62,7 +64,7 @@ public final class Packer {
   private final Duration timeout;
   private final Deque<Upload> queued = new ArrayDeque<>();
   private final List<Environment.Running> threads = new ArrayList<>();
-  private final Map<Upload, Long> unpushedSinceNanos = new HashMap<>();
+  private final Set<Upload> underWay = new HashSet<>();
   private boolean takesWrites;
   private int uploaders;
   private int unfinishedUploads;
@@ -133,8 +135,9 @@ public final class Packer {
   public boolean isStuck() {
     long limit = env.monotonicNanos() - volume.settings().get(Keys.MAX_LAG).toNanos() / 2;
     try (Monitor.Held held = monitor.enter()) {
-      return volume.trouble().isNoted()
-          && unpushedSinceNanos.values().stream().anyMatch(since -> since - limit < 0);
+      long failures = volume.trouble().count();
+      return underWay.stream()
+          .anyMatch(upload -> upload.startNanos - limit < 0 && upload.failuresBefore < failures);
     }
   }
 
@@ -219,9 +222,11 @@ public final class Packer {
   }
 
   private PushedBlob push(Upload upload) throws IOException {
-    long startNanos = env.monotonicNanos();
     try (Monitor.Held held = monitor.enter()) {
-      unpushedSinceNanos.putIfAbsent(upload, startNanos);
+      if (underWay.add(upload)) {
+        upload.startNanos = env.monotonicNanos();
+        upload.failuresBefore = volume.trouble().count();
+      }
     }
     PushedBlob blob =
         BlobLayout.push(
@@ -231,10 +236,7 @@ public final class Packer {
             upload.chunks,
             () -> spool.stream(upload.chunks));
     try (Monitor.Held held = monitor.enter()) {
-      unpushedSinceNanos.remove(upload);
-      if (unpushedSinceNanos.isEmpty()) {
-        volume.trouble().clear();
-      }
+      underWay.remove(upload);
     }
     return blob;
   }
