@@ -46,6 +46,15 @@ public final class Answers {
     txn.put(key(request), answer.setRefusal(String.valueOf(refusal.getMessage())).build());
   }
 
+  /** Keeps the outcome of a write that a footer ended, for the close that is still to come. */
+  void recordClosed(long client, long writeId) {
+    txn.put(closeKey(client, writeId), Answer.getDefaultInstance());
+  }
+
+  boolean wasClosed(long client, long writeId) throws IOException {
+    return Rows.read(txn, closeKey(client, writeId), Answer.parser()) != null;
+  }
+
   /** The next client, in the rows' order, that has answers. Start with 0, which is no client. */
   public Optional<Long> clientAfter(long client) throws IOException {
     return txn.scan(Key.of(Rows.ANSWER), Key.of(Rows.ANSWER, client, -1), 1).stream()
@@ -67,6 +76,11 @@ public final class Answers {
 
   private static Answer.Builder answerTo(Request request) {
     return Answer.newBuilder().setSequence(request.getId().getSequence());
+  }
+
+  /** A write's id holds an epoch, and so is greater than any lane. */
+  private static Key closeKey(long client, long writeId) {
+    return Key.of(Rows.ANSWER, client, writeId);
   }
 
   private static Key key(Request request) {

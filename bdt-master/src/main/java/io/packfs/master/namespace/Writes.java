@@ -65,6 +65,9 @@ public final class Writes {
     }
     checkNotOpen(node, path);
     UnsettledFile file = UnsettledFile.of(txn, node);
+    if (file.row.getPhase() == Phase.CLOSE_EXPECTED) {
+      new Answers(txn).recordClosed(file.row.getClient(), file.row.getWriteId());
+    }
     file.dropParkedChunks();
     // A failed append must not take the earlier bytes with it.
     file.row.setReadableIfCut(true).clearNameWhenWhole();
@@ -85,7 +88,11 @@ public final class Writes {
 
   /** Adds the next chunk to its file, unless a footer has already brought it. */
   public void extend(Chunk chunk) throws IOException {
-    UnsettledFile file = resume(chunk.getWrite(), chunk.getExtent().getFileOffset());
+    UnsettledFile leased = ifLeased(chunk.getWrite());
+    if (leased == null && new Answers(txn).wasClosed(client, chunk.getWrite().getId())) {
+      return;
+    }
+    UnsettledFile file = resume(leased, chunk.getWrite(), chunk.getExtent().getFileOffset());
     if (chunk.getExtent().getFileOffset() == file.inode.getLength()) {
       file.append(chunk, Phase.ENDED);
       if (chunk.getExtent().hasBuffered() && chunk.getExtent().getLength() > 0) {
@@ -100,7 +107,7 @@ public final class Writes {
   }
 
   public void markSynced(Write write, long length) throws IOException {
-    UnsettledFile file = resume(write, length);
+    UnsettledFile file = resume(ifLeased(write), write, length);
     file.row.setReadableIfCut(true);
     file.save();
   }
@@ -115,8 +122,8 @@ public final class Writes {
   }
 
   /** The file of a writer who has shown itself alive, and has handed on {@code length} bytes. */
-  private UnsettledFile resume(Write write, long length) throws IOException {
-    UnsettledFile file = ifLeased(write);
+  private UnsettledFile resume(@Nullable UnsettledFile file, Write write, long length)
+      throws PackException {
     if (file == null) {
       throw new PackException(
           Kind.LEASE_LOST,
