@@ -47,7 +47,7 @@ public final class Connection {
     Stub stub = new Stub(guard, client);
     this.master = stub;
     this.worker = stub;
-    this.readers = new FileReaders(master, worker, volume.store(), cache);
+    this.readers = new FileReaders(master, worker, volume.store(), cache, volume.env());
     this.memory = memory;
     this.slices = new SliceUploads(volume, memory);
     this.requests = requests;

@@ -41,9 +41,11 @@ final class FileBlocks {
   private final WorkerService worker;
   private final ObjectStore store;
   private final BlobCache cache;
+  private final FooterSearch footers;
 
   FileBlocks(
-      String path, FileExtents extents, WorkerService worker, ObjectStore store, BlobCache cache) {
+      String path, FileExtents extents, WorkerService worker, ObjectStore store, BlobCache cache, long openedMillis) {
+    this.footers = new FooterSearch(store, openedMillis);
     this.path = path;
     this.extents = extents;
     this.worker = worker;
@@ -71,7 +73,7 @@ final class FileBlocks {
           return block.get();
         }
       }
-      Extent current = extents.askAgain(position);
+      Extent current = findAgain(extent, position);
       if (current.equals(extent) || (current.hasBuffered() && extent.hasStored())) {
         break;
       }
@@ -80,6 +82,17 @@ final class FileBlocks {
     throw extent.hasBuffered()
         ? ReadFailures.lost(path)
         : ReadFailures.damagedBlob(path, sourceOf(extent), "is missing");
+  }
+
+  private Extent findAgain(Extent extent, long position) throws IOException {
+    try {
+      return extents.askAgain(position);
+    } catch (PackException e) {
+      if (e.kind() != Kind.NOT_FOUND || !extent.hasBuffered()) {
+        throw e;
+      }
+      return extents.notePushed(extent, footers.locate(extent).orElseThrow(() -> e));
+    }
   }
 
   private CheckedBlock checkSpooled(Extent extent, byte[] bytes) throws PackException {

@@ -1,5 +1,6 @@
 package io.packfs.client;
 
+import io.packfs.env.Environment;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
 import io.packfs.protocol.Inode;
@@ -14,8 +15,10 @@ final class FileReaders {
   private final WorkerService worker;
   private final ObjectStore store;
   private final BlobCache cache;
+  private final Environment env;
 
-  FileReaders(MasterService master, WorkerService worker, ObjectStore store, BlobCache cache) {
+  FileReaders(MasterService master, WorkerService worker, ObjectStore store, BlobCache cache, Environment env) {
+    this.env = env;
     this.master = master;
     this.worker = worker;
     this.store = store;
@@ -32,6 +35,6 @@ final class FileReaders {
     }
     FileExtents extents = new FileExtents(master, path, inode);
     return new PackInput(
-        path, inode.getLength(), new FileBlocks(path, extents, worker, store, cache));
+        path, inode.getLength(), new FileBlocks(path, extents, worker, store, cache, env.wallMillis()));
   }
 }

@@ -72,7 +72,7 @@ final class GeneratedBlobs implements ObjectStore {
 
   @Override
   public List<StoredObject> list(String prefix, String after) {
-    throw new UnsupportedOperationException();
+    return List.of();
   }
 
   @Override

@@ -14,15 +14,13 @@ public final class BlobNames {
   private BlobNames() {}
 
   public static String key(BlobId id) {
-    String worker = Long.toHexString(id.getWorker());
-    return PREFIX
-        + "0".repeat(16 - worker.length())
-        + worker
-        + "-"
-        + id.getTimestampMillis()
-        + "-"
-        + id.getFooterOffset()
-        + ".blob";
+    return prefixOf(id.getWorker()) + id.getTimestampMillis() + "-" + id.getFooterOffset() + ".blob";
+  }
+
+  /** How the keys of one worker's blobs start. */
+  public static String prefixOf(long worker) {
+    String digits = Long.toHexString(worker);
+    return PREFIX + "0".repeat(16 - digits.length()) + digits + "-";
   }
 
   /** Empty if the key is not a blob's. */
