@@ -82,7 +82,7 @@ class JournalTest extends VolumeTestBase {
     assertFails(
             Kind.UNAVAILABLE,
             () -> process.whileTimePasses(Duration.ofMinutes(5), () -> process.client.status("/")))
-        .hasMessageContaining("waiting for the journal");
+        .hasMessageContainingAll("cannot renew its lease", FaultyStore.OUTAGE);
     process.store.heal();
     process.whileTimePasses(Duration.ofSeconds(1), () -> process.client.status("/"));
   }

@@ -1,5 +1,6 @@
 package io.packfs.host;
 
+import java.time.Duration;
 import static io.packfs.host.Calls.assertFails;
 import static io.packfs.host.Calls.bytes;
 import static io.packfs.host.Calls.eventually;
@@ -206,6 +207,7 @@ class RecoveryTest extends VolumeTestBase {
     Future<?> barrier = inBackground(process.client::sync);
     eventually(() -> !process.store.puts("blobs/").isEmpty());
     process.crash();
+    process.passTimeUntil(Duration.ofMillis(100), barrier::isDone);
     assertThatThrownBy(barrier::get).hasCauseInstanceOf(PackException.class);
   }
 }
