@@ -11,8 +11,8 @@ final class ReadFailures {
     return failure(
         Kind.DATA_LOST,
         path,
-        "its writer stopped before all its bytes reached the bucket, and no worker has them."
-            + " Restart the writer's machine on its state directory, or delete the file.");
+        "it is lost, because the process that buffered its bytes is gone or cut off. Reconnect that"
+            + " process or restart it on its state directory, or delete the file.");
   }
 
   static PackException gone(String path) {
