@@ -1,5 +1,7 @@
 package io.packfs.host;
 
+import io.packfs.format.VolumeContext;
+import java.util.concurrent.CopyOnWriteArrayList;
 import static io.packfs.host.Calls.eventually;
 import static io.packfs.host.Calls.inBackground;
 import static java.util.Objects.requireNonNull;
@@ -61,11 +63,7 @@ final class TestVolume implements Closeable {
     void whileTimePasses(Duration step, Environment.Work call) throws IOException {
       Future<?> result = inBackground(call);
       passTimeUntil(step, result::isDone);
-      try {
-        result.get();
-      } catch (ExecutionException | InterruptedException e) {
-        throw e.getCause() instanceof IOException failure ? failure : new IOException(e);
-      }
+      finish(result);
     }
 
     void crash() throws IOException {
@@ -82,14 +80,41 @@ final class TestVolume implements Closeable {
     }
   }
 
+  /** A worker daemon. */
+  final class WorkerProcess {
+    final FaultyStore store = new FaultyStore(bucket);
+    final TestNetwork.Plug plug = network.newPlug();
+    private final Daemon daemon;
+    private final Future<?> service;
+    private volatile boolean serves;
+
+    private WorkerProcess(String machine) throws IOException {
+      daemon = new WorkerDaemon(open(machine, store, newClocks()), plug);
+      service = inBackground(() -> daemon.run(news -> serves = news.startsWith("Serving")));
+    }
+
+    void crash() throws IOException {
+      if (workers.remove(this)) {
+        plug.pull();
+        store.close();
+        service.cancel(true);
+        // With no store and no network, closing can only let go of the slot.
+        passTimeUntil(inBackground(daemon::close)::isDone);
+      }
+    }
+  }
+
+  private static final Duration STEP = Duration.ofMillis(50);
+
   final MemoryStore bucket = new MemoryStore();
   long writeMemoryBytes = 64 << 20;
 
   private final TestNetwork network = new TestNetwork();
   private final Path root;
   private final Map<String, String> properties = new HashMap<>();
-  private final List<Process> running = new ArrayList<>();
-  private int starts;
+  private final List<Process> running = new CopyOnWriteArrayList<>();
+  private final List<WorkerProcess> workers = new ArrayList<>();
+  private final List<JumpingEnvironment> clocks = new CopyOnWriteArrayList<>();
 
   /** Unless a test says otherwise, only a barrier pushes. */
   TestVolume(Path root) {
@@ -110,14 +135,11 @@ final class TestVolume implements Closeable {
   }
 
   Process start(String machine, FaultyStore store) throws IOException {
-    set("state.dir", root.resolve(machine).toString());
-    JumpingEnvironment env = new JumpingEnvironment();
-    // However far earlier processes jumped, this one starts later.
-    env.suspendFor(Duration.ofDays(++starts));
+    JumpingEnvironment env = newClocks();
     TestNetwork.Plug plug = network.newPlug();
     OpenVolume open =
         OpenVolume.join(
-            Opening.open(Settings.of("test", properties), store, env, new Trouble()),
+            open(machine, store, env),
             plug,
             new BlobCache(0, env),
             new WriteMemory(writeMemoryBytes, env),
@@ -125,6 +147,59 @@ final class TestVolume implements Closeable {
     Process process = new Process(open, store, env, plug);
     running.add(process);
     return process;
+  }
+
+  /** Starts a process that never hosts. */
+  Process startClient(String machine) throws IOException {
+    Process process = set("host", "never").start(machine);
+    set("host", "auto");
+    return process;
+  }
+
+  WorkerProcess startWorker(String machine) throws IOException {
+    WorkerProcess worker = new WorkerProcess(machine);
+    workers.add(worker);
+    passTimeUntil(() -> worker.serves);
+    return worker;
+  }
+
+  private VolumeContext open(String machine, FaultyStore store, Environment env)
+      throws IOException {
+    set("state.dir", root.resolve(machine).toString());
+    return Opening.open(Settings.of("test", properties), store, env, new Trouble());
+  }
+
+  private JumpingEnvironment newClocks() {
+    JumpingEnvironment env = new JumpingEnvironment();
+    clocks.add(env);
+    // However far earlier processes jumped, this one starts later.
+    env.suspendFor(Duration.ofDays(clocks.size()));
+    return env;
+  }
+
+  /** Moves the clocks of all processes together. */
+  void passTimeUntil(Callable<Boolean> condition) {
+    eventually(
+        () -> {
+          clocks.forEach(env -> env.jump(STEP));
+          return condition.call();
+        });
+  }
+
+  /** Runs a call while time passes for all processes. */
+  void run(Environment.Work call) throws IOException {
+    finish(inBackground(call));
+  }
+
+  void finish(Future<?> call) throws IOException {
+    if (!call.isDone()) {
+      passTimeUntil(call::isDone);
+    }
+    try {
+      call.get();
+    } catch (ExecutionException | InterruptedException e) {
+      throw e.getCause() instanceof IOException failure ? failure : new IOException(e);
+    }
   }
 
   Path spool(String machine) throws IOException {
@@ -140,6 +215,7 @@ final class TestVolume implements Closeable {
 
   @Override
   public void close() throws IOException {
+    Failures.attemptAll(List.copyOf(workers), WorkerProcess::crash);
     Failures.attemptAll(List.copyOf(running), Process::crash);
   }
 }
