@@ -161,8 +161,8 @@ final class Node implements Member {
     try (Closeable threads = this::stopUpkeep;
         peers;
         mastership;
-        Closeable calls = peers::hangUp;
         Closeable store = volume.store()) {
+      peers.hangUp();
       Host host = mastership.host();
       if (host != null) {
         host.master.stop();

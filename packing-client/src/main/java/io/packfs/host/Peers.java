@@ -116,10 +116,19 @@ final class Peers implements Closeable {
               Addresses.bind(volume.settings()),
               volume.settings().get(Keys.PORT),
               secret(),
-              request -> endpoint.call(Request.parseFrom(request)));
+              request -> answer(endpoint, Request.parseFrom(request)));
       listener = open;
     }
     return open.port();
+  }
+
+  private Reply answer(Endpoint endpoint, Request request) throws IOException {
+    try {
+      return endpoint.call(request);
+    } catch (IOException e) {
+      // That this process has closed its store or its links is no reason for the caller to give up.
+      throw closed ? new PackException(Kind.UNREACHABLE, "The process is stopping.", e) : e;
+    }
   }
 
   private Secret secret() throws IOException {
