@@ -1,5 +1,6 @@
 package io.packfs.host;
 
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.List;
 import io.packfs.config.Keys;
 import io.packfs.env.Environment;
@@ -20,7 +21,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -37,7 +37,8 @@ final class Node implements Member {
   private final Role role;
   private final long client;
   private final Router router;
-  private Environment.@Nullable Running upkeep;
+  private final List<Environment.Running> upkeep = new CopyOnWriteArrayList<>();
+  private boolean spoolWaits;
 
   /** Costs no request. It closes the volume's store when it is closed. */
   Node(VolumeContext volume, Role role, Transport transport) throws IOException {
@@ -71,30 +72,44 @@ final class Node implements Member {
   }
 
   void startUpkeep(BooleanSupplier hasOpenFiles) {
-    upkeep =
-        volume
-            .env()
-            .startWork(
-                "packfs-upkeep",
-                () -> keepUp(hasOpenFiles),
-                ended -> LOG.debug("No longer renewing leases", ended));
+    // Apart, so that a slow push cannot cost this process its leases.
+    repeat(
+        "renew this process's leases",
+        "packfs-renew",
+        () -> {
+          if (hasOpenFiles.getAsBoolean()) {
+            call(request().setRenew(NOTHING).build());
+          }
+        });
+    repeat("push a deposed host's spool", "packfs-upkeep", this::tidyAfterHost);
   }
 
-  private void keepUp(BooleanSupplier hasOpenFiles) throws IOException {
-    Persistence persistence =
-        new Persistence(volume.env(), new Trouble(), "renew this process's leases");
-    while (true) {
-      volume.env().sleep(RENEW_EVERY);
-      if (hasOpenFiles.getAsBoolean()) {
-        persistence.insist(() -> call(request().setRenew(NOTHING).build()));
-      }
-      mastership.closeStoppedHost();
-      if (mastership.leftSpoolBehind() && !leftovers().isEmpty()) {
-        // First a master must stand, or the push would keep the volume's own slot from it.
-        persistence.insist(() -> call(request().setPing(NOTHING).build()));
-        pushLeftovers();
-      }
+  private void repeat(String purpose, String thread, Environment.Work chore) {
+    Environment env = volume.env();
+    Persistence persistence = new Persistence(env, new Trouble(), purpose);
+    Environment.Work forever =
+        () -> {
+          while (true) {
+            env.sleep(RENEW_EVERY);
+            persistence.insist(
+                () -> {
+                  chore.run();
+                  return true;
+                });
+          }
+        };
+    upkeep.add(env.startWork(thread, forever, end -> LOG.debug("{} has ended", thread, end)));
+  }
+
+  private void tidyAfterHost() throws IOException {
+    mastership.closeStoppedHost();
+    spoolWaits |= mastership.leftSpoolBehind();
+    if (spoolWaits && !leftovers().isEmpty()) {
+      // First a master must stand, or the push would keep the volume's own slot from it.
+      call(request().setPing(NOTHING).build());
+      pushLeftovers();
     }
+    spoolWaits = false;
   }
 
   private List<Path> leftovers() throws IOException {
@@ -146,9 +161,7 @@ final class Node implements Member {
   }
 
   private void stopUpkeep() {
-    if (upkeep != null) {
-      upkeep.stop();
-    }
+    upkeep.forEach(Environment.Running::stop);
   }
 
   private Request.Builder request() {
