@@ -93,6 +93,12 @@ final class TestVolume implements Closeable {
       service = inBackground(() -> daemon.run(news -> serves = news.startsWith("Serving")));
     }
 
+    void stop() throws IOException {
+      workers.remove(this);
+      service.cancel(true);
+      run(daemon::close);
+    }
+
     void crash() throws IOException {
       if (workers.remove(this)) {
         plug.pull();
