@@ -44,7 +44,12 @@ final class FileBlocks {
   private final FooterSearch footers;
 
   FileBlocks(
-      String path, FileExtents extents, WorkerService worker, ObjectStore store, BlobCache cache, long openedMillis) {
+      String path,
+      FileExtents extents,
+      WorkerService worker,
+      ObjectStore store,
+      BlobCache cache,
+      long openedMillis) {
     this.footers = new FooterSearch(store, openedMillis);
     this.path = path;
     this.extents = extents;

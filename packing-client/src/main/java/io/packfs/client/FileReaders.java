@@ -17,7 +17,12 @@ final class FileReaders {
   private final BlobCache cache;
   private final Environment env;
 
-  FileReaders(MasterService master, WorkerService worker, ObjectStore store, BlobCache cache, Environment env) {
+  FileReaders(
+      MasterService master,
+      WorkerService worker,
+      ObjectStore store,
+      BlobCache cache,
+      Environment env) {
     this.env = env;
     this.master = master;
     this.worker = worker;
@@ -35,6 +40,8 @@ final class FileReaders {
     }
     FileExtents extents = new FileExtents(master, path, inode);
     return new PackInput(
-        path, inode.getLength(), new FileBlocks(path, extents, worker, store, cache, env.wallMillis()));
+        path,
+        inode.getLength(),
+        new FileBlocks(path, extents, worker, store, cache, env.wallMillis()));
   }
 }

@@ -1,8 +1,8 @@
 package io.packfs.client;
 
+import io.packfs.blob.BlobId;
 import io.packfs.blob.BlobLayout;
 import io.packfs.blob.BlobNames;
-import io.packfs.blob.BlobId;
 import io.packfs.blob.BlobRange;
 import io.packfs.blob.Chunk;
 import io.packfs.blob.Extent;

@@ -1,7 +1,5 @@
 package io.packfs.host;
 
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.List;
 import io.packfs.config.Keys;
 import io.packfs.env.Environment;
 import io.packfs.env.Persistence;
@@ -19,7 +17,9 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -170,7 +170,8 @@ final class Node implements Member {
 
   @Override
   public void close() throws IOException {
-    // Closed from last to first: without the store and the links, no thread stays stuck in a request.
+    // Closed from last to first: without the store and the links, no thread stays stuck in a
+    // request.
     try (Closeable threads = this::stopUpkeep;
         peers;
         mastership;

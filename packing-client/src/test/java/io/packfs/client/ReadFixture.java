@@ -35,7 +35,13 @@ final class ReadFixture {
 
   ReadFixture(long cacheBytes) {
     cache = new BlobCache(cacheBytes, Environment.system());
-    readers = new FileReaders(fake(MasterService.class), fake(WorkerService.class), store, cache, Environment.system());
+    readers =
+        new FileReaders(
+            fake(MasterService.class),
+            fake(WorkerService.class),
+            store,
+            cache,
+            Environment.system());
   }
 
   static Inode inode(Extent... extents) {

@@ -1,5 +1,11 @@
 package io.packfs.host;
 
+import static io.packfs.host.Calls.assertFails;
+import static io.packfs.host.Calls.bytes;
+import static io.packfs.host.Calls.eventually;
+import static io.packfs.host.Calls.inBackground;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.packfs.client.PackInput;
 import io.packfs.client.PackOutput;
 import io.packfs.error.PackException.Kind;
@@ -10,11 +16,6 @@ import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static io.packfs.host.Calls.assertFails;
-import static io.packfs.host.Calls.bytes;
-import static io.packfs.host.Calls.eventually;
-import static io.packfs.host.Calls.inBackground;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** The volume moves between living processes, and their calls and streams go on. */
 class HandoverTest extends VolumeTestBase {

@@ -1,12 +1,13 @@
 package io.packfs.host;
 
+import static io.packfs.host.Calls.assertFails;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.packfs.error.PackException.Kind;
 import java.io.IOException;
 import java.time.Duration;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import static io.packfs.host.Calls.assertFails;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** A process that has only the bucket, and may not write to it. */
 class ReadOnlyTest extends VolumeTestBase {

@@ -1,6 +1,5 @@
 package io.packfs.host;
 
-import java.time.Duration;
 import static io.packfs.host.Calls.assertFails;
 import static io.packfs.host.Calls.bytes;
 import static io.packfs.host.Calls.eventually;
@@ -22,6 +21,7 @@ import io.packfs.store.MemoryStore;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;

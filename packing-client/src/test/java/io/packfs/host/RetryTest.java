@@ -1,5 +1,10 @@
 package io.packfs.host;
 
+import static io.packfs.host.Calls.assertFails;
+import static io.packfs.host.Calls.bytes;
+import static io.packfs.host.Calls.inBackground;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.packfs.client.PackOutput;
 import io.packfs.env.Environment;
 import io.packfs.error.PackException.Kind;
@@ -14,10 +19,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import static io.packfs.host.Calls.assertFails;
-import static io.packfs.host.Calls.bytes;
-import static io.packfs.host.Calls.inBackground;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** A change takes effect once, however often its request arrives. */
 class RetryTest extends VolumeTestBase {

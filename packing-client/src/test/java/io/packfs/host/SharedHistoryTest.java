@@ -1,5 +1,8 @@
 package io.packfs.host;
 
+import static io.packfs.host.Calls.bytes;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.google.protobuf.ByteString;
 import io.packfs.client.PackOutput;
 import io.packfs.protocol.Create;
@@ -14,8 +17,6 @@ import java.util.Random;
 import java.util.TreeMap;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static io.packfs.host.Calls.bytes;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /**
  * Random calls from several processes, while requests and replies are lost and hosts and workers

@@ -1,5 +1,10 @@
 package io.packfs.host;
 
+import static io.packfs.host.Calls.assertFails;
+import static io.packfs.host.Calls.bytes;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
 import io.packfs.client.PackOutput;
 import io.packfs.error.PackException.Kind;
 import io.packfs.format.JournalEntry;
@@ -7,10 +12,6 @@ import io.packfs.protocol.Inode;
 import java.io.IOException;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
-import static io.packfs.host.Calls.assertFails;
-import static io.packfs.host.Calls.bytes;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 /** A master is replaced without its consent. */
 class TakeoverTest extends VolumeTestBase {

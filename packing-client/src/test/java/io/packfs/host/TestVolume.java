@@ -1,7 +1,5 @@
 package io.packfs.host;
 
-import io.packfs.format.VolumeContext;
-import java.util.concurrent.CopyOnWriteArrayList;
 import static io.packfs.host.Calls.eventually;
 import static io.packfs.host.Calls.inBackground;
 import static java.util.Objects.requireNonNull;
@@ -16,6 +14,7 @@ import io.packfs.error.Failures;
 import io.packfs.error.Trouble;
 import io.packfs.format.Envelope;
 import io.packfs.format.JournalEntry;
+import io.packfs.format.VolumeContext;
 import io.packfs.metrics.RequestCounts;
 import io.packfs.store.FaultyStore;
 import io.packfs.store.MemoryStore;
@@ -29,6 +28,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.stream.Stream;

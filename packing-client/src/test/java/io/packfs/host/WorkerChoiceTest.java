@@ -1,5 +1,8 @@
 package io.packfs.host;
 
+import static io.packfs.host.Calls.assertFails;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.packfs.env.JumpingEnvironment;
 import io.packfs.error.PackException.Kind;
 import io.packfs.protocol.WorkerInfo;
@@ -8,8 +11,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import static io.packfs.host.Calls.assertFails;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class WorkerChoiceTest {
   private final JumpingEnvironment env = new JumpingEnvironment();

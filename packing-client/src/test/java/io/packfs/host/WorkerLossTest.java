@@ -1,5 +1,8 @@
 package io.packfs.host;
 
+import static io.packfs.host.Calls.assertFails;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.packfs.error.PackException.Kind;
 import io.packfs.protocol.Inode;
 import java.io.IOException;
@@ -8,8 +11,6 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static io.packfs.host.Calls.assertFails;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Files that wait in another process's spool. */
 class WorkerLossTest extends VolumeTestBase {

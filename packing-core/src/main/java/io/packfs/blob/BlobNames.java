@@ -14,7 +14,11 @@ public final class BlobNames {
   private BlobNames() {}
 
   public static String key(BlobId id) {
-    return prefixOf(id.getWorker()) + id.getTimestampMillis() + "-" + id.getFooterOffset() + ".blob";
+    return prefixOf(id.getWorker())
+        + id.getTimestampMillis()
+        + "-"
+        + id.getFooterOffset()
+        + ".blob";
   }
 
   /** How the keys of one worker's blobs start. */

@@ -1,8 +1,8 @@
 package io.packfs.error;
 
-import java.util.concurrent.atomic.AtomicLong;
 import io.packfs.error.PackException.Kind;
 import java.time.Duration;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** The latest failure of a volume's background work, so that a caller who times out learns why. */

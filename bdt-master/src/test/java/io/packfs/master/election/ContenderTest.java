@@ -1,11 +1,12 @@
 package io.packfs.master.election;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.packfs.format.Holder;
 import io.packfs.format.JournalEntry;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class ContenderTest {
   private static final long SELF = 7;
