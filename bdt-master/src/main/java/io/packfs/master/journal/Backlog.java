@@ -6,12 +6,12 @@ import io.packfs.format.Change;
 import io.packfs.format.Envelope;
 import io.packfs.format.JournalEntry;
 import io.packfs.master.journal.AwaitedChunks.Awaited;
+import io.packfs.table.Row;
 import io.packfs.table.SegmentLog;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Deque;
 import java.util.List;
@@ -29,7 +29,7 @@ public final class Backlog implements Closeable {
   static final class Pending {
     final long number;
     final long lastId;
-    final List<Edit> edits;
+    final int weight;
     final @Nullable Awaited awaited;
     final long madeNanos;
     final long logPosition;
@@ -37,21 +37,22 @@ public final class Backlog implements Closeable {
     /** Chunks whose places every later row knows, so that they can be forgotten with this. */
     List<Awaited> landed = List.of();
 
-    Pending(Change change, List<Edit> edits, @Nullable Awaited awaited, long now, long position) {
+    Pending(
+        Change change, Collection<Edit> edits, @Nullable Awaited awaited, long now, long position) {
       this.number = change.getNumber();
       this.lastId = change.getLastId();
-      this.edits = edits;
+      this.weight = weigh(edits, awaited != null);
       this.awaited = awaited;
       this.madeNanos = now;
       this.logPosition = position;
     }
 
     /** Roughly the heap that it holds. */
-    long weight() {
-      long weight = awaited == null ? 100 : 400;
+    private static int weigh(Collection<Edit> edits, boolean awaits) {
+      int weight = awaits ? 400 : 100;
       for (Edit edit : edits) {
         weight +=
-            160 + edit.row.key().size() + (edit.row.isDeleted() ? 0 : edit.row.value().length);
+            120 + edit.row.key().size() + (edit.row.isDeleted() ? 0 : edit.row.value().length);
       }
       return weight;
     }
@@ -68,6 +69,7 @@ public final class Backlog implements Closeable {
   private final Deque<Pending> blocked = new ArrayDeque<>();
   private long journaled;
   private long cut;
+  private long lastIdAtCut;
   private long cutNotBefore;
   private long newestUnblockedChunk;
   private long newest;
@@ -82,6 +84,7 @@ public final class Backlog implements Closeable {
     cut = journaled;
     newest = journaled;
     lastId = head.getLastId();
+    lastIdAtCut = lastId;
     log.replay(
         0,
         (message, position) -> {
@@ -119,20 +122,20 @@ public final class Backlog implements Closeable {
   Pending add(Change.Builder draft, Collection<Edit> edits, long nowNanos) throws IOException {
     edits.forEach(edit -> draft.addRows(edit.encode()));
     Change change = draft.setNumber(newest + 1).build();
-    return enqueue(change, List.copyOf(edits), nowNanos, log.append(change, ByteString.EMPTY));
+    return enqueue(change, edits, nowNanos, log.append(change, ByteString.EMPTY));
   }
 
-  private Pending enqueue(Change change, List<Edit> edits, long nowNanos, long position) {
+  private Pending enqueue(Change change, Collection<Edit> edits, long nowNanos, long position) {
     Awaited chunk = change.hasAwaited() ? awaited.add(change.getAwaited(), position) : null;
     Pending pending = new Pending(change, edits, chunk, nowNanos, position);
     for (AwaitedChunk lost : change.getLostList()) {
       awaited.lose(lost, pending.number);
     }
-    edits.forEach(edit -> overlay.put(edit.row));
+    edits.forEach(edit -> overlay.put(edit, pending.number));
     blocked.add(pending);
     newest = pending.number;
     lastId = pending.lastId;
-    weight += pending.weight();
+    weight += pending.weight;
     advanceCut();
     return pending;
   }
@@ -152,22 +155,29 @@ public final class Backlog implements Closeable {
       unblocked.add(blocked.remove());
       if (next.number >= cutNotBefore) {
         cut = next.number;
+        lastIdAtCut = next.lastId;
       }
     }
   }
 
-  List<Pending> upToCut() {
-    List<Pending> changes = new ArrayList<>(unblocked);
-    return changes.subList(0, (int) (cut - journaled));
+  /** The net effect of the changes up to the cut, in key order. */
+  List<Row> rowsAtCut() {
+    return cut == journaled ? List.of() : overlay.upTo(cut);
+  }
+
+  long lastIdAtCut() {
+    return lastIdAtCut;
   }
 
   /** Forgets the changes up to {@code number}, which the journaled table now has. */
   void journaled(long number) throws IOException {
+    if (journaled < number) {
+      overlay.shed(number);
+    }
     while (journaled < number) {
       Pending done = unblocked.remove();
-      done.edits.forEach(edit -> overlay.shed(edit.row));
       done.landed.forEach(awaited::forget);
-      weight -= done.weight();
+      weight -= done.weight;
       journaled = done.number;
     }
     Pending oldest = oldest();

@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
 final class CurrentTable {
   private static final int CACHED_ROWS = 16_384;
 
+  final ParsedRows parsed = new ParsedRows();
+
   private final Backlog backlog;
   private final JournaledTable journaled;
 

@@ -1,6 +1,7 @@
 package io.packfs.master.journal;
 
 import com.google.protobuf.MessageLite;
+import com.google.protobuf.Parser;
 import io.packfs.blob.Chunk;
 import io.packfs.blob.Extent;
 import io.packfs.format.AwaitedChunk;
@@ -37,9 +38,10 @@ final class Draft implements Transaction {
   }
 
   @Override
-  public byte @Nullable [] get(Key key) throws IOException {
+  public <T extends MessageLite> @Nullable T get(Key key, Parser<T> parser) throws IOException {
     Edit edit = edits.get(key);
-    return edit == null ? table.get(key, pages) : edit.row.valueOrNull();
+    byte[] value = edit == null ? table.get(key, pages) : edit.row.valueOrNull();
+    return value == null ? null : table.parsed.parse(key, value, parser);
   }
 
   @Override
@@ -49,12 +51,12 @@ final class Draft implements Transaction {
 
   @Override
   public void put(Key key, MessageLite value) {
-    edits.merge(key, new Edit(key, value.toByteArray(), false), Edit::then);
+    edits.merge(key, new Edit(key, table.parsed.serialize(key, value), false), Edit::then);
   }
 
   @Override
   public void insert(Key key, MessageLite value) {
-    edits.merge(key, new Edit(key, value.toByteArray(), true), Edit::then);
+    edits.merge(key, new Edit(key, table.parsed.serialize(key, value), true), Edit::then);
   }
 
   @Override

@@ -10,16 +10,11 @@ import io.packfs.format.JournalEntry;
 import io.packfs.format.VolumeContext;
 import io.packfs.master.checkpoint.Checkpoint;
 import io.packfs.master.checkpoint.StoredRows;
-import io.packfs.master.journal.Backlog.Pending;
 import io.packfs.master.namespace.Extents;
-import io.packfs.table.Key;
+import io.packfs.table.Row;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,27 +42,29 @@ public final class JournalWriter {
 
   /** Returns after the release, and throws once the ledger has stopped. */
   public void run() throws IOException {
-    JournalEntry entry;
+    JournalEntry.Kind written;
     do {
-      List<Pending> changes;
-      Checkpoint checkpoint;
-      JournalEntry.Kind kind;
-      long heir;
-      try (Monitor.Held held = ledger.monitor.enter()) {
-        while (!isDue()) {
-          ledger.monitor.awaitSignal(untilNextTimer());
-        }
-        changes = ledger.backlog.upToCut();
-        checkpoint = toName == null ? ledger.journaled.checkpoint() : toName;
-        kind = nextKind();
-        heir = successor;
+      written = writeNextEntry();
+    } while (written != JournalEntry.Kind.RELEASE);
+  }
+
+  private JournalEntry.Kind writeNextEntry() throws IOException {
+    JournalEntry.Builder entry;
+    List<Row> rows;
+    Checkpoint checkpoint;
+    try (Monitor.Held held = ledger.monitor.enter()) {
+      while (!isDue()) {
+        ledger.monitor.awaitSignal(untilNextTimer());
       }
-      entry =
-          entry(kind, changes, checkpoint)
-              .setSuccessor(kind == JournalEntry.Kind.RELEASE ? heir : 0)
-              .build();
-      write(entry, checkpoint);
-    } while (entry.getKind() != JournalEntry.Kind.RELEASE);
+      rows = ledger.backlog.rowsAtCut();
+      checkpoint = toName == null ? ledger.journaled.checkpoint() : toName;
+      entry = nextEntry(checkpoint);
+    }
+    for (Row row : rows) {
+      entry.addRows(StoredRows.encode(Extents.placed(row, ledger.backlog.awaited::placed)));
+    }
+    write(entry.build(), checkpoint);
+    return entry.getKind();
   }
 
   /** Has the next entry name this checkpoint. */
@@ -124,23 +121,14 @@ public final class JournalWriter {
     return Duration.ofNanos(flush > 0 ? Math.min(flush, renewal) : renewal);
   }
 
-  private JournalEntry.Builder entry(
-      JournalEntry.Kind kind, List<Pending> changes, Checkpoint checkpoint) throws IOException {
-    JournalEntry.Builder entry =
-        Journal.after(ledger.journaled.position().getEntry(), kind, env.randomLong())
-            .setCheckpoint(checkpoint.key())
-            .setCheckpointNumber(checkpoint.journalNumber());
-    Map<Key, Edit> net = new HashMap<>();
-    for (Pending change : changes) {
-      change.edits.forEach(edit -> net.merge(edit.row.key(), edit, Edit::then));
-      entry.setLastChange(change.number).setLastId(change.lastId);
-    }
-    List<Edit> edits = new ArrayList<>(net.values());
-    edits.sort(Comparator.comparing(edit -> edit.row.key()));
-    for (Edit edit : edits) {
-      entry.addRows(StoredRows.encode(Extents.placed(edit.row, ledger.backlog.awaited::placed)));
-    }
-    return entry;
+  private JournalEntry.Builder nextEntry(Checkpoint checkpoint) {
+    JournalEntry.Kind kind = nextKind();
+    return Journal.after(ledger.journaled.position().getEntry(), kind, env.randomLong())
+        .setSuccessor(kind == JournalEntry.Kind.RELEASE ? successor : 0)
+        .setCheckpoint(checkpoint.key())
+        .setCheckpointNumber(checkpoint.journalNumber())
+        .setLastChange(ledger.backlog.cut())
+        .setLastId(ledger.backlog.lastIdAtCut());
   }
 
   private void write(JournalEntry entry, Checkpoint checkpoint) throws IOException {

@@ -3,53 +3,108 @@ package io.packfs.master.journal;
 import io.packfs.table.Cursor;
 import io.packfs.table.Key;
 import io.packfs.table.Row;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** The newest version of each row that the backlog changed, tombstones included. */
+/**
+ * Every version of each row that the backlog changed, tombstones included. It holds seconds' worth
+ * of files, so it keeps few objects for each: copying them is most of the collector's work.
+ */
 final class Overlay {
-  private static final class Cell {
-    Row row;
+  /** A row as one change left it. The maps hold the newest, and it leads to the older ones. */
+  private static final class Version {
+    byte @Nullable [] value;
+    long change;
+    boolean wasAbsent;
+    @Nullable Version older;
 
-    Cell(Row row) {
-      this.row = row;
+    /** Makes room for a newer value, in the object that the maps hold. */
+    void age() {
+      Version copy = new Version();
+      copy.value = value;
+      copy.change = change;
+      copy.wasAbsent = wasAbsent;
+      copy.older = older;
+      older = copy;
     }
   }
 
   // Look-ups are most of a call's work, and a hash is several times faster than the tree.
-  private final Map<Key, Cell> byKey = new HashMap<>();
-  private final NavigableMap<Key, Cell> sorted = new TreeMap<>();
+  private final Map<Key, Version> byKey = new HashMap<>();
+  private final NavigableMap<Key, Version> sorted = new TreeMap<>();
 
   @Nullable Row get(Key key) {
-    Cell cell = byKey.get(key);
-    return cell == null ? null : cell.row;
+    Version newest = byKey.get(key);
+    return newest == null ? null : new Row(key, newest.value);
   }
 
-  void put(Row row) {
-    Cell cell = byKey.get(row.key());
-    if (cell == null) {
-      cell = new Cell(row);
-      byKey.put(row.key(), cell);
-      sorted.put(row.key(), cell);
+  void put(Edit edit, long change) {
+    Key key = edit.row.key();
+    Version newest = byKey.get(key);
+    if (newest == null) {
+      newest = new Version();
+      byKey.put(key, newest);
+      sorted.put(key, newest);
+    } else {
+      newest.age();
     }
-    cell.row = row;
+    newest.value = edit.row.valueOrNull();
+    newest.change = change;
+    newest.wasAbsent = edit.wasAbsent;
   }
 
-  /** Drops a version that the journal now has, unless a newer one replaced it. */
-  @SuppressWarnings("ReferenceEquality") // Each version is an object of its own.
-  void shed(Row row) {
-    if (get(row.key()) == row) {
-      byKey.remove(row.key());
-      sorted.remove(row.key());
+  /** The net effect of the changes up to this one, in key order. */
+  List<Row> upTo(long change) {
+    List<Row> rows = new ArrayList<>();
+    sorted.forEach(
+        (key, newest) -> {
+          Version last = newest;
+          while (last != null && last.change > change) {
+            last = last.older;
+          }
+          // A row that came and went needs no tombstone.
+          if (last != null && (last.value != null || !oldest(last).wasAbsent)) {
+            rows.add(new Row(key, last.value));
+          }
+        });
+    return rows;
+  }
+
+  /** Drops the versions up to this change, which the journal now has. */
+  void shed(long change) {
+    byKey.values().removeIf(newest -> newest.change <= change);
+    sorted.values().removeIf(newest -> newest.change <= change);
+    for (Version newest : byKey.values()) {
+      Version kept = newest;
+      while (kept.older != null && kept.older.change > change) {
+        kept = kept.older;
+      }
+      kept.older = null;
     }
   }
 
   Cursor scan(Key from) {
-    Iterator<Cell> cells = sorted.tailMap(from).values().iterator();
-    return () -> cells.hasNext() ? cells.next().row : null;
+    Iterator<Map.Entry<Key, Version>> rows = sorted.tailMap(from).entrySet().iterator();
+    return () -> {
+      if (!rows.hasNext()) {
+        return null;
+      }
+      Map.Entry<Key, Version> row = rows.next();
+      return new Row(row.getKey(), row.getValue().value);
+    };
+  }
+
+  private static Version oldest(Version version) {
+    Version oldest = version;
+    while (oldest.older != null) {
+      oldest = oldest.older;
+    }
+    return oldest;
   }
 }

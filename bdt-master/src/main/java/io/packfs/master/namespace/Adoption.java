@@ -66,7 +66,7 @@ public final class Adoption {
     while (next != null) {
       file.append(next, file.row.getClient() == 0 ? Phase.ENDED : Phase.CLOSE_EXPECTED);
       Key key = Key.of(Rows.PARKED, file.inode.getId(), file.inode.getLength());
-      next = file.row.getHasParkedChunks() ? Rows.read(txn, key, Chunk.parser()) : null;
+      next = file.row.getHasParkedChunks() ? txn.get(key, Chunk.parser()) : null;
       if (next != null) {
         txn.delete(key);
       }

@@ -23,7 +23,7 @@ public final class Answers {
 
   /** The reply to give again, if this request was already answered. Throws if it was refused. */
   public Optional<Reply> earlier(Request request) throws IOException {
-    Answer answer = Rows.read(txn, key(request), Answer.parser());
+    Answer answer = txn.get(key(request), Answer.parser());
     if (answer == null || answer.getSequence() < request.getId().getSequence()) {
       return Optional.empty();
     }
@@ -52,7 +52,7 @@ public final class Answers {
   }
 
   boolean wasClosed(long client, long writeId) throws IOException {
-    return Rows.read(txn, closeKey(client, writeId), Answer.parser()) != null;
+    return txn.get(closeKey(client, writeId), Answer.parser()) != null;
   }
 
   /** The next client, in the rows' order, that has answers. Start with 0, which is no client. */

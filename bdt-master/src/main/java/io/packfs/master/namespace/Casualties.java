@@ -27,7 +27,7 @@ public final class Casualties {
   }
 
   public Losses marks() throws IOException {
-    Losses marks = Rows.read(txn, MARKS, Losses.parser());
+    Losses marks = txn.get(MARKS, Losses.parser());
     return marks == null ? Losses.getDefaultInstance() : marks;
   }
 

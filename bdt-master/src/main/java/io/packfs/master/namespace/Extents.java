@@ -77,7 +77,7 @@ public final class Extents {
       }
     }
     Key key = key(inode.getId(), end(stored));
-    Extent own = Rows.read(txn, key, Extent.parser());
+    Extent own = txn.get(key, Extent.parser());
     if (own == null || !awaits(txn.placed(own), writeId, stored)) {
       return false;
     }

@@ -28,7 +28,7 @@ final class LostAndFound {
 
   void adopt(Chunk chunk) throws IOException {
     Write write = chunk.getWrite();
-    Quantity known = Rows.read(txn, Key.of(Rows.FOUND, write.getId()), Quantity.parser());
+    Quantity known = txn.get(Key.of(Rows.FOUND, write.getId()), Quantity.parser());
     UnsettledFile file = known == null ? create(write) : UnsettledFile.find(txn, known.getValue());
     // The bytes of an append make a file of their own, which starts at zero.
     Extent.Builder shifted = chunk.getExtent().toBuilder();

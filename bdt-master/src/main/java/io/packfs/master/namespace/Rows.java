@@ -1,12 +1,9 @@
 package io.packfs.master.namespace;
 
-import com.google.protobuf.Parser;
 import io.packfs.blob.BlobId;
 import io.packfs.format.Place;
 import io.packfs.format.Quantity;
 import io.packfs.table.Key;
-import java.io.IOException;
-import org.jspecify.annotations.Nullable;
 
 /** The table's kinds of row. Each kind's keys start with its own lower-case letter. */
 public final class Rows {
@@ -62,10 +59,5 @@ public final class Rows {
 
   static Quantity quantity(long value) {
     return Quantity.newBuilder().setValue(value).build();
-  }
-
-  static <T> @Nullable T read(Transaction txn, Key key, Parser<T> parser) throws IOException {
-    byte[] value = txn.get(key);
-    return value == null ? null : parser.parseFrom(value);
   }
 }

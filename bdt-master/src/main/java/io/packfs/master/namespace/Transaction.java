@@ -1,6 +1,7 @@
 package io.packfs.master.namespace;
 
 import com.google.protobuf.MessageLite;
+import com.google.protobuf.Parser;
 import io.packfs.blob.Chunk;
 import io.packfs.blob.Extent;
 import io.packfs.table.Key;
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * it throws. A call may be run again from its start, so it has no other effects.
  */
 public interface Transaction {
-  byte @Nullable [] get(Key key) throws IOException;
+  <T extends MessageLite> @Nullable T get(Key key, Parser<T> parser) throws IOException;
 
   /** Rows with this prefix, from {@code from} on. Does not see this transaction's changes. */
   List<Row> scan(Key prefix, Key from, int limit) throws IOException;

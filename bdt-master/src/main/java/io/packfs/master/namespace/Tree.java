@@ -28,7 +28,7 @@ final class Tree {
   }
 
   @Nullable Node at(Place place) throws IOException {
-    Inode inode = Rows.read(txn, Rows.entry(place), Inode.parser());
+    Inode inode = txn.get(Rows.entry(place), Inode.parser());
     return inode == null ? null : new Node(place, Extents.placed(inode, txn::placed));
   }
 
@@ -120,7 +120,7 @@ final class Tree {
       txn.put(Key.of(Rows.DIRECTORY, node.id()), place);
     } else if (node.inode.getUnsettled()) {
       Key key = Key.of(Rows.UNSETTLED, node.id());
-      Unsettled row = Objects.requireNonNull(Rows.read(txn, key, Unsettled.parser()));
+      Unsettled row = Objects.requireNonNull(txn.get(key, Unsettled.parser()));
       txn.put(key, row.toBuilder().setPlace(place).clearNameWhenWhole().build());
     }
   }
@@ -161,7 +161,7 @@ final class Tree {
       if (step.getParentId() == ROOT_ID) {
         return List.copyOf(names);
       }
-      step = Rows.read(txn, Key.of(Rows.DIRECTORY, step.getParentId()), Place.parser());
+      step = txn.get(Key.of(Rows.DIRECTORY, step.getParentId()), Place.parser());
     }
     return null;
   }

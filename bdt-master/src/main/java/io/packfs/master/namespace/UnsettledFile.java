@@ -24,7 +24,7 @@ final class UnsettledFile {
 
   /** Null if the file is settled or deleted, also with a directory above it. */
   static @Nullable UnsettledFile find(Transaction txn, long fileId) throws IOException {
-    Unsettled row = Rows.read(txn, Key.of(Rows.UNSETTLED, fileId), Unsettled.parser());
+    Unsettled row = txn.get(Key.of(Rows.UNSETTLED, fileId), Unsettled.parser());
     Tree tree = new Tree(txn);
     if (row == null || tree.pathOf(row.getPlace()) == null) {
       return null;
@@ -38,7 +38,7 @@ final class UnsettledFile {
     Key key = Key.of(Rows.UNSETTLED, node.id());
     Unsettled.Builder row =
         node.inode.getUnsettled()
-            ? Objects.requireNonNull(Rows.read(txn, key, Unsettled.parser())).toBuilder()
+            ? Objects.requireNonNull(txn.get(key, Unsettled.parser())).toBuilder()
             : Unsettled.newBuilder().setPlace(node.place).setPhase(Phase.ENDED);
     return new UnsettledFile(txn, row, node.inode.toBuilder());
   }
