@@ -63,7 +63,8 @@ final class Commands {
       Errors.report(
           String.format(
               "%s. See \"packfs help %s\".",
-              slip.getMessage().replaceFirst("\\.$", ""), command.getCommandName()));
+              String.valueOf(slip.getMessage()).replaceFirst("\\.$", ""),
+              command.getCommandName()));
     } else if (command.getSubcommands().containsKey(args[0])) {
       Errors.report(slip.getMessage() + " \"packfs help\" lists the commands.");
     } else {
