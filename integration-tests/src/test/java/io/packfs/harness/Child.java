@@ -1,5 +1,6 @@
 package io.packfs.harness;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -16,7 +17,7 @@ import java.util.function.Predicate;
 /** A running process. Its output goes to files, so it never blocks, and a kill loses no line. */
 public final class Child {
   /** Only a hang takes this long. It is less than fs.pack.timeout, so waiting that out fails. */
-  private static final Duration PATIENCE = Duration.ofMinutes(4);
+  public static final Duration PATIENCE = Duration.ofMinutes(4);
 
   private final Process process;
   private final Path out;
@@ -58,6 +59,17 @@ public final class Child {
     return lines;
   }
 
+  /** Waits until the latest line holds the text: for a daemon, until that is its state. */
+  public void awaitLastLine(String text) throws IOException {
+    awaitLines(lines -> !lines.isEmpty() && lines.get(lines.size() - 1).contains(text));
+  }
+
+  /** Sends SIGTERM, and waits for the child to exit. */
+  public Outcome terminate() throws IOException, InterruptedException {
+    signal("TERM");
+    return finish();
+  }
+
   /** Ends the child's input, and waits for it to exit. */
   public Outcome finish() throws IOException, InterruptedException {
     process.getOutputStream().close();
@@ -77,6 +89,11 @@ public final class Child {
 
   public void resume() throws IOException, InterruptedException {
     signal("CONT");
+  }
+
+  /** All that it printed, one character a byte. */
+  String rawOutput() throws IOException {
+    return Files.readString(out, ISO_8859_1) + Files.readString(err, ISO_8859_1);
   }
 
   private void signal(String name) throws IOException, InterruptedException {

@@ -36,7 +36,7 @@ public final class Contents {
   }
 
   /** Reads a stream that stands at an offset to its end, and returns where that is. */
-  long check(InputStream in, long from) throws IOException {
+  public long check(InputStream in, long from) throws IOException {
     byte[] actual = new byte[BLOCK_BYTES];
     for (long offset = from; ; ) {
       int start = (int) (offset % BLOCK_BYTES);

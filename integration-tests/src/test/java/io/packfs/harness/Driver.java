@@ -57,6 +57,11 @@ public final class Driver {
     return lengths;
   }
 
+  /** How many PUT and DELETE requests the child has sent to the store. */
+  public long storeWrites() throws IOException {
+    return Long.parseLong(ask("store-writes").output());
+  }
+
   /** Lets {@code main} return, which must release the volume. */
   public void exit() throws IOException, InterruptedException {
     child.finish().output();

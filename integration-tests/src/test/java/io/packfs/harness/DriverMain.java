@@ -2,6 +2,9 @@ package io.packfs.harness;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.packfs.hadoop.PackFileSystem;
+import io.packfs.metrics.Request;
+import io.packfs.metrics.RequestCounts;
 import java.io.BufferedReader;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -57,6 +60,7 @@ final class DriverMain {
       case "write-and-sync" -> write(new Path(args.get(0)), Long.parseLong(args.get(1)), true);
       case "check" -> System.out.print(check(new Path(args.get(0)), Long.parseLong(args.get(1))));
       case "survey" -> survey(new Path("/"));
+      case "store-writes" -> System.out.print(storeWrites());
       default -> throw new IllegalArgumentException("No such command: " + verb);
     }
     return 0;
@@ -78,6 +82,11 @@ final class DriverMain {
     } catch (IllegalStateException wrongBytes) {
       throw new IllegalStateException("In " + file, wrongBytes);
     }
+  }
+
+  private long storeWrites() throws IOException {
+    RequestCounts requests = ((PackFileSystem) FileSystem.get(conf)).requests();
+    return requests.count(Request.PUT) + requests.count(Request.DELETE);
   }
 
   private void survey(Path directory) throws IOException {

@@ -86,8 +86,46 @@ public final class Machine {
     return new Driver(start(DriverMain.class));
   }
 
-  void killChildren() {
-    children.forEach(Child::kill);
+  /** As {@link #driver}, under a main class that PackFS takes for a task's. */
+  public Driver task() throws IOException {
+    return new Driver(start(DriverExecutorBackend.class));
+  }
+
+  /** Starts {@code packfs master}, and waits until it serves. */
+  public Child master() throws IOException {
+    return daemon("master", "Serving as the master");
+  }
+
+  /** Starts {@code packfs master}, and waits until it has found another that serves. */
+  public Child standby() throws IOException {
+    return daemon("master", "Standing by");
+  }
+
+  /** Starts {@code packfs worker}, and waits until the master knows it. */
+  public Child worker() throws IOException {
+    return daemon("worker", "Serving as a worker");
+  }
+
+  /** Runs {@code packfs sync} to its end. */
+  public Outcome sync(String... options) throws IOException, InterruptedException {
+    List<String> command = new ArrayList<>(List.of("sync", VOLUME));
+    command.addAll(List.of(options));
+    return launch(command.toArray(String[]::new)).finish();
+  }
+
+  /** Makes this machine's processes keep their files buffered, short of a barrier. */
+  public Machine neverFlushing() {
+    return set("fs.pack.flush.interval", "1h").set("fs.pack.max.lag", "2h");
+  }
+
+  List<Child> children() {
+    return children;
+  }
+
+  private Child daemon(String command, String state) throws IOException {
+    Child daemon = launch(command, VOLUME);
+    daemon.awaitLastLine(state);
+    return daemon;
   }
 
   private Child spawn(List<String> program, String... args) throws IOException {
@@ -108,9 +146,14 @@ public final class Machine {
     return child;
   }
 
-  /** A small heap for all, and a temporary directory that takes what killed children leave. */
+  /** Light on memory and CPU, with a temporary directory that takes what killed children leave. */
   private List<String> jvmOptions() {
-    return List.of("-Xmx256m", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Djava.io.tmpdir=" + home);
+    return List.of(
+        "-Xmx256m",
+        "-XX:+UseSerialGC",
+        "-XX:-UsePerfData",
+        "-XX:TieredStopAtLevel=1",
+        "-Djava.io.tmpdir=" + home);
   }
 
   private void writeCoreSite() throws IOException {

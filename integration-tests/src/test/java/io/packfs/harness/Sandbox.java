@@ -4,15 +4,21 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.apache.commons.io.file.PathUtils;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
-/** One test's directories and machines. Afterwards it kills their children, then deletes all. */
+/**
+ * One test's directories and machines. Afterwards it kills their children, fails if one printed a
+ * secret of a store on S3, then deletes all.
+ */
 public final class Sandbox implements BeforeEachCallback, AfterEachCallback {
   private final List<Machine> machines = new ArrayList<>();
+  private final Set<Store.OnS3> buckets = new HashSet<>();
   private Path root;
 
   @Override
@@ -22,8 +28,15 @@ public final class Sandbox implements BeforeEachCallback, AfterEachCallback {
 
   @Override
   public void afterEach(ExtensionContext context) throws IOException {
-    machines.forEach(Machine::killChildren);
-    PathUtils.deleteDirectory(root);
+    List<Child> children = machines.stream().flatMap(each -> each.children().stream()).toList();
+    children.forEach(Child::kill);
+    try {
+      for (Store.OnS3 bucket : buckets) {
+        Secrets.of(bucket).assertNoneWasPrinted(children);
+      }
+    } finally {
+      PathUtils.deleteDirectory(root);
+    }
   }
 
   public Path newDirectory() throws IOException {
@@ -42,6 +55,9 @@ public final class Sandbox implements BeforeEachCallback, AfterEachCallback {
   }
 
   public Machine newMachine(Store store) throws IOException {
+    if (store instanceof Store.OnS3 bucket) {
+      buckets.add(bucket);
+    }
     return newMachine().use(store);
   }
 }

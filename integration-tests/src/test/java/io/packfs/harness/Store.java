@@ -1,6 +1,15 @@
 package io.packfs.harness;
 
+import io.packfs.config.Settings;
+import io.packfs.env.Environment;
+import io.packfs.error.Trouble;
+import io.packfs.format.JournalEntry;
+import io.packfs.format.VolumeObject;
+import io.packfs.master.journal.Journal;
+import io.packfs.metrics.RequestCounts;
+import io.packfs.store.ObjectStore;
 import io.packfs.store.S3Server;
+import io.packfs.store.Stores;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -12,6 +21,23 @@ public interface Store {
 
   /** The keys of all objects that start with the prefix, in order. */
   List<String> keys(String prefix) throws IOException;
+
+  /** The journal's newest entry. */
+  default JournalEntry head() throws IOException {
+    try (ObjectStore objects = open()) {
+      return new Journal(objects, VolumeObject.open(objects).getId()).head();
+    }
+  }
+
+  /** The process that the journal names as the master. */
+  default long hostPid() throws IOException {
+    return head().getHolder().getPid();
+  }
+
+  default ObjectStore open() throws IOException {
+    return Stores.open(
+        Settings.of("test", settings()), Environment.system(), new RequestCounts(), new Trouble());
+  }
 
   /** An empty store on this JVM's S3 server. */
   static Store onS3() {

@@ -1,12 +1,15 @@
 package io.packfs.process;
 
+import static io.packfs.harness.Child.PATIENCE;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
+import io.packfs.format.JournalEntry;
 import io.packfs.harness.Driver;
 import io.packfs.harness.Machine;
 import io.packfs.harness.Sandbox;
 import io.packfs.harness.Store;
-import java.util.List;
+import java.time.Duration;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -15,42 +18,59 @@ class SecondProcessIT {
   @RegisterExtension final Sandbox sandbox = new Sandbox();
 
   @Test
-  void anIdleHolderIsNamedAndKeepsTheVolume() throws Exception {
+  void othersUseTheVolumeWhileItsFirstProcessLives() throws Exception {
     Store store = sandbox.newStore();
     Machine machine = sandbox.newMachine(store);
-    Driver holder = machine.driver();
-    holder.writeAndSync("/before", 100).output();
+    Driver first = machine.driver();
+    first.write("/before", 100).output();
 
-    // The second rival starts when the holder has long had nothing to journal.
-    for (Machine rival : List.of(sandbox.newMachine(store), machine)) {
-      assertThat(rival.fs("-mkdir", "/rival").error())
-          .contains("in use by process " + holder.child().pid(), "wait for that one to exit");
-    }
+    sandbox.newMachine(store).fs("-cp", "/before", "/before.stranger").output();
+    machine.fs("-cp", "/before", "/before.neighbour").output();
 
-    holder.writeAndSync("/after", 200).output();
-    holder.exit();
-    assertThat(machine.fs("-ls", "-C", "/").lines()).containsExactly("/after", "/before");
+    first.write("/after", 200).output();
+    Map<String, Long> all =
+        Map.of(
+            "/before", 100L, "/before.stranger", 100L, "/before.neighbour", 100L, "/after", 200L);
+    assertThat(first.survey()).isEqualTo(all);
+    first.exit();
+    assertThat(sandbox.newMachine(store).driver().survey()).isEqualTo(all);
   }
 
   @Test
-  void aPausedHolderIsTakenOverAndFenced() throws Exception {
+  void anIdleHostSaysSoOnceAndThenSendsNothing() throws Exception {
     Store store = sandbox.newStore();
-    Machine machine = sandbox.newMachine(store).set("fs.pack.flush.interval", "50s");
-    Driver paused = machine.driver();
+    Driver host = sandbox.newMachine(store).driver();
+    host.writeAndSync("/file", 100).output();
+    await().atMost(PATIENCE).until(() -> store.head().getKind() == JournalEntry.Kind.IDLE);
+
+    long idle = store.head().getNumber();
+    await("a whole lease without an entry")
+        .during(Duration.ofSeconds(21))
+        .atMost(PATIENCE)
+        .pollInterval(Duration.ofSeconds(1))
+        .until(() -> store.head().getNumber() == idle);
+    assertThat(host.checkFrom("/file", 0)).isEqualTo(100);
+    assertThat(store.head().getNumber()).as("it renews before it serves").isGreaterThan(idle);
+  }
+
+  @Test
+  void aPausedHostIsTakenOverAndGoesOnAsAClient() throws Exception {
+    Store store = sandbox.newStore();
+    Driver paused = sandbox.newMachine(store).neverFlushing().driver();
     paused.writeAndSync("/synced", 100).output();
     paused.write("/buffered", 200).output();
     paused.child().pause();
 
-    Driver successor = sandbox.newMachine(store).driver();
+    Driver successor = sandbox.newMachine(store).set("fs.pack.host", "always").driver();
     successor.writeAndSync("/successor", 300).output();
     paused.child().resume();
-    assertThat(paused.write("/stale", 400).error()).contains("process " + successor.child().pid());
-    assertThat(paused.fs("-rm", "/synced").status()).isNotZero();
-    assertThat(paused.child().finish().err()).contains(machine.stateDirectory().toString());
+    paused.write("/later", 400).output();
+    assertThat(store.hostPid()).isEqualTo(successor.child().pid());
 
-    assertThat(successor.survey()).isEqualTo(Map.of("/synced", 100L, "/successor", 300L));
-    successor.exit();
-    assertThat(machine.driver().survey())
-        .isEqualTo(Map.of("/synced", 100L, "/successor", 300L, "/lost+found/buffered", 200L));
+    Map<String, Long> all =
+        Map.of("/synced", 100L, "/successor", 300L, "/later", 400L, "/lost+found/buffered", 200L);
+    await().atMost(PATIENCE).untilAsserted(() -> assertThat(successor.survey()).isEqualTo(all));
+    assertThat(paused.writeAndSync("/barrier", 1).error())
+        .contains("its master was lost", "/lost+found", "--accept-loss");
   }
 }
