@@ -32,7 +32,7 @@ final class MasterDaemon implements Daemon {
   public void run(Consumer<String> news) throws IOException {
     // A port that is taken should fail now, and not on the day that this standby is needed.
     node.mastership.listen();
-    node.startUpkeep(() -> false);
+    node.startAsDaemon();
     String told = "";
     while (true) {
       String state = ping();

@@ -71,7 +71,13 @@ final class Node implements Member {
     startUpkeep(hasOpenFiles);
   }
 
-  void startUpkeep(BooleanSupplier hasOpenFiles) {
+  /** A daemon does not {@link #join}, yet must push what dead processes left on its machine. */
+  void startAsDaemon() {
+    spoolWaits = true;
+    startUpkeep(() -> false);
+  }
+
+  private void startUpkeep(BooleanSupplier hasOpenFiles) {
     // Apart, so that a slow push cannot cost this process its leases.
     repeat(
         "renew this process's leases",

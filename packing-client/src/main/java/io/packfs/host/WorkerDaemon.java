@@ -65,6 +65,7 @@ final class WorkerDaemon implements Daemon {
   public void run(Consumer<String> news) throws IOException {
     news.accept("Looking for the master of " + volume.store());
     heartbeats.signIn();
+    node.startAsDaemon();
     news.accept(
         "Serving as a worker of "
             + volume.store()
