@@ -57,6 +57,11 @@ public final class Driver {
     return lengths;
   }
 
+  /** A barrier. Unlike the one in {@link #writeAndSync}, it also covers the last close. */
+  public Outcome sync() throws IOException {
+    return ask("sync");
+  }
+
   /** How many PUT and DELETE requests the child has sent to the store. */
   public long storeWrites() throws IOException {
     return Long.parseLong(ask("store-writes").output());

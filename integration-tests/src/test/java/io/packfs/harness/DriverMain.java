@@ -60,6 +60,7 @@ final class DriverMain {
       case "write-and-sync" -> write(new Path(args.get(0)), Long.parseLong(args.get(1)), true);
       case "check" -> System.out.print(check(new Path(args.get(0)), Long.parseLong(args.get(1))));
       case "survey" -> survey(new Path("/"));
+      case "sync" -> ((PackFileSystem) FileSystem.get(conf)).sync();
       case "store-writes" -> System.out.print(storeWrites());
       default -> throw new IllegalArgumentException("No such command: " + verb);
     }

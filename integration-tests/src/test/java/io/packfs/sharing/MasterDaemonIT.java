@@ -33,7 +33,8 @@ class MasterDaemonIT {
     client = sandbox.newMachine(store).set("fs.pack.host", "never").driver();
     standby = sandbox.newMachine(store).standby();
     client.write("/earlier", 100).output();
-    client.writeAndSync("/synced", 200).output();
+    client.write("/synced", 200).output();
+    client.sync().output();
   }
 
   @Test

@@ -62,7 +62,8 @@ class WorkerDaemonIT {
     assertThat(operator.sync().error())
         .contains("1 file is lost", "/buffered", "restarts", "--accept-loss")
         .doesNotContain("/elsewhere");
-    assertThat(reader.fs("-cat", "/buffered").error()).contains("/buffered", "Restart");
+    assertThat(reader.fs("-cat", "/buffered").error())
+        .contains("/buffered", "is lost", "restart it");
     assertThat(reader.checkFrom("/elsewhere", 0)).isEqualTo(200);
 
     workerMachine.worker();
