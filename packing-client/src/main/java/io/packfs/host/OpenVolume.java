@@ -123,7 +123,9 @@ final class OpenVolume {
 
   /** Stops as a kill would. */
   synchronized void abort() throws IOException {
-    ended = true;
-    member.close();
+    if (!ended) {
+      ended = true;
+      member.close();
+    }
   }
 }
