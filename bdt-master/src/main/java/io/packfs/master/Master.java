@@ -115,6 +115,7 @@ public final class Master implements Closeable {
     workers.start(worker, pushNow);
     clients.start();
     startChore("packfs-housekeeper", new Housekeeper(ledger, checkpointer, env)::run);
+    startChore("packfs-successor", writer::watchForSuccessor);
     startChore("packfs-watch", this::watchPeers);
   }
 

@@ -41,17 +41,18 @@ final class FooterSearch {
 
   private List<BlobId> likeliestBlobs(long worker) throws IOException {
     List<BlobId> blobs = new ArrayList<>();
-    String after = "";
-    while (true) {
-      List<StoredObject> page = store.list(BlobNames.prefixOf(worker), after);
-      page.forEach(object -> BlobNames.parse(object.key()).ifPresent(blobs::add));
+    String prefix = BlobNames.prefixOf(worker);
+    String after = prefix;
+    while (after.startsWith(prefix)) {
+      List<StoredObject> page = store.list(BlobNames.PREFIX, after);
+      page.stream()
+          .filter(object -> object.key().startsWith(prefix))
+          .forEach(object -> BlobNames.parse(object.key()).ifPresent(blobs::add));
       blobs.sort(
           Comparator.comparingLong(blob -> Math.abs(blob.getTimestampMillis() - bufferedAtMillis)));
       blobs.subList(Math.min(MAX_FOOTERS, blobs.size()), blobs.size()).clear();
-      if (page.size() < ObjectStore.LIST_PAGE) {
-        return blobs;
-      }
-      after = page.get(page.size() - 1).key();
+      after = page.size() < ObjectStore.LIST_PAGE ? "" : page.get(page.size() - 1).key();
     }
+    return blobs;
   }
 }

@@ -111,6 +111,24 @@ class TakeoverTest extends VolumeTestBase {
   }
 
   @Test
+  void aQuietWriterFollowsTheRivalThatReplacedItsIdleMaster() throws IOException {
+    volume.set("flush.interval", "1s").set("max.lag", "30s");
+    var first = volume.start("a");
+    var quiet = first.create("/log");
+    awaitIdle(first);
+    first.plug.pull();
+    var second = volume.start("b");
+    first.plug.restore();
+
+    long leaseOver = second.env.monotonicNanos() + Duration.ofSeconds(45).toNanos();
+    volume.passTimeUntil(() -> second.env.monotonicNanos() > leaseOver);
+    quiet.write(7);
+    volume.run(quiet::close);
+
+    assertThat(second.client.status("/log").getLength()).isEqualTo(1);
+  }
+
+  @Test
   void clientsLeaveAMasterThatIsCutOffFromTheStore() throws IOException {
     var first = volume.start("a");
     first.write("/file", 100);

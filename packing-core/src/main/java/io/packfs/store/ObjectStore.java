@@ -35,7 +35,7 @@ public interface ObjectStore extends Closeable {
    * with {@code prefix} and sort after {@code after}. A shorter list is the last.
    *
    * @param prefix empty, or ending in {@code /}
-   * @param after a whole key, or empty
+   * @param after a key that need not exist, or empty
    */
   List<StoredObject> list(String prefix, String after) throws IOException;
 

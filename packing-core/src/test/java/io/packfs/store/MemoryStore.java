@@ -46,6 +46,9 @@ public final class MemoryStore implements ObjectStore {
 
   @Override
   public List<StoredObject> list(String prefix, String after) {
+    if (!prefix.isEmpty() && !prefix.endsWith("/")) {
+      throw new IllegalArgumentException("A prefix must end in a slash: " + prefix);
+    }
     return under(prefix).entrySet().stream()
         .filter(object -> object.getKey().compareTo(after) > 0)
         .limit(LIST_PAGE)

@@ -6,6 +6,7 @@ import io.packfs.env.Monitor;
 import io.packfs.env.Persistence;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
+import io.packfs.error.Trouble;
 import io.packfs.format.JournalEntry;
 import io.packfs.format.VolumeContext;
 import io.packfs.master.checkpoint.Checkpoint;
@@ -65,6 +66,22 @@ public final class JournalWriter {
     }
     write(entry.build(), checkpoint);
     return entry.getKind();
+  }
+
+  /**
+   * An idle master writes nothing, so nothing tells it of a rival's claim. While daemons or open
+   * streams rely on it, it looks now and then, or they would stay with it for ever.
+   */
+  public void watchForSuccessor() throws IOException {
+    Persistence persistence = new Persistence(env, new Trouble(), "look for a newer master");
+    while (true) {
+      env.sleep(Lease.RENEW_AFTER);
+      long next = ledger.journaled.position().getEntry().getNumber() + 1;
+      if (ledger.wasPingedWhileIdle() && persistence.insist(() -> journal.has(next))) {
+        // The renewal that this call needs is what finds the rival.
+        persistence.insist(() -> ledger.call(txn -> true));
+      }
+    }
   }
 
   /** Has the next entry name this checkpoint. */

@@ -83,6 +83,7 @@ public final class Ledger {
   private long hurriedThrough;
   private boolean releasing;
   private boolean sealed;
+  private boolean pingedWhileIdle;
   private volatile @Nullable PackException stopped;
 
   /** The journaled table must stand at this process's claim, which gave {@code lease}. */
@@ -120,6 +121,16 @@ public final class Ledger {
     try (Monitor.Held held = monitor.enter()) {
       checkRunning();
       awaitWithLease("the journal to be written", () -> mayRun(Needs.NOTHING) && tenure.isSound());
+      pingedWhileIdle = !tenure.hasLease();
+    }
+  }
+
+  /** Whether a peer has relied on this master while it was idle, since this was last asked. */
+  boolean wasPingedWhileIdle() {
+    try (Monitor.Held held = monitor.enter()) {
+      boolean pinged = pingedWhileIdle;
+      pingedWhileIdle = false;
+      return pinged;
     }
   }
 

@@ -60,8 +60,8 @@ public final class Writes {
           Kind.DATA_LOST,
           "Cannot append to "
               + path
-              + ": some of its bytes never reached the bucket. Restart its writer's machine on the"
-              + " same state directory, or replace the file.");
+              + ": some of its bytes never reached the bucket. Restart the process that buffered them"
+              + " on its state directory, or replace the file.");
     }
     checkNotOpen(node, path);
     UnsettledFile file = UnsettledFile.of(txn, node);
