@@ -1,7 +1,9 @@
 package io.packfs.client;
 
+import io.packfs.blob.Write;
 import io.packfs.config.Keys;
 import io.packfs.config.Settings;
+import io.packfs.env.Environment;
 import io.packfs.error.Failures;
 import io.packfs.format.VolumeContext;
 import io.packfs.metrics.RequestCounts;
@@ -13,9 +15,12 @@ import java.io.IOException;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** What all clients of one volume in one process share. */
 public final class Connection {
+  private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
   private static final int LARGEST_SLICE_BYTES = 32 << 20;
   private static final int LARGEST_CHUNK_BYTES = 8 << 20;
 
@@ -34,6 +39,7 @@ public final class Connection {
   final int largeBytes;
   final int chunkBytes;
 
+  private final Environment env;
   private final Set<PackOutput> outputs = ConcurrentHashMap.newKeySet();
 
   public Connection(
@@ -43,6 +49,7 @@ public final class Connection {
       BlobCache cache,
       WriteMemory memory,
       RequestCounts requests) {
+    this.env = volume.env();
     this.guard = new LossGuard(endpoint, volume.store().toString());
     Stub stub = new Stub(guard, client);
     this.master = stub;
@@ -67,6 +74,14 @@ public final class Connection {
 
   void closed(PackOutput output) {
     outputs.remove(output);
+  }
+
+  /** An interrupted thread cannot call another process, yet its file must not stay open. */
+  void abandonInBackground(Write write) {
+    env.startWork(
+        "packfs-abandon",
+        () -> master.abandon(write),
+        failure -> LOG.debug("{} stays open until its lease ends", write.getPath(), failure));
   }
 
   public boolean hasOpenOutputs() {

@@ -9,6 +9,7 @@ import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
 import io.packfs.protocol.PushedBlob;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.io.OutputStream;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -171,6 +172,8 @@ public final class PackOutput extends OutputStream {
     connection.closed(this);
     try {
       connection.master.abandon(write);
+    } catch (InterruptedIOException e) {
+      connection.abandonInBackground(write);
     } catch (IOException e) {
       cause.addSuppressed(e);
     }

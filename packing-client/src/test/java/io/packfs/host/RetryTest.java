@@ -2,16 +2,20 @@ package io.packfs.host;
 
 import static io.packfs.host.Calls.assertFails;
 import static io.packfs.host.Calls.bytes;
+import static io.packfs.host.Calls.eventually;
 import static io.packfs.host.Calls.inBackground;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.packfs.client.PackOutput;
 import io.packfs.env.Environment;
 import io.packfs.error.PackException.Kind;
 import io.packfs.protocol.Create;
+import io.packfs.protocol.Inode;
 import io.packfs.protocol.Request;
 import io.packfs.protocol.Requests;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.util.concurrent.Future;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -119,6 +123,16 @@ class RetryTest extends VolumeTestBase {
 
     assertFails(Kind.NOT_FOUND, delayed::deliverLate);
     assertThat(host.files()).containsOnlyKeys("/file", "/absent");
+  }
+
+  @Test
+  void anInterruptedCloseDoesNotLeaveItsFileOpen() throws IOException {
+    PackOutput out = remote.create("/new");
+    Thread.currentThread().interrupt();
+    assertThatThrownBy(out::close).isInstanceOf(InterruptedIOException.class);
+    assertThat(Thread.interrupted()).isTrue();
+
+    eventually(() -> host.client.status("/new").getState() == Inode.State.CLOSED);
   }
 
   private void withLostReply(Interlude interlude, Environment.Work call) throws IOException {

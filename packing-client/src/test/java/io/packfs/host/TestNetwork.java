@@ -144,6 +144,9 @@ final class TestNetwork {
       CompletableFuture<ByteString> reply = new CompletableFuture<>();
       pending.add(reply);
       try {
+        if (Thread.interrupted()) {
+          throw new InterruptedException(); // As the real transport does, before it sends.
+        }
         if (!open) {
           throw unreachable();
         }
