@@ -14,12 +14,10 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.function.Consumer;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import org.jspecify.annotations.Nullable;
 
 /** A worker that outlives masters, and follows the volume from each to the next. */
 final class WorkerDaemon implements Daemon {
-  private static final Logger LOG = LoggerFactory.getLogger(WorkerDaemon.class);
   private static final Duration CHECK_EVERY = Duration.ofSeconds(1);
 
   private final VolumeContext volume;
@@ -29,6 +27,7 @@ final class WorkerDaemon implements Daemon {
   private final WorkerInfo info;
   private final Heartbeats heartbeats;
   private final Environment.Running beating;
+  private volatile @Nullable PackException silenced;
 
   WorkerDaemon(VolumeContext volume, Transport transport) throws IOException {
     Environment env = volume.env();
@@ -56,9 +55,7 @@ final class WorkerDaemon implements Daemon {
     this.slot = locked;
     this.worker = started;
     this.heartbeats = new Heartbeats(worker, node, info, env);
-    this.beating =
-        env.startWork(
-            "packfs-heartbeat", heartbeats::run, end -> LOG.debug("No more heartbeats", end));
+    this.beating = env.startWork("packfs-heartbeat", heartbeats::run, why -> silenced = why);
   }
 
   @Override
@@ -74,6 +71,10 @@ final class WorkerDaemon implements Daemon {
             + ":"
             + info.getPort());
     while (worker.isRunning()) {
+      PackException why = silenced;
+      if (why != null) {
+        throw why.again(); // The master gives up on a silent worker, so it serves nobody.
+      }
       volume.env().sleep(CHECK_EVERY);
     }
     worker.drain(); // Throws what stopped the worker.

@@ -84,8 +84,8 @@ final class TestVolume implements Closeable {
   final class WorkerProcess {
     final FaultyStore store = new FaultyStore(bucket);
     final TestNetwork.Plug plug = network.newPlug();
+    final Future<?> service;
     private final Daemon daemon;
-    private final Future<?> service;
     private volatile boolean serves;
 
     private WorkerProcess(String machine) throws IOException {

@@ -105,6 +105,15 @@ class WorkerLossTest extends VolumeTestBase {
     }
   }
 
+  @Test
+  void aDaemonWhoseHeartbeatsHaveEndedStopsServing() throws IOException {
+    var idle = volume.startWorker("idle");
+    idle.store.close();
+    idle.plug.pull();
+
+    assertFails(Kind.CLOSED, () -> volume.finish(idle.service));
+  }
+
   private Inode.State state() throws IOException {
     return host.client.status("/file").getState();
   }
