@@ -106,7 +106,7 @@ final class LossGuard implements Endpoint {
         Kind.DATA_LOST,
         String.format(
             "Not everything has reached %s: %s. Rerun the job in a new process, or go on without"
-                + " them after \"packfs sync --accept-loss\".",
+                + " them after \"packfs sync pack://VOLUME --accept-loss\".",
             store, what));
   }
 }
