@@ -1,5 +1,6 @@
 package io.packfs.host;
 
+import io.packfs.config.Keys;
 import io.packfs.env.Environment;
 import io.packfs.env.Errand;
 import io.packfs.error.PackException;
@@ -62,7 +63,7 @@ final class Mastership implements Closeable {
     if (known == null) {
       known = look(startsToWrite(request));
     }
-    if (known.host == null && wantsToHost(known, request)) {
+    if (known.host == null && wantsToHost(known, request) && hasItsPort()) {
       Handover.Builder ask = Handover.newBuilder().setPinned(role == Role.PINNED);
       wantsToWrite = true;
       try {
@@ -105,6 +106,25 @@ final class Mastership implements Closeable {
     long now = env.monotonicNanos();
     long due = nextAskNanos.get();
     return now - due >= 0 && nextAskNanos.compareAndSet(due, now + ASK_EVERY.toNanos());
+  }
+
+  /** A fixed port may be the present host's, which keeps it after a handover. */
+  private boolean hasItsPort() throws IOException {
+    if (volume.settings().get(Keys.PORT) == 0) {
+      return true;
+    }
+    if (!changing.tryLock()) {
+      return false;
+    }
+    try {
+      listen();
+      return true;
+    } catch (PackException e) {
+      LOG.debug("Staying a client of {}", volume.store(), e);
+      return false;
+    } finally {
+      changing.unlock();
+    }
   }
 
   private static boolean startsToWrite(Request request) {

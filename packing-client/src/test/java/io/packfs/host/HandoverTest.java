@@ -32,6 +32,16 @@ class HandoverTest extends VolumeTestBase {
   }
 
   @Test
+  void aWriterWhosePortIsTakenStaysAClient() throws IOException {
+    var first = volume.set("port", "700").start("a");
+    var second = volume.start("b");
+    volume.run(() -> second.write("/file", 100));
+
+    assertThat(volume.newestEntry().getEpoch()).isEqualTo(1);
+    first.assertHas("/file", 100);
+  }
+
+  @Test
   void aBusyHostKeepsTheVolume() throws IOException {
     var first = volume.start("a");
     first.write("/first", 100);

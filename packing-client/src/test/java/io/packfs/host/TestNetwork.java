@@ -82,9 +82,12 @@ final class TestNetwork {
     }
 
     @Override
-    public Listener listen(String bindHost, int port, Secret secret, Handler handler) {
-      Port opened = new Port(this, lastPort.incrementAndGet(), handler);
-      ports.put(opened.port(), opened);
+    public Listener listen(String bindHost, int port, Secret secret, Handler handler)
+        throws IOException {
+      Port opened = new Port(this, port == 0 ? lastPort.incrementAndGet() : port, handler);
+      if (ports.putIfAbsent(opened.port(), opened) != null) {
+        throw new PackException(Kind.MISCONFIGURED, "The port is taken.");
+      }
       return opened;
     }
 
