@@ -14,7 +14,7 @@ final class Options {
           "  --no-build       use what the last run built",
           "  --sides LIST     from packfs,packfs-client,s3a-default,s3a-tuned (all)",
           "  --runs N         runs of each side (3)",
-          "  --seconds N      how long each run creates files (25)",
+          "  --seconds N      how long each run creates files (45)",
           "  --files N        stop sooner, at this many files",
           "  --file-bytes N   size of each file (8192)",
           "  --threads N      threads that create and read (32)",
@@ -26,7 +26,7 @@ final class Options {
   final List<String> jvmFlags = new ArrayList<>(List.of("-Xms1g", "-Xmx1g"));
   List<Side> sides = List.of(Side.values());
   int runs = 3;
-  int seconds = 25;
+  int seconds = 45;
   int files = Integer.MAX_VALUE;
   int fileBytes = 8192;
   int threads = 32;
