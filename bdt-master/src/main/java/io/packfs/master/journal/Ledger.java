@@ -1,35 +1,18 @@
 package io.packfs.master.journal;
 
-import io.packfs.blob.BlobId;
-import io.packfs.blob.BlobLayout;
-import io.packfs.blob.Chunk;
 import io.packfs.config.Keys;
 import io.packfs.env.Environment;
 import io.packfs.env.Monitor;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
 import io.packfs.error.Trouble;
-import io.packfs.format.AwaitedChunk;
 import io.packfs.format.VolumeContext;
 import io.packfs.master.checkpoint.PageCache;
-import io.packfs.master.journal.AwaitedChunks.Awaited;
-import io.packfs.master.namespace.Adoption;
-import io.packfs.master.namespace.Casualties;
-import io.packfs.master.namespace.Rows;
 import io.packfs.master.namespace.Transaction;
-import io.packfs.protocol.PushedBlob;
-import io.packfs.table.Cursor;
-import io.packfs.table.Key;
-import io.packfs.table.Row;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.PriorityQueue;
 import java.util.Queue;
-import java.util.Set;
-import java.util.function.LongPredicate;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,7 +37,8 @@ public final class Ledger {
     LEASE_AND_ROOM
   }
 
-  private interface Step<T> {
+  /** Work on a draft, which it must commit itself. */
+  interface Step<T> {
     T run(Draft draft) throws IOException;
   }
 
@@ -72,12 +56,12 @@ public final class Ledger {
   final PageCache pageCache;
   final Trouble trouble;
   final Tenure tenure;
+  final long firstId;
 
   private final Environment env;
   private final CurrentTable table;
   private final Duration timeout;
   private final long maxLagNanos;
-  private final long firstId;
   private final Queue<Long> barriers = new PriorityQueue<>();
   private volatile Runnable hurryWorkers = () -> {};
   private long hurriedThrough;
@@ -141,17 +125,12 @@ public final class Ledger {
     }
   }
 
-  /** The workers that hold chunks which the journal waits for. */
-  public Set<Long> awaitedWorkers() {
-    try (Monitor.Held held = monitor.enter()) {
-      return backlog.awaited.outstandingAt(worker -> true).stream()
-          .map(AwaitedChunk::getWorker)
-          .collect(Collectors.toSet());
-    }
-  }
-
   public void run(Action action) throws IOException {
-    call(returningNothing(action));
+    call(
+        txn -> {
+          action.run(txn);
+          return true;
+        });
   }
 
   /** Runs a client's change, once the bucket is close enough behind. */
@@ -159,84 +138,15 @@ public final class Ledger {
     return attempt(Needs.LEASE_AND_ROOM, draft -> commit(draft, call.run(draft)));
   }
 
-  public void apply(Action action) throws IOException {
-    change(returningNothing(action));
+  <T> T withDraft(Step<T> step) throws IOException {
+    return attempt(Needs.LEASE, step);
   }
 
-  /** Whether the journal, and not only the backlog, has this row. */
-  public boolean isJournaled(Key key) throws IOException {
-    return journaled.get(key, pageCache) != null;
-  }
-
-  /** Notes that history goes on from the last id that it knows to this epoch's first. */
-  public void noteGap() throws IOException {
-    run(txn -> new Adoption(txn).noteGap(backlog.lastId(), firstId));
-  }
-
-  /** The one way in which a pushed blob enters the table. Repeating it changes nothing. */
-  public void adopt(PushedBlob blob) throws IOException {
-    List<Awaited> landed = new ArrayList<>();
-    List<Chunk> chunks = blob.getFooter().getChunksList();
-    int next = 0;
-    while (next < chunks.size()) {
-      int from = next;
-      next = call(txn -> adoptSome(txn, blob.getId(), chunks, from, landed));
-    }
-    attempt(
-        Needs.LEASE,
-        draft -> {
-          // This row follows every change that needed the blob. Until the journal has it, a
-          // recovery reads the footer again.
-          new Adoption(draft).noteBlob(blob.getId(), blob.getSize());
-          table.commit(draft, env.monotonicNanos()).landed = landed;
-          monitor.signalAll();
-          return blob;
-        });
-  }
-
-  /** Lands awaited chunks, then adopts one that is not awaited. Returns the next one's index. */
-  private int adoptSome(
-      Transaction txn, BlobId blob, List<Chunk> chunks, int from, List<Awaited> landed)
-      throws IOException {
-    for (int index = from; index < chunks.size(); index++) {
-      Chunk chunk = chunks.get(index);
-      Awaited awaited = backlog.awaited.land(chunk, blob);
-      if (awaited == null) {
-        new Adoption(txn).adopt(BlobLayout.placed(chunk, blob));
-        return index + 1;
-      }
-      landed.add(awaited);
-    }
-    return chunks.size();
-  }
-
-  /** Called once every blob that earlier processes pushed has been adopted. */
-  public void footersWereRead() {
-    try (Monitor.Held held = monitor.enter()) {
-      backlog.footersWereRead();
-      monitor.signalAll();
-    }
-  }
-
-  /** Gives up on the chunks that these workers hold, and returns how many there were. */
-  public int declareLost(LongPredicate workers) throws IOException {
-    return attempt(
-        Needs.LEASE,
-        draft -> {
-          List<AwaitedChunk> chunks = backlog.awaited.outstandingAt(workers);
-          if (!chunks.isEmpty()) {
-            List<Row> recent = new ArrayList<>();
-            Cursor rows = backlog.overlay.scan(Rows.FIRST);
-            for (Row row = rows.next(); row != null; row = rows.next()) {
-              recent.add(row);
-            }
-            new Casualties(draft).markLost(chunks, recent);
-            draft.change.addAllLost(chunks);
-            table.commit(draft, env.monotonicNanos());
-            monitor.signalAll();
-          }
-          return chunks.size();
-        });
+  /** Commits a change that may let the journal's cut move on. Needs the lock. */
+  Backlog.Pending unblock(Draft draft) throws IOException {
+    Backlog.Pending change = table.commit(draft, env.monotonicNanos());
+    monitor.signalAll();
+    return change;
   }
 
   /** Returns once every change so far is in the journal. Concurrent calls share their PUTs. */
@@ -384,12 +294,5 @@ public final class Ledger {
       hurryWorkers.run();
     }
     monitor.signalAll();
-  }
-
-  private static Call<Boolean> returningNothing(Action action) {
-    return txn -> {
-      action.run(txn);
-      return true;
-    };
   }
 }

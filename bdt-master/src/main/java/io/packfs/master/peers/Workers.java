@@ -4,6 +4,7 @@ import io.packfs.blob.BlobLayout;
 import io.packfs.config.Keys;
 import io.packfs.env.Monitor;
 import io.packfs.format.VolumeContext;
+import io.packfs.master.journal.Landings;
 import io.packfs.master.journal.Ledger;
 import io.packfs.protocol.Heartbeat;
 import io.packfs.protocol.PushedBlob;
@@ -23,6 +24,7 @@ public final class Workers {
   private static final Duration LONGEST_HOLD = Duration.ofSeconds(2);
 
   private final Ledger ledger;
+  private final Landings landings;
   private final LossRecord losses;
   private final ObjectStore store;
   private final Map<Long, WorkerInfo> known = new ConcurrentHashMap<>();
@@ -36,6 +38,7 @@ public final class Workers {
 
   public Workers(VolumeContext volume, Ledger ledger, LossRecord losses) {
     this.ledger = ledger;
+    this.landings = new Landings(ledger);
     this.losses = losses;
     this.store = volume.store();
     Duration patience = volume.settings().get(Keys.MAX_LAG).dividedBy(2);
@@ -50,7 +53,7 @@ public final class Workers {
   public void start(WorkerInfo own, Runnable pushNow) {
     ownWorker = own.getId();
     known.put(own.getId(), own);
-    ledger.awaitedWorkers().forEach(this::holdsChunks);
+    landings.awaitedWorkers().forEach(this::holdsChunks);
     ledger.onHurry(
         () -> {
           pushNow.run();
@@ -83,7 +86,7 @@ public final class Workers {
   public long heartbeat(Heartbeat beat) throws IOException {
     if (beat.hasBlob()) {
       PushedBlob blob = beat.getBlob();
-      ledger.adopt(blob.hasFooter() ? blob : BlobLayout.readFooter(store, blob.getId()));
+      landings.adopt(blob.hasFooter() ? blob : BlobLayout.readFooter(store, blob.getId()));
     }
     if (beat.hasWorker()) {
       hear(beat);
@@ -123,8 +126,8 @@ public final class Workers {
   }
 
   private void giveUpOn(long id, String why) throws IOException {
-    if (ledger.awaitedWorkers().contains(id)) {
-      int chunks = ledger.declareLost(worker -> worker == id);
+    if (landings.awaitedWorkers().contains(id)) {
+      int chunks = landings.declareLost(worker -> worker == id);
       losses.refresh();
       LOG.warn(
           "Worker {} {}. Its {} buffered pieces of files are lost until it pushes them.",

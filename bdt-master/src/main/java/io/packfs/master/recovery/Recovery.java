@@ -8,10 +8,10 @@ import io.packfs.error.PackException.Kind;
 import io.packfs.format.Holder;
 import io.packfs.format.VolumeContext;
 import io.packfs.format.VolumeIdentity;
+import io.packfs.master.journal.Landings;
 import io.packfs.master.journal.Ledger;
 import io.packfs.master.namespace.Casualties;
 import io.packfs.master.namespace.Namespace;
-import io.packfs.master.namespace.Rows;
 import io.packfs.master.peers.UnsettledFiles;
 import io.packfs.store.ObjectStore;
 import io.packfs.store.StoredObject;
@@ -28,12 +28,14 @@ public final class Recovery {
 
   private final LocalState state;
   private final Ledger ledger;
+  private final Landings landings;
   private final ObjectStore store;
   private final VolumeIdentity identity;
 
   public Recovery(LocalState state, Ledger ledger, VolumeContext volume) {
     this.state = state;
     this.ledger = ledger;
+    this.landings = new Landings(ledger);
     this.store = volume.store();
     this.identity = volume.identity();
   }
@@ -44,7 +46,7 @@ public final class Recovery {
     if (!state.wasReleased()) {
       unknown = unjournaledBlobs();
       // First, because any change moves the last known id into this epoch.
-      ledger.noteGap();
+      landings.noteGap();
     }
     if (!state.historyIsWhole()) {
       ledger.run(txn -> new Casualties(txn).noteUncleanTakeover());
@@ -52,7 +54,7 @@ public final class Recovery {
     ledger.run(txn -> new Namespace(txn).makeRootIfAbsent(identity));
     for (BlobId blob : unknown) {
       try {
-        ledger.adopt(BlobLayout.readFooter(store, blob));
+        landings.adopt(BlobLayout.readFooter(store, blob));
       } catch (PackException e) {
         if (e.kind() != Kind.DAMAGED) {
           throw e;
@@ -61,7 +63,7 @@ public final class Recovery {
         LOG.warn("Files that were written after the last barrier are lost: {}", e.getMessage());
       }
     }
-    ledger.footersWereRead();
+    landings.footersWereRead();
   }
 
   private List<BlobId> unjournaledBlobs() throws IOException {
@@ -70,7 +72,7 @@ public final class Recovery {
     while (true) {
       for (StoredObject object : page) {
         Optional<BlobId> blob = BlobNames.parse(object.key());
-        if (blob.isPresent() && !ledger.isJournaled(Rows.blob(blob.get()))) {
+        if (blob.isPresent() && !landings.isJournaled(blob.get())) {
           unknown.add(blob.get());
         }
       }
@@ -83,7 +85,7 @@ public final class Recovery {
 
   /** Settles what the last master left, once this slot's worker has pushed what it still had. */
   public void finish(Holder self) throws IOException {
-    int lost = ledger.declareLost(worker -> worker == self.getSlotId());
+    int lost = landings.declareLost(worker -> worker == self.getSlotId());
     if (lost > 0) {
       LOG.warn("The spool is missing {} pieces of files. Reading those files will fail.", lost);
     }
