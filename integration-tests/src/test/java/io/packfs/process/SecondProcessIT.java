@@ -11,6 +11,7 @@ import io.packfs.harness.Sandbox;
 import io.packfs.harness.Store;
 import java.time.Duration;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -41,14 +42,15 @@ class SecondProcessIT {
     Store store = sandbox.newStore();
     Driver host = sandbox.newMachine(store).driver();
     host.writeAndSync("/file", 100).output();
-    await().atMost(PATIENCE).until(() -> store.head().getKind() == JournalEntry.Kind.IDLE);
-
-    long idle = store.head().getNumber();
+    AtomicLong newest = new AtomicLong();
     await("a whole lease without an entry")
         .during(Duration.ofSeconds(21))
         .atMost(PATIENCE)
         .pollInterval(Duration.ofSeconds(1))
-        .until(() -> store.head().getNumber() == idle);
+        .until(() -> newest.getAndSet(store.head().getNumber()) == newest.get());
+    assertThat(store.head().getKind()).isEqualTo(JournalEntry.Kind.IDLE);
+
+    long idle = newest.get();
     assertThat(host.checkFrom("/file", 0)).isEqualTo(100);
     assertThat(store.head().getNumber()).as("it renews before it serves").isGreaterThan(idle);
   }

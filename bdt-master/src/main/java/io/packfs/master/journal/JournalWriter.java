@@ -122,8 +122,9 @@ public final class JournalWriter {
       ledger.seal();
       return JournalEntry.Kind.RELEASE;
     }
-    boolean allReady = ledger.backlog.cut() == ledger.backlog.newest();
-    return allReady && ledger.tenure.tryToIdle()
+    // Changes may still have a blob on its way, such as an empty file's, which would wake the master.
+    boolean nothingPending = ledger.backlog.journaled() == ledger.backlog.newest();
+    return nothingPending && ledger.tenure.tryToIdle()
         ? JournalEntry.Kind.IDLE
         : JournalEntry.Kind.CHANGES;
   }
