@@ -24,7 +24,7 @@ import java.util.Optional;
 
 /** Hands each request to the part of the master that answers it. */
 final class MasterCalls implements Endpoint {
-  private static final Duration GAP_RECHECK = Duration.ofMillis(250);
+  private static final Duration RECHECK = Duration.ofMillis(250);
 
   private final Environment env;
   private final boolean strict;
@@ -86,6 +86,7 @@ final class MasterCalls implements Endpoint {
   private Reply change(Request request) throws IOException {
     clients.changed(request.getClient());
     while (true) {
+      boolean leasesInDoubt = clients.someMayBeDead();
       try {
         Reply reply = ledger.change(txn -> once(txn, request));
         if (request.hasExtend()) {
@@ -93,11 +94,13 @@ final class MasterCalls implements Endpoint {
         }
         return reply;
       } catch (PackException e) {
-        if (!awaitsEarlierBytes(request, e)) {
+        if (awaitsEarlierBytes(request, e)) {
+          workers.hurry();
+        } else if (!(leasesInDoubt && request.hasAppend() && e.kind() == Kind.BEING_WRITTEN)) {
           return refuse(request, e);
         }
-        workers.hurry();
-        env.sleep(GAP_RECHECK);
+        // An append outwaits a dead writer's lease, which short-lived hosts would never see end.
+        env.sleep(RECHECK);
       }
     }
   }

@@ -129,6 +129,28 @@ class TakeoverTest extends VolumeTestBase {
   }
 
   @Test
+  void anAppendAtANewHostOutwaitsTheLeaseOfADeadWriter() throws IOException {
+    volume.set("flush.interval", "1s").set("max.lag", "20s");
+    var first = volume.start("a");
+    var dead = volume.startClient("b");
+    var log = dead.create("/log");
+    log.write(1);
+    log.hsync();
+    dead.crash();
+    first.release();
+
+    var next = volume.start("c");
+    volume.run(
+        () -> {
+          try (var out = next.client.append("/log")) {
+            out.write(2);
+          }
+        });
+
+    assertThat(next.read("/log")).containsExactly(1, 2);
+  }
+
+  @Test
   void clientsLeaveAMasterThatIsCutOffFromTheStore() throws IOException {
     var first = volume.start("a");
     first.write("/file", 100);

@@ -9,6 +9,8 @@ import io.packfs.master.namespace.Casualties;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** The processes that write: their leases on open files, and the answers kept for their retries. */
 public final class Clients {
@@ -25,6 +27,7 @@ public final class Clients {
   private final long ownClient;
   private final Silence leases;
   private final Silence retries;
+  private final Set<Long> unheard = ConcurrentHashMap.newKeySet();
   private volatile long lastChangeNanos;
 
   public Clients(VolumeContext volume, Ledger ledger, long ownClient) {
@@ -39,7 +42,12 @@ public final class Clients {
 
   /** Gives the last master's clients a full lease in which to find this one. */
   public void start() throws IOException {
-    UnsettledFiles.forEach(ledger, (file, row) -> renewed(row.getClient()));
+    UnsettledFiles.forEach(ledger, (file, row) -> {
+          renewed(row.getClient());
+          if (row.getClient() != ownClient && row.getClient() != 0) {
+            unheard.add(row.getClient());
+          }
+        });
     for (Optional<Long> next = after(0); next.isPresent(); next = after(next.get())) {
       retries.heard(next.get());
     }
@@ -56,9 +64,15 @@ public final class Clients {
 
   public void renewed(long client) {
     if (client != ownClient && client != 0) {
+      unheard.remove(client);
       leases.heard(client);
       retries.heard(client);
     }
+  }
+
+  /** Whether a client that had files open under the last master is yet to show itself alive. */
+  public boolean someMayBeDead() {
+    return !unheard.isEmpty();
   }
 
   public boolean areQuiet() {
@@ -80,6 +94,7 @@ public final class Clients {
             }
           });
       leases.forgetIfSilent(client);
+      unheard.remove(client);
     }
     for (long client : retries.tick()) {
       forgetAnswers(client);
