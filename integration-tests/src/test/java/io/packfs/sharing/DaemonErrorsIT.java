@@ -38,6 +38,12 @@ class DaemonErrorsIT {
   }
 
   @Test
+  void syncDoesNotVouchForAStoreWithNoVolume() throws Exception {
+    assertThat(refusal("sync", Machine.VOLUME)).contains("holds no volume", "fs.pack.store");
+    assertThat(store.root().resolve("volume")).doesNotExist();
+  }
+
+  @Test
   void aPortThatIsTakenIsNamed() throws Exception {
     try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"))) {
       String port = Integer.toString(taken.getLocalPort());

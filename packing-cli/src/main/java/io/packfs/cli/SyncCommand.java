@@ -26,7 +26,7 @@ final class SyncCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     LossReport losses;
-    try (PackClient client = Volumes.connect(volume.settings())) {
+    try (PackClient client = Volumes.connectToExisting(volume.settings())) {
       client.sync();
       losses = client.losses(accept);
       if (accept) {

@@ -11,8 +11,10 @@ import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
 import io.packfs.error.Trouble;
 import io.packfs.format.VolumeContext;
+import io.packfs.format.VolumeObject;
 import io.packfs.metrics.RequestCounts;
 import io.packfs.rpc.Transport;
+import io.packfs.store.ObjectStore;
 import io.packfs.store.Stores;
 import java.io.IOException;
 import java.util.List;
@@ -75,6 +77,14 @@ public final class Volumes {
             settings.get(Keys.STATE_DIR),
             settings.get(Keys.READ_ONLY));
     return OPENED.computeIfAbsent(key, unused -> new Volume()).connect(settings);
+  }
+
+  /** As {@link #connect}, but an empty store is an error: it may be a mistyped one. */
+  public static PackClient connectToExisting(Settings settings) throws IOException {
+    try (ObjectStore store = Stores.open(settings, ENV, new RequestCounts(), new Trouble())) {
+      VolumeObject.open(store);
+    }
+    return connect(settings);
   }
 
   /** Puts everything in the bucket and releases every volume. Later calls fail at once. */

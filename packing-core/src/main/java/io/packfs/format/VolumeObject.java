@@ -22,9 +22,7 @@ public final class VolumeObject {
         .orElseThrow(
             () ->
                 new PackException(
-                    Kind.MISCONFIGURED,
-                    store
-                        + " holds no volume, and a read-only client creates none. Check fs.pack.store."));
+                    Kind.MISCONFIGURED, store + " holds no volume. Check fs.pack.store."));
   }
 
   /** Reads the volume's identity, and first creates the volume if the store is empty. */
