@@ -103,7 +103,7 @@ final class MasterSearch {
           ThisProcess.asHolder(slot)
               .setClient(client)
               .setAddress(Addresses.advertised(volume.settings()))
-              .setPort(peers.listen(served))
+              .setPort(listen())
               .setPinned(role == Role.PINNED)
               .setTask(role == Role.TASK)
               .build();
@@ -116,13 +116,34 @@ final class MasterSearch {
     return new Route(self, host, host);
   }
 
+  private int listen() throws IOException {
+    try {
+      return peers.listen(served);
+    } catch (PackException e) {
+      // A host on this machine that exits keeps its fixed port for a moment after its release.
+      if (e.kind() == Kind.MISCONFIGURED && age().compareTo(WARN_AFTER) < 0) {
+        throw new PackException(Kind.NO_MASTER, String.valueOf(e.getMessage()), e);
+      }
+      throw e;
+    }
+  }
+
+  /** How long to wait before the next look. A search that goes on for days must cost little. */
+  Duration pause() {
+    return Duration.ofMillis(Math.max(200, Math.min(2000, age().toMillis() / 30)));
+  }
+
+  private Duration age() {
+    return Duration.ofNanos(env.monotonicNanos() - startNanos);
+  }
+
   private PackException unanswered(JournalEntry newest, PackException failure)
       throws PackException {
     if (!failure.callsForAnotherPeer()) {
       throw failure;
     }
     String what = journal + " is held by " + Journal.writerOf(newest) + ", which does not answer";
-    if (!warned && env.monotonicNanos() - startNanos > WARN_AFTER.toNanos()) {
+    if (!warned && age().compareTo(WARN_AFTER) > 0) {
       warned = true;
       LOG.warn(
           "{}. After {} s of silence, another process may take over.",

@@ -22,7 +22,6 @@ import org.slf4j.LoggerFactory;
 /** Who the master is, as this process sees it, and the moves that make it this process or not. */
 final class Mastership implements Closeable {
   private static final Logger LOG = LoggerFactory.getLogger(Mastership.class);
-  private static final Duration LOOK_EVERY = Duration.ofMillis(200);
   private static final Duration ASK_EVERY = Duration.ofSeconds(5);
 
   private final VolumeContext volume;
@@ -182,7 +181,7 @@ final class Mastership implements Closeable {
     try {
       return current.step();
     } catch (PackException e) {
-      nextLookNanos = env.monotonicNanos() + LOOK_EVERY.toNanos();
+      nextLookNanos = env.monotonicNanos() + current.pause().toNanos();
       if (e.callsForAnotherPeer()) {
         obstacle = e;
       }

@@ -122,7 +122,8 @@ public final class JournalWriter {
       ledger.seal();
       return JournalEntry.Kind.RELEASE;
     }
-    // Changes may still have a blob on its way, such as an empty file's, which would wake the master.
+    // Changes may still have a blob on its way, such as an empty file's, which would wake the
+    // master.
     boolean nothingPending = ledger.backlog.journaled() == ledger.backlog.newest();
     return nothingPending && ledger.tenure.tryToIdle()
         ? JournalEntry.Kind.IDLE

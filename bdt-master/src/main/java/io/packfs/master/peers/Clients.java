@@ -42,7 +42,9 @@ public final class Clients {
 
   /** Gives the last master's clients a full lease in which to find this one. */
   public void start() throws IOException {
-    UnsettledFiles.forEach(ledger, (file, row) -> {
+    UnsettledFiles.forEach(
+        ledger,
+        (file, row) -> {
           renewed(row.getClient());
           if (row.getClient() != ownClient && row.getClient() != 0) {
             unheard.add(row.getClient());
