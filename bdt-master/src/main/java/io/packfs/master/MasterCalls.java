@@ -86,7 +86,6 @@ final class MasterCalls implements Endpoint {
   private Reply change(Request request) throws IOException {
     clients.changed(request.getClient());
     while (true) {
-      boolean leasesInDoubt = clients.someMayBeDead();
       try {
         Reply reply = ledger.change(txn -> once(txn, request));
         if (request.hasExtend()) {
@@ -96,10 +95,9 @@ final class MasterCalls implements Endpoint {
       } catch (PackException e) {
         if (awaitsEarlierBytes(request, e)) {
           workers.hurry();
-        } else if (!(leasesInDoubt && request.hasAppend() && e.kind() == Kind.BEING_WRITTEN)) {
+        } else if (!awaitsLeaseEnd(request, e)) {
           return refuse(request, e);
         }
-        // An append outwaits a dead writer's lease, which short-lived hosts would never see end.
         env.sleep(RECHECK);
       }
     }
@@ -123,6 +121,13 @@ final class MasterCalls implements Endpoint {
     return failure.kind() == Kind.DATA_LOST
         && !request.hasAppend()
         && env.monotonicNanos() - workersBackByNanos < 0;
+  }
+
+  /** An append outwaits a dead writer's lease, which short-lived hosts would never see end. */
+  private boolean awaitsLeaseEnd(Request request, PackException failure) throws IOException {
+    return failure.kind() == Kind.BEING_WRITTEN
+        && request.hasAppend()
+        && !clients.hasLiveWriter(request.getAppend());
   }
 
   private Reply refuse(Request request, PackException refusal) throws IOException {

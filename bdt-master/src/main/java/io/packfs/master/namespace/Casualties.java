@@ -51,6 +51,14 @@ public final class Casualties {
     return files;
   }
 
+  /** The client that has this file open for writing, if any. */
+  public Optional<Long> writerOf(String path) throws IOException {
+    Node node = new Tree(txn).get(path);
+    return node.inode.getState() == Inode.State.OPEN
+        ? Optional.of(UnsettledFile.of(txn, node).row.getClient())
+        : Optional.empty();
+  }
+
   /** After an unclean takeover an open file is lost: its close may have been acknowledged. */
   public void orphan(long fileId) throws IOException {
     UnsettledFile file = UnsettledFile.find(txn, fileId);

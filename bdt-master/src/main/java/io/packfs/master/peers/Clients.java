@@ -72,9 +72,10 @@ public final class Clients {
     }
   }
 
-  /** Whether a client that had files open under the last master is yet to show itself alive. */
-  public boolean someMayBeDead() {
-    return !unheard.isEmpty();
+  /** Whether the file's writer, if it has one, has shown itself alive to this master. */
+  public boolean hasLiveWriter(String path) throws IOException {
+    return ledger.peek(
+        txn -> new Casualties(txn).writerOf(path).filter(id -> !unheard.contains(id)).isPresent());
   }
 
   public boolean areQuiet() {
