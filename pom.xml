@@ -20,9 +20,10 @@
   </licenses>
 
   <!--
-    mvn verify          everything
-    mvn verify -Dquick  without the formatter, the linter and Error Prone
-    mvn spotless:apply  formats the code
+    mvn verify            all checks, and all tests but those of the profiles below
+    mvn verify -Pengines  only the slow runs of real engines, which are tagged "engines"
+    mvn verify -Dquick    without the formatter, the linter and Error Prone
+    mvn spotless:apply    formats the code
 
     bin/packfs adds -Dlauncher to -Dquick: no tests, and none of their downloads.
   -->
@@ -34,6 +35,8 @@
     <module>packing-client</module>
     <module>packing-ufs</module>
     <module>packing-cli</module>
+    <module>engines/spark</module>
+    <module>engines/hadoop</module>
     <module>integration-tests</module>
     <module>benchmarks</module>
   </modules>
@@ -53,6 +56,7 @@
     <packfs.root>${maven.multiModuleProjectDirectory}</packfs.root>
     <packfs.jar>${packfs.root}/packing-ufs/target/packfs.jar</packfs.jar>
     <s3proxy.jar>${packfs.root}/packing-core/target/tools/s3proxy.jar</s3proxy.jar>
+    <excludedGroups>engines</excludedGroups>
   </properties>
 
   <dependencyManagement>
@@ -383,6 +387,31 @@
           <scope>test</scope>
         </dependency>
       </dependencies>
+    </profile>
+
+    <profile>
+      <id>engines</id>
+      <properties>
+        <excludedGroups/>
+      </properties>
+      <build>
+        <pluginManagement>
+          <plugins>
+            <plugin>
+              <artifactId>maven-surefire-plugin</artifactId>
+              <configuration>
+                <skipTests>true</skipTests>
+              </configuration>
+            </plugin>
+            <plugin>
+              <artifactId>maven-failsafe-plugin</artifactId>
+              <configuration>
+                <groups>engines</groups>
+              </configuration>
+            </plugin>
+          </plugins>
+        </pluginManagement>
+      </build>
     </profile>
 
     <!-- Runs the tests that need root, and no others. -->
