@@ -83,6 +83,21 @@ public final class Child {
     process.destroyForcibly().onExit().join();
   }
 
+  /** As {@link #kill}, and for every process under it too. All are hit before any is awaited. */
+  public void killWithDescendants() {
+    List<ProcessHandle> descendants = process.descendants().toList();
+    process.destroyForcibly();
+    descendants.forEach(ProcessHandle::destroyForcibly);
+    process.onExit().join();
+    // An orphan that nobody reaps counts as alive for ever, but no longer has a command.
+    await("the end of the processes under " + pid())
+        .dontCatchUncaughtExceptions()
+        .pollInSameThread()
+        .pollInterval(Duration.ofMillis(10))
+        .atMost(PATIENCE)
+        .until(() -> descendants.stream().allMatch(each -> each.info().command().isEmpty()));
+  }
+
   public void pause() throws IOException, InterruptedException {
     signal("STOP");
   }

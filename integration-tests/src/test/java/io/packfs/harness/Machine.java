@@ -19,7 +19,6 @@ public final class Machine {
   public static final String VOLUME = "pack://test";
 
   private static final Path ROOT = Path.of(System.getProperty("packfs.root"));
-  private static final String JAVA_HOME = System.getProperty("java.home");
 
   private final Path home;
   private final Map<String, String> settings = new HashMap<>();
@@ -62,23 +61,36 @@ public final class Machine {
 
   /** Starts {@code bin/packfs}, which replaces itself with the JVM, so signals reach that. */
   public Child launch(String... args) throws IOException {
-    return spawn(List.of(ROOT.resolve("bin/packfs").toString()), args);
+    return spawn(List.of(ROOT.resolve("bin/packfs").toString()), Map.of(), args);
   }
 
   /** Starts a class of the tests or of Hadoop, beside packfs.jar. */
   public Child start(Class<?> main, String... args) throws IOException {
-    String classPath =
-        String.join(
-            File.pathSeparator,
-            conf().toString(),
+    List<String> classPath =
+        List.of(
             System.getProperty("packfs.jar"),
             ROOT + "/packing-cli/target/packfs-cli.jar", // For its logging settings.
             ROOT + "/packing-cli/target/lib/*",
             ROOT + "/integration-tests/target/test-classes");
-    List<String> java = new ArrayList<>(List.of(JAVA_HOME + "/bin/java", "-Duser.home=" + home));
+    return start(new Jvm(Jvm.OWN_JAVA, classPath, List.of(), Map.of()), main.getName(), args);
+  }
+
+  /** Starts any Java program. It sees packfs.jar only if its class path says so. */
+  public Child start(Jvm jvm, String mainClass, String... args) throws IOException {
+    List<String> classPath = new ArrayList<>(List.of(conf().toString()));
+    classPath.addAll(jvm.classPath());
+    List<String> java = new ArrayList<>(List.of(jvm.javaHome() + "/bin/java"));
     java.addAll(jvmOptions());
-    java.addAll(List.of("-cp", classPath, main.getName()));
-    return spawn(java, args);
+    java.addAll(jvm.options());
+    java.addAll(List.of("-cp", String.join(File.pathSeparator, classPath), mainClass));
+    Map<String, String> environment = new HashMap<>(jvm.environment());
+    environment.putIfAbsent("JAVA_HOME", jvm.javaHome().toString());
+    return spawn(java, environment, args);
+  }
+
+  /** Starts lines of shell in the home directory. The first that fails ends them. */
+  public Child shell(String lines, Map<String, String> environment) throws IOException {
+    return spawn(List.of("sh", "-ec", lines), environment);
   }
 
   /** Starts a child that takes commands. It opens the volume for the first one. */
@@ -128,7 +140,8 @@ public final class Machine {
     return daemon;
   }
 
-  private Child spawn(List<String> program, String... args) throws IOException {
+  private Child spawn(List<String> program, Map<String, String> variables, String... args)
+      throws IOException {
     writeCoreSite();
     ProcessBuilder builder = new ProcessBuilder(new ArrayList<>(program)).directory(home.toFile());
     builder.command().addAll(List.of(args));
@@ -136,23 +149,25 @@ public final class Machine {
     // Nothing but the PATH is inherited, least of all the credentials of whoever runs the tests.
     environment.keySet().retainAll(List.of("PATH"));
     environment.put("HOME", home.toString());
-    environment.put("JAVA_HOME", JAVA_HOME);
+    environment.put("JAVA_HOME", Jvm.OWN_JAVA.toString());
     environment.put("HADOOP_CONF_DIR", conf().toString());
     environment.put("PACKFS_OPTS", String.join(" ", jvmOptions()));
     environment.put("LC_ALL", "C.UTF-8");
     environment.put("AWS_EC2_METADATA_DISABLED", "true");
+    environment.putAll(variables);
     Child child = new Child(builder, Files.createTempDirectory(home, "child"));
     children.add(child);
     return child;
   }
 
   /** Light on memory and CPU, with a temporary directory that takes what killed children leave. */
-  private List<String> jvmOptions() {
+  public List<String> jvmOptions() {
     return List.of(
         "-Xmx256m",
         "-XX:+UseSerialGC",
         "-XX:-UsePerfData",
         "-XX:TieredStopAtLevel=1",
+        "-Duser.home=" + home,
         "-Djava.io.tmpdir=" + home);
   }
 
@@ -167,7 +182,8 @@ public final class Machine {
     Files.move(draft, conf().resolve("core-site.xml"), StandardCopyOption.ATOMIC_MOVE);
   }
 
-  private Path conf() {
+  /** The directory of core-site.xml. */
+  public Path conf() {
     return home.resolve("conf");
   }
 }

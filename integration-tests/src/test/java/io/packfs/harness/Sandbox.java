@@ -29,7 +29,7 @@ public final class Sandbox implements BeforeEachCallback, AfterEachCallback {
   @Override
   public void afterEach(ExtensionContext context) throws IOException {
     List<Child> children = machines.stream().flatMap(each -> each.children().stream()).toList();
-    children.forEach(Child::kill);
+    children.forEach(Child::killWithDescendants);
     try {
       for (Store.OnS3 bucket : buckets) {
         Secrets.of(bucket).assertNoneWasPrinted(children);
