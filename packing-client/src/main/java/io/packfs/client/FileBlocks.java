@@ -58,6 +58,10 @@ final class FileBlocks {
     this.cache = cache;
   }
 
+  Extent extentAt(long position) throws IOException {
+    return extents.at(position);
+  }
+
   /** The block that holds a byte of the file. Follows bytes that have moved since the open. */
   CheckedBlock at(long position, Outlook outlook) throws IOException {
     Extent extent = extents.at(position);

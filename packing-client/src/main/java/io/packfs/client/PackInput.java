@@ -1,5 +1,7 @@
 package io.packfs.client;
 
+import io.packfs.blob.Checksums;
+import io.packfs.blob.Extent;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
 import java.io.EOFException;
@@ -8,6 +10,7 @@ import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +19,17 @@ import org.jspecify.annotations.Nullable;
  * the stream's position are for one thread at a time.
  */
 public final class PackInput extends InputStream {
+  /** Takes the CRC32Cs of consecutive runs of a file. */
+  public interface ChecksumSink {
+    void accept(int crc32c, int runBytes) throws IOException;
+  }
+
+  /** Reads parts of one stretch of the file, which is fetched as a whole. For one thread. */
+  public interface Stretch {
+    /** Fills the buffer, or throws. */
+    void read(long offset, ByteBuffer into) throws IOException;
+  }
+
   private final String path;
   private final long length;
   private final FileBlocks blocks;
@@ -106,6 +120,61 @@ public final class PackInput extends InputStream {
     return count;
   }
 
+  /** For reads in ascending order that end by {@code end}. Thread-safe, as positioned reads are. */
+  public Stretch stretchTo(long end) {
+    ReadCursor own = ReadCursor.planned(blocks, length, Math.min(end, length));
+    return (offset, into) -> {
+      checkOpen();
+      checkHolds(offset, into.remaining());
+      own.read(offset, into);
+    };
+  }
+
+  /** Throws {@link EOFException} unless the file has all these bytes. */
+  public void checkHolds(long offset, int count) throws EOFException {
+    if (offset < 0 || offset > length - count) {
+      throw new EOFException(
+          "Cannot read " + count + " bytes at " + offset + ": " + path + " has " + length);
+    }
+  }
+
+  /**
+   * Hands over the checksums of the bytes before {@code end}. They come from the extents: only a
+   * block that {@code end} cuts in two is read.
+   */
+  public void checksums(long end, ChecksumSink sink) throws IOException {
+    checkOpen();
+    long limit = Math.min(end, length);
+    for (long next = 0; next < limit; ) {
+      Extent extent = blocks.extentAt(next);
+      long intoExtent = next - extent.getFileOffset();
+      long index = intoExtent / Checksums.BLOCK_BYTES;
+      long blockStart = index * Checksums.BLOCK_BYTES;
+      long blockEnd = Math.min(blockStart + Checksums.BLOCK_BYTES, extent.getLength());
+      int runBytes = (int) Math.min(blockEnd - intoExtent, limit - next);
+      boolean whole = runBytes == blockEnd - blockStart;
+      sink.accept(
+          whole ? extent.getChecksums((int) index) : checksumByReading(next, runBytes), runBytes);
+      next += runBytes;
+    }
+  }
+
+  private int checksumByReading(long offset, int count) throws IOException {
+    ByteBuffer bytes = ByteBuffer.allocate(count);
+    stretchTo(offset + count).read(offset, bytes);
+    CRC32C crc = new CRC32C();
+    crc.update(bytes.flip());
+    return (int) crc.getValue();
+  }
+
+  /** Lets go of the blocks that the stream holds. Does nothing once it is closed. */
+  public synchronized void unbuffer() {
+    if (cursor != null) {
+      cursor = new ReadCursor(blocks, length);
+    }
+    spareCursor.set(null);
+  }
+
   @Override
   public long skip(long bytes) throws IOException {
     checkOpen();
@@ -121,7 +190,7 @@ public final class PackInput extends InputStream {
   }
 
   @Override
-  public void close() {
+  public synchronized void close() {
     cursor = null;
     spareCursor.set(null);
   }

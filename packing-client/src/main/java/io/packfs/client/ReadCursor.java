@@ -17,13 +17,27 @@ final class ReadCursor {
 
   private final FileBlocks blocks;
   private final long length;
+
+  /** Where the reader said that it will stop, or 0 if that must be guessed. */
+  private final long plannedEnd;
+
   private CheckedBlock block = CheckedBlock.NONE;
   private long runEnd;
   private long runBytes;
 
   ReadCursor(FileBlocks blocks, long length) {
+    this(blocks, length, 0);
+  }
+
+  private ReadCursor(FileBlocks blocks, long length, long plannedEnd) {
     this.blocks = blocks;
     this.length = length;
+    this.plannedEnd = plannedEnd;
+  }
+
+  /** A cursor that fetches up to {@code end} at once, and reads no further ahead. */
+  static ReadCursor planned(FileBlocks blocks, long length, long end) {
+    return new ReadCursor(blocks, length, end);
   }
 
   int read(long position) throws IOException {
@@ -69,6 +83,9 @@ final class ReadCursor {
 
   private FileBlocks.Outlook outlook(long end) {
     boolean small = length <= SMALL_FILE_BYTES;
+    if (plannedEnd > 0 && !small) {
+      return new FileBlocks.Outlook(Math.max(end, plannedEnd), false, 0);
+    }
     boolean fromStart = runBytes == runEnd;
     return new FileBlocks.Outlook(
         small ? length : end, small || fromStart || runBytes >= SCAN_BYTES, runBytes);

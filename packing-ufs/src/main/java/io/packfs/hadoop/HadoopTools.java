@@ -4,8 +4,15 @@ package io.packfs.hadoop;
 final class HadoopTools {
   private static final String SHELL = "org.apache.hadoop.fs.FsShell ";
   private static final String DISTCP = "org.apache.hadoop.tools.DistCp ";
+  private static final String DISTCP_PACKAGE = "org.apache.hadoop.tools.";
 
   private HadoopTools() {}
+
+  /** Whether distcp makes the present call. Its tasks run under any command, or in a library. */
+  static boolean distCpIsCalling() {
+    return StackWalker.getInstance()
+        .walk(frames -> frames.anyMatch(frame -> frame.getClassName().startsWith(DISTCP_PACKAGE)));
+  }
 
   /** Whether a script may drop its source once this process exits with status 0. */
   static boolean exitStatusVouchesForCopy() {

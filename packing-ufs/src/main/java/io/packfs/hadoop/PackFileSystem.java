@@ -4,6 +4,7 @@ import static org.apache.hadoop.util.functional.RemoteIterators.filteringRemoteI
 import static org.apache.hadoop.util.functional.RemoteIterators.mappingRemoteIterator;
 
 import io.packfs.client.PackClient;
+import io.packfs.client.PackInput;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
 import io.packfs.host.Volumes;
@@ -28,6 +29,7 @@ import org.apache.hadoop.fs.ContentSummary;
 import org.apache.hadoop.fs.CreateFlag;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.hadoop.fs.FileChecksum;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.FsStatus;
@@ -327,6 +329,20 @@ public final class PackFileSystem extends FileSystem {
   @Override
   public FSDataInputStream open(Path path, int bufferSize) throws IOException {
     return open(path);
+  }
+
+  @Override
+  public FileChecksum getFileChecksum(Path path, long length) throws IOException {
+    if (length < 0) {
+      throw new IllegalArgumentException("Negative length, " + length + ", for " + path);
+    }
+    String name = nameOf(path);
+    statistics.incrementReadOps(1);
+    try (PackInput file = client.open(name)) {
+      return FileChecksums.of(file, length, getConf());
+    } catch (PackException e) {
+      throw HdfsErrors.ofLookup(e, name);
+    }
   }
 
   // Changing the namespace
