@@ -23,6 +23,12 @@
       <artifactId>hadoop-common</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-hdfs-client</artifactId>
+      <version>${hadoop.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>
@@ -48,7 +54,8 @@
           <!-- What the commands load. All that PackFS itself needs is in packfs.jar. -->
           <includeScope>runtime</includeScope>
           <includeArtifactIds>
-            hadoop-common,hadoop-auth,hadoop-shaded-guava,hadoop-shaded-protobuf_3_25,
+            hadoop-common,hadoop-auth,hadoop-hdfs-client,
+            hadoop-shaded-guava,hadoop-shaded-protobuf_3_25,
             commons-beanutils,commons-cli,commons-codec,commons-collections4,commons-compress,
             commons-configuration2,commons-io,commons-lang3,commons-logging,commons-text,
             avro,dnsjava,jackson-annotations,jackson-core,jackson-databind,kerb-core,kerb-util,

@@ -11,13 +11,16 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Parses stores, directories and endpoints, so that two spellings of one place become equal. */
 final class Locations {
   private static final Pattern SCHEME = Pattern.compile("([A-Za-z][A-Za-z0-9+.-]*):(.*)");
   private static final Pattern BUCKET_AND_PREFIX = Pattern.compile("//([A-Za-z0-9][\\w.-]*)(/.*)?");
+  private static final Pattern AUTHORITY_AND_PATH = Pattern.compile("//([^/]+)(/.*)?");
   private static final Set<String> S3_SCHEMES = Set.of("s3", "s3a", "s3n");
-  private static final String STORE_FORMS = "Use file:///dir or s3://bucket/prefix";
+  private static final String STORE_FORMS =
+      "Use file:///dir, s3://bucket/prefix or hdfs://namenode/dir";
   private static final String USE_KEYS = "Set fs.pack.s3.access.key and fs.pack.s3.secret.key";
   private static final int HIGHEST_PORT = 65_535;
 
@@ -31,7 +34,7 @@ final class Locations {
     if (S3_SCHEMES.contains(uri.group(1).toLowerCase(Locale.ROOT))) {
       return s3Store(uri.group(2));
     }
-    throw new BadValue("has the unsupported scheme " + uri.group(1), STORE_FORMS);
+    return hadoopStore(uri.group(1).toLowerCase(Locale.ROOT), uri.group(2));
   }
 
   static Path directory(String text) throws BadValue {
@@ -119,13 +122,34 @@ final class Locations {
               "does not start with a bucket's name",
               "Use s3://bucket/prefix, and give a server's address in fs.pack.s3.endpoint");
     }
-    String typed = parts.group(2) == null ? "" : unescape(parts.group(2));
+    return remoteStore("s3", parts.group(1), parts.group(2));
+  }
+
+  private static URI hadoopStore(String scheme, String afterScheme) throws BadValue {
+    Matcher parts = AUTHORITY_AND_PATH.matcher(afterScheme);
+    // Without a host, two processes could take one name for different stores.
+    if (!parts.matches()) {
+      throw new BadValue("names no host", STORE_FORMS);
+    }
+    if (parts.group(1).matches(".*:.*@.*")) {
+      throw new BadValue("holds credentials", "Put them in Hadoop's configuration instead");
+    }
+    URI store = remoteStore(scheme, parts.group(1), parts.group(2));
+    if (store.getPath().isEmpty()) {
+      throw new BadValue("is the root directory", "Name a directory of its own");
+    }
+    return store;
+  }
+
+  private static URI remoteStore(String scheme, String authority, @Nullable String path)
+      throws BadValue {
+    String typed = path == null ? "" : unescape(path);
     String prefix = withoutTrailingSlashes(typed.replaceAll("/+", "/"));
     if (prefix.matches(".*/\\.\\.?(/.*)?")) {
       throw new BadValue("has . or .. in its prefix", "Spell the prefix out");
     }
     try {
-      return new URI("s3", parts.group(1), prefix, null, null);
+      return new URI(scheme, authority, prefix, null, null);
     } catch (URISyntaxException e) {
       throw new BadValue("is not a URI (" + e.getReason() + ")", STORE_FORMS);
     }

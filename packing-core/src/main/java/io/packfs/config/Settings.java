@@ -1,6 +1,7 @@
 package io.packfs.config;
 
 import io.packfs.error.PackException;
+import io.packfs.store.StoreOpener;
 import java.net.URI;
 import java.util.List;
 import java.util.Map;
@@ -13,10 +14,12 @@ import org.jspecify.annotations.Nullable;
 public final class Settings {
   private final String volume;
   private final Map<Setting<?>, Object> values;
+  private final @Nullable StoreOpener opener;
 
-  private Settings(String volume, Map<Setting<?>, Object> values) {
+  private Settings(String volume, Map<Setting<?>, Object> values, @Nullable StoreOpener opener) {
     this.volume = volume;
     this.values = values;
+    this.opener = opener;
   }
 
   /**
@@ -25,7 +28,16 @@ public final class Settings {
    * @throws PackException of kind {@code MISCONFIGURED}, with one line for each problem
    */
   public static Settings of(String volume, Map<String, String> properties) throws PackException {
-    return new Settings(volume, new SettingsReader(volume, properties).read());
+    return new Settings(volume, new SettingsReader(volume, properties).read(), null);
+  }
+
+  /** Equal settings, with a way to open a store that is neither a directory nor on S3. */
+  public Settings withOpener(StoreOpener opener) {
+    return new Settings(volume, values, opener);
+  }
+
+  public Optional<StoreOpener> opener() {
+    return Optional.ofNullable(opener);
   }
 
   /** Whether {@code key}, ours or S3A's, holds a credential. */
@@ -43,7 +55,7 @@ public final class Settings {
     return volume;
   }
 
-  /** Either {@code file:///dir} or {@code s3://bucket[/prefix]}, with no trailing slash. */
+  /** {@code file:///dir}, {@code s3://bucket[/prefix]} or a Hadoop URI, with no trailing slash. */
   public URI store() {
     return get(Keys.STORE);
   }

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.net.Inet4Address;
 import java.net.InetAddress;
 import java.net.NetworkInterface;
+import java.net.URI;
 import java.net.UnknownHostException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -63,8 +64,13 @@ public final class Addresses {
   }
 
   private static boolean isOnThisMachine(Settings settings) {
-    return settings.store().getScheme().equals("file")
-        || settings.find(Keys.S3_ENDPOINT).filter(LOOPBACK_ENDPOINT.asMatchPredicate()).isPresent();
+    URI store = settings.store();
+    Optional<String> server =
+        store.getScheme().equals("s3")
+            ? settings.find(Keys.S3_ENDPOINT)
+            : Optional.ofNullable(store.getAuthority());
+    return store.getScheme().equals("file")
+        || server.filter(LOOPBACK_ENDPOINT.asMatchPredicate()).isPresent();
   }
 
   private static Optional<String> ofContainer(Map<String, String> variables) {

@@ -9,7 +9,7 @@ import java.nio.ByteBuffer;
  * Reads a {@link Content} in large chunks. Content of the wrong length fails before its last chunk
  * is handed out, so it never becomes an object.
  */
-final class ContentReader implements Closeable {
+public final class ContentReader implements Closeable {
   /** Large enough to make system calls rare, and small enough to stay in a core's cache. */
   static final int CHUNK_BYTES = 256 * 1024;
 
@@ -18,14 +18,14 @@ final class ContentReader implements Closeable {
   private final byte[] chunk;
   private long position;
 
-  ContentReader(Content content) throws IOException {
+  public ContentReader(Content content) throws IOException {
     length = content.length();
     chunk = new byte[(int) Math.min(length, CHUNK_BYTES)];
     in = content.open();
   }
 
   /** The next chunk, which is valid until the next call, and empty at the end. */
-  ByteBuffer next() throws IOException {
+  public ByteBuffer next() throws IOException {
     int wanted = (int) Math.min(chunk.length, length - position);
     int read = wanted == 0 ? 0 : in.readNBytes(chunk, 0, wanted);
     position += read;

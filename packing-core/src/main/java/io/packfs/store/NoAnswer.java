@@ -3,10 +3,10 @@ package io.packfs.store;
 import java.io.IOException;
 
 /** As the cause of an {@code UNAVAILABLE} failure: nothing shows that the store is there at all. */
-final class NoAnswer extends IOException {
+public final class NoAnswer extends IOException {
   private static final long serialVersionUID = 1L;
 
-  NoAnswer(Throwable cause) {
+  public NoAnswer(Throwable cause) {
     super(cause);
   }
 }

@@ -4,19 +4,20 @@ import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
 
 /** The rules of {@link ObjectStore#get}, which all back ends share. */
-final class Ranges {
+public final class Ranges {
   private static final int LARGEST_ARRAY = Integer.MAX_VALUE - 8;
 
   private Ranges() {}
 
-  static void check(long offset, int length) {
+  public static void check(long offset, int length) {
     if (offset < 0 || length < ObjectStore.TO_END) {
       throw new IllegalArgumentException("Not a range: " + length + " bytes at " + offset);
     }
   }
 
   /** How many bytes a get returns from an object of {@code size} bytes. */
-  static int lengthWithin(String object, long size, long offset, int length) throws PackException {
+  public static int lengthWithin(String object, long size, long offset, int length)
+      throws PackException {
     long available = size - offset;
     if (available < Math.max(length, 0)) {
       throw endsEarly(object, offset, length);
@@ -28,7 +29,7 @@ final class Ranges {
     return length == ObjectStore.TO_END ? (int) available : length;
   }
 
-  static PackException endsEarly(String object, long offset, int length) {
+  public static PackException endsEarly(String object, long offset, int length) {
     return new PackException(
         Kind.DAMAGED,
         String.format(
@@ -36,7 +37,7 @@ final class Ranges {
             object, offset + Math.max(length, 0)));
   }
 
-  static PackException notFound(String object) {
+  public static PackException notFound(String object) {
     return new PackException(Kind.NOT_FOUND, object + " does not exist.");
   }
 }

@@ -3,6 +3,8 @@ package io.packfs.store;
 import io.packfs.config.Keys;
 import io.packfs.config.Settings;
 import io.packfs.env.Environment;
+import io.packfs.error.PackException;
+import io.packfs.error.PackException.Kind;
 import io.packfs.error.Trouble;
 import io.packfs.metrics.RequestCounts;
 import java.io.IOException;
@@ -21,12 +23,31 @@ public final class Stores {
   public static ObjectStore open(
       Settings settings, Environment env, RequestCounts counts, Trouble trouble)
       throws IOException {
-    ObjectStore backEnd =
-        settings.store().getScheme().equals("file")
-            ? new DirectoryStore(Path.of(settings.store()), env)
-            : S3Store.open(settings);
     return new RetryingStore(
-        new CountingStore(backEnd, counts), settings.get(Keys.TIMEOUT), env, trouble);
+        new CountingStore(backEnd(settings, env), counts),
+        settings.get(Keys.TIMEOUT),
+        env,
+        trouble);
+  }
+
+  private static ObjectStore backEnd(Settings settings, Environment env) throws IOException {
+    switch (settings.store().getScheme()) {
+      case "file":
+        return new DirectoryStore(Path.of(settings.store()), env);
+      case "s3":
+        return S3Store.open(settings);
+      default:
+        return settings.opener().orElseThrow(() -> needsHadoop(settings)).open(settings, env);
+    }
+  }
+
+  private static PackException needsHadoop(Settings settings) {
+    return new PackException(
+        Kind.MISCONFIGURED,
+        "The store "
+            + settings.store()
+            + " needs Hadoop's client, which PackFS does not use in this process. Set"
+            + " fs.pack.store to file:///dir or s3://bucket/prefix.");
   }
 
   /** A store in a directory, which neither retries nor counts. */

@@ -4,6 +4,7 @@ import io.packfs.config.Keys;
 import io.packfs.config.Settings;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
+import io.packfs.hadoop.store.FileSystemStore;
 import java.io.IOException;
 import java.net.URI;
 import java.util.List;
@@ -37,7 +38,7 @@ public final class HadoopSettings {
       properties.put(Keys.DURABILITY.key(volume), "strict");
     }
     addProvidedSecrets(volume, conf, properties);
-    return Settings.of(volume, properties);
+    return Settings.of(volume, properties).withOpener(FileSystemStore.opener(conf));
   }
 
   private static void addProvidedSecrets(

@@ -1,0 +1,119 @@
+package io.packfs.hadoop.store;
+
+import static java.util.Objects.requireNonNull;
+
+import io.packfs.error.PackException;
+import io.packfs.error.PackException.Kind;
+import io.packfs.store.NoAnswer;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.net.ConnectException;
+import java.net.NoRouteToHostException;
+import java.net.UnknownHostException;
+import java.time.Duration;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.apache.hadoop.fs.ParentNotDirectoryException;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.security.AccessControlException;
+
+/**
+ * Makes the calls to a file system, and gives each failure a kind. They run on other threads than
+ * their callers', because HDFS's client may swallow an interrupt, or wait for ever.
+ */
+final class Calls implements Closeable {
+  interface Action {
+    void run() throws IOException;
+  }
+
+  private final Path root;
+  private final Duration timeout;
+  private final ExecutorService threads = Executors.newCachedThreadPool(Calls::newThread);
+
+  Calls(Path root, Duration timeout) {
+    this.root = root;
+    this.timeout = timeout;
+  }
+
+  void run(Action action) throws IOException {
+    get(
+        () -> {
+          action.run();
+          return true;
+        });
+  }
+
+  <T> T get(Callable<T> call) throws IOException {
+    Future<T> result = start(call);
+    try {
+      return result.get(timeout.toNanos(), TimeUnit.NANOSECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException("Interrupted while using the store " + root);
+    } catch (TimeoutException e) {
+      throw failure(Kind.UNAVAILABLE, "it does not answer. Check its servers.", e);
+    } catch (ExecutionException e) {
+      throw explain(requireNonNull(e.getCause()));
+    } finally {
+      result.cancel(true);
+    }
+  }
+
+  /** For a call whose end nobody awaits. */
+  <T> Future<T> start(Callable<T> call) throws PackException {
+    try {
+      return threads.submit(call);
+    } catch (RejectedExecutionException e) {
+      throw new PackException(Kind.CLOSED, "The store " + root + " is closed.", e);
+    }
+  }
+
+  @Override
+  public void close() {
+    threads.shutdown();
+  }
+
+  private PackException explain(Throwable cause) {
+    if (cause instanceof PackException) {
+      return ((PackException) cause).again();
+    }
+    // A server's message goes on with its stack trace.
+    String reason = cause.toString().lines().findFirst().orElse("");
+    if (cause instanceof AccessControlException) {
+      String remedy = ". Give this user access, or set fs.pack.store to another directory.";
+      return failure(Kind.ACCESS_DENIED, reason + remedy, cause);
+    }
+    if (cause instanceof ParentNotDirectoryException) {
+      String remedy = ". Move that file, or set fs.pack.store to a directory.";
+      return failure(Kind.MISCONFIGURED, reason + remedy, cause);
+    }
+    if (!(cause instanceof IOException)) {
+      String remedy = ". Check fs.pack.store, and that file system's jars and settings.";
+      return failure(Kind.MISCONFIGURED, reason + remedy, cause);
+    }
+    if (cause instanceof ConnectException
+        || cause instanceof NoRouteToHostException
+        || cause instanceof UnknownHostException) {
+      String remedy = ". Check fs.pack.store, and that its server runs.";
+      return failure(Kind.UNAVAILABLE, reason + remedy, new NoAnswer(cause));
+    }
+    return failure(Kind.UNAVAILABLE, reason + ". Check its servers and its quota.", cause);
+  }
+
+  private PackException failure(Kind kind, String text, Throwable cause) {
+    return new PackException(kind, "Cannot use the store " + root + ": " + text, cause);
+  }
+
+  private static Thread newThread(Runnable task) {
+    Thread thread = new Thread(task, "packfs-store");
+    thread.setDaemon(true);
+    return thread;
+  }
+}

@@ -1,0 +1,179 @@
+package io.packfs.hadoop.store;
+
+import io.packfs.config.Keys;
+import io.packfs.config.Settings;
+import io.packfs.env.Environment;
+import io.packfs.error.PackException;
+import io.packfs.error.PackException.Kind;
+import io.packfs.store.Content;
+import io.packfs.store.ObjectStore;
+import io.packfs.store.Ranges;
+import io.packfs.store.StoreOpener;
+import io.packfs.store.StoredObject;
+import java.io.EOFException;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.net.URI;
+import java.util.List;
+import java.util.Optional;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.util.ReflectionUtils;
+
+/** Objects as files under a directory. A put writes and syncs a draft, then gives it its name. */
+public final class FileSystemStore implements ObjectStore {
+  private final FileSystem fs;
+  private final Path root;
+  private final Calls calls;
+  private final Drafts drafts;
+  private volatile boolean fit;
+
+  private FileSystemStore(FileSystem fs, Settings settings, Environment env) {
+    this.fs = fs;
+    this.root = new Path(settings.store());
+    this.calls = new Calls(root, settings.get(Keys.TIMEOUT));
+    this.drafts = new Drafts(fs, root, calls, env);
+    this.fit = Fitness.isKnownFit(settings.store());
+  }
+
+  /** Opens stores with this configuration. */
+  public static StoreOpener opener(Configuration conf) {
+    return (settings, env) -> {
+      Fitness.refuseKnownUnfit(settings.store());
+      return new FileSystemStore(connect(settings.store(), new Configuration(conf)), settings, env);
+    };
+  }
+
+  /** Hadoop closes even the instances of {@code newInstance} at exit, before the last flush. */
+  private static FileSystem connect(URI store, Configuration conf) throws PackException {
+    try {
+      FileSystem fs =
+          ReflectionUtils.newInstance(FileSystem.getFileSystemClass(store.getScheme(), conf), conf);
+      fs.initialize(store, conf);
+      return fs;
+    } catch (IOException | RuntimeException e) {
+      throw new PackException(
+          Kind.MISCONFIGURED,
+          "Cannot open the store "
+              + store
+              + ": "
+              + e.getMessage()
+              + ". Check fs.pack.store, and that this process has that file system's jars and"
+              + " settings.",
+          e);
+    }
+  }
+
+  @Override
+  public void put(String key, Content content) throws IOException {
+    store(fileOf(key), content, /* overwrite= */ true);
+  }
+
+  @Override
+  public boolean putIfAbsent(String key, Content content) throws IOException {
+    return store(fileOf(key), content, /* overwrite= */ false);
+  }
+
+  @Override
+  public byte[] get(String key, long offset, int length) throws IOException {
+    Ranges.check(offset, length);
+    Path file = fileOf(key);
+    return calls.get(() -> read(file, offset, length));
+  }
+
+  @Override
+  public List<StoredObject> list(String prefix, String after) throws IOException {
+    Path directory = prefix.isEmpty() ? root : fileOf(prefix);
+    return calls.get(() -> Listing.page(fs, directory, prefix, after));
+  }
+
+  @Override
+  public void delete(String key) throws IOException {
+    Path file = fileOf(key);
+    calls.run(
+        () -> {
+          if (find(file).isPresent() && !fs.delete(file, false) && find(file).isPresent()) {
+            throw new IOException(file + " was not deleted");
+          }
+        });
+  }
+
+  @Override
+  public Optional<StoredObject> stat(String key) throws IOException {
+    Path file = fileOf(key);
+    return calls.get(() -> find(file)).map(status -> new StoredObject(key, status.getLen()));
+  }
+
+  @Override
+  public void close() throws IOException {
+    try (calls) {
+      calls.run(fs::close);
+    }
+  }
+
+  @Override
+  public String toString() {
+    return root.toString();
+  }
+
+  private Path fileOf(String key) {
+    Path file = new Path(root + "/" + key);
+    if (!file.toString().startsWith(root + "/") || key.startsWith(Drafts.DIRECTORY)) {
+      throw new IllegalArgumentException("Not a key: " + key);
+    }
+    return file;
+  }
+
+  private boolean store(Path file, Content content, boolean overwrite) throws IOException {
+    if (!fit) {
+      Fitness.probe(root.toUri(), drafts);
+      fit = true;
+    }
+    try (Draft draft = drafts.next()) {
+      draft.write(content);
+      if (draft.publishIfAbsent(file)) {
+        return true;
+      }
+      if (overwrite) {
+        draft.replace(file);
+      }
+      return overwrite;
+    }
+  }
+
+  private byte[] read(Path file, long offset, int length) throws IOException {
+    String object = file.toString();
+    try {
+      // A range with bytes in it checks the size by itself, which saves a call.
+      int count = length > 0 ? length : Ranges.lengthWithin(object, size(file), offset, length);
+      byte[] bytes = new byte[count];
+      if (count > 0) {
+        try (FSDataInputStream in = fs.open(file)) {
+          in.readFully(offset, bytes);
+        }
+      }
+      return bytes;
+    } catch (FileNotFoundException e) {
+      throw Ranges.notFound(object);
+    } catch (EOFException e) {
+      // A broken connection throws the same.
+      Ranges.lengthWithin(object, size(file), offset, length);
+      throw e;
+    }
+  }
+
+  private long size(Path file) throws IOException {
+    return find(file).orElseThrow(() -> Ranges.notFound(file.toString())).getLen();
+  }
+
+  private Optional<FileStatus> find(Path file) throws IOException {
+    try {
+      return Optional.of(fs.getFileStatus(file)).filter(FileStatus::isFile);
+    } catch (FileNotFoundException e) {
+      return Optional.empty();
+    }
+  }
+}
