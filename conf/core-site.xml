@@ -45,6 +45,10 @@
        close, hflush and namespace change waits for the bucket. -->
   <!-- <property><name>fs.pack.durability</name><value>buffered</value></property> -->
 
+  <!-- The paths that make a call a commit, or none. Each matches whole names at the end of a
+       path; * is any text and # is digits. The durability page explains them. -->
+  <!-- <property><name>fs.pack.commit.patterns</name><value>staging:_temporary, staging:.spark-staging-*, staging:.hive-staging*, marker:_SUCCESS, log:_delta_log/#.json, log:_delta_log/*commits/#.*.json, log:*.metadata.json, log:*.metadata.json.gz, log:offsets/#, log:commits/#, log:_spark_metadata/#, log:_spark_metadata/#.compact, log:chk-#/_metadata, log:savepoint-*/_metadata, draft:._WIP_*</value></property> -->
+
   <!-- The largest blob. From 64k to 5g. -->
   <!-- <property><name>fs.pack.blob.size</name><value>1g</value></property> -->
 

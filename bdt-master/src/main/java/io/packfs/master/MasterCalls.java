@@ -10,8 +10,10 @@ import io.packfs.master.journal.Ledger;
 import io.packfs.master.namespace.Answers;
 import io.packfs.master.namespace.Changes;
 import io.packfs.master.namespace.Reads;
+import io.packfs.master.namespace.Splices;
 import io.packfs.master.namespace.Transaction;
 import io.packfs.master.peers.Clients;
+import io.packfs.master.peers.CommitCheck;
 import io.packfs.master.peers.LossRecord;
 import io.packfs.master.peers.Workers;
 import io.packfs.protocol.Endpoint;
@@ -61,6 +63,8 @@ final class MasterCalls implements Endpoint {
       case BARRIER:
         ledger.barrier();
         return reply.setLosses(losses.refresh()).build();
+      case COMMIT:
+        return reply.setLosses(new CommitCheck(ledger, losses).pass(request.getCommit())).build();
       case LOSSES:
         return reply.setLossReport(losses.report(request.getLosses().getAccept())).build();
       case HEARTBEAT:
@@ -70,7 +74,7 @@ final class MasterCalls implements Endpoint {
         return reply.setWorkers(workers.list()).build();
       case PING:
         ledger.ping();
-        return reply.build();
+        return reply.setLosses(losses.recent()).build();
       case RENEW:
         clients.renewed(request.getClient());
         ledger.ping();
@@ -92,6 +96,8 @@ final class MasterCalls implements Endpoint {
           workers.holdsChunks(request.getExtend().getExtent().getBuffered().getWorker());
         }
         return reply;
+      } catch (Splices.StillBuffered e) {
+        ledger.barrier();
       } catch (PackException e) {
         if (awaitsEarlierBytes(request, e)) {
           workers.hurry();
@@ -119,7 +125,7 @@ final class MasterCalls implements Endpoint {
   /** Soon after a takeover, a file's missing bytes may be in a worker that has yet to push them. */
   private boolean awaitsEarlierBytes(Request request, PackException failure) {
     return failure.kind() == Kind.DATA_LOST
-        && !request.hasAppend()
+        && (request.hasExtend() || request.hasExtendWithSlice() || request.hasMarkSynced())
         && env.monotonicNanos() - workersBackByNanos < 0;
   }
 

@@ -28,6 +28,7 @@ public final class Connection {
   private static final int FOOTER_ROOM_BYTES = 32 * 1024;
 
   final LossGuard guard;
+  final Commits commits;
   final MasterService master;
   final WorkerService worker;
   final FileReaders readers;
@@ -51,7 +52,8 @@ public final class Connection {
       RequestCounts requests) {
     this.env = volume.env();
     this.guard = new LossGuard(endpoint, volume.store().toString());
-    Stub stub = new Stub(guard, client);
+    this.commits = new Commits(guard, volume.settings().get(Keys.COMMIT_PATTERNS), client);
+    Stub stub = new Stub(commits, client);
     this.master = stub;
     this.worker = stub;
     this.readers = new FileReaders(master, worker, volume.store(), cache, volume.env());
@@ -67,6 +69,11 @@ public final class Connection {
     chunkBytes = (int) Math.min(LARGEST_CHUNK_BYTES, Math.min(blobBodyBytes, spoolShare));
   }
 
+  /** Commits fail after any loss that is later than this mark. */
+  public void joinedAt(long lossMark) {
+    commits.joinedAt(lossMark);
+  }
+
   PackOutput opened(PackOutput output) {
     outputs.add(output);
     return output;
@@ -77,10 +84,10 @@ public final class Connection {
   }
 
   /** An interrupted thread cannot call another process, yet its file must not stay open. */
-  void abandonInBackground(Write write) {
+  void endInBackground(Write write, Environment.Work endWrite) {
     env.startWork(
         "packfs-abandon",
-        () -> master.abandon(write),
+        endWrite,
         failure -> LOG.debug("{} stays open until its lease ends", write.getPath(), failure));
   }
 

@@ -34,7 +34,7 @@ final class LossGuard implements Endpoint {
 
   @Override
   public Reply call(Request request) throws IOException {
-    if (request.hasBarrier()) {
+    if (Requests.isBarrier(request)) {
       return barrier(request);
     }
     Reply reply = volume.call(request);

@@ -1,9 +1,11 @@
 package io.packfs.client;
 
+import com.google.protobuf.ByteString;
 import io.packfs.config.Durability;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
 import io.packfs.metrics.RequestCounts;
+import io.packfs.protocol.Concat;
 import io.packfs.protocol.Create;
 import io.packfs.protocol.Inode;
 import io.packfs.protocol.Listing;
@@ -12,8 +14,11 @@ import io.packfs.protocol.MakeDirectory;
 import io.packfs.protocol.MasterService;
 import io.packfs.protocol.Rename;
 import io.packfs.protocol.SetAttributes;
+import io.packfs.protocol.SetExtendedAttribute;
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** One user's handle on a volume. Paths are absolute. Thread-safe. */
@@ -45,7 +50,13 @@ public final class PackClient implements Closeable {
   }
 
   public PackInput open(String path) throws IOException {
-    return connection.readers.open(path, status(path));
+    return open(path, status(path));
+  }
+
+  /** Opens a file as it was when its status was {@code known}, with no call to the master. */
+  public PackInput open(String path, Inode known) throws IOException {
+    master();
+    return connection.readers.open(path, known);
   }
 
   public PackOutput create(Create request) throws IOException {
@@ -58,17 +69,34 @@ public final class PackClient implements Closeable {
     return connection.opened(new PackOutput(this, connection, master().append(path)));
   }
 
+  /** Shortens a closed file. A barrier comes first if the bytes to cut are still buffered. */
+  public void truncate(String path, long length) throws IOException {
+    Truncation.run(master(), connection.readers, path, length);
+    changed();
+  }
+
+  /** Appends closed files to another and deletes them, in one step that copies no bytes. */
+  public void concat(String target, List<String> sources) throws IOException {
+    master().concat(Concat.newBuilder().setTarget(target).addAllSources(sources).build());
+    changed();
+  }
+
   public void makeDirectory(MakeDirectory request) throws IOException {
+    wrote = true;
     master().makeDirectory(request);
     changed();
   }
 
   public void rename(Rename request) throws IOException {
+    wrote = true;
     master().rename(request);
-    changed();
+    if (connection.commits.committedBy(request).isEmpty()) {
+      changed();
+    }
   }
 
   public boolean delete(String path, boolean recursive) throws IOException {
+    wrote = true;
     boolean deleted = master().delete(path, recursive);
     changed();
     return deleted;
@@ -76,6 +104,15 @@ public final class PackClient implements Closeable {
 
   public void setAttributes(SetAttributes request) throws IOException {
     master().setAttributes(request);
+    changed();
+  }
+
+  public Map<String, ByteString> extendedAttributes(String path) throws IOException {
+    return master().extendedAttributes(path).getValuesMap();
+  }
+
+  public void setExtendedAttribute(SetExtendedAttribute request) throws IOException {
+    master().setExtendedAttribute(request);
     changed();
   }
 

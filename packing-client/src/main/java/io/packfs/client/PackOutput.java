@@ -4,6 +4,7 @@ import com.google.protobuf.ByteString;
 import io.packfs.blob.Checksums;
 import io.packfs.blob.Chunk;
 import io.packfs.blob.Write;
+import io.packfs.env.Environment;
 import io.packfs.env.Errand;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
@@ -14,6 +15,7 @@ import java.io.OutputStream;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,10 +24,6 @@ import org.jspecify.annotations.Nullable;
  * later call on the stream throws.
  */
 public final class PackOutput extends OutputStream {
-  private interface Step {
-    void run() throws IOException;
-  }
-
   private final PackClient client;
   private final Connection connection;
   private final Write write;
@@ -85,11 +83,7 @@ public final class PackOutput extends OutputStream {
   /** Returns once the bytes so far, and all else that was acknowledged, are in the bucket. */
   public synchronized void hsync() throws IOException {
     checkOpen();
-    orFail(
-        () -> {
-          flush(false);
-          connection.master.markSynced(write, handedOn);
-        });
+    orFail(() -> flush(true));
     client.sync();
   }
 
@@ -98,26 +92,48 @@ public final class PackOutput extends OutputStream {
     if (closed) {
       return;
     }
+    Optional<String> committed = connection.commits.committedBy(write.getPath());
     try {
       checkOpen();
-      orFail(() -> flush(true));
+      if (committed.isPresent()) {
+        checkCommit(committed.get());
+      }
+      orFail(
+          () -> {
+            handOn(true);
+            reportSlices(true);
+          });
     } finally {
       closed = true;
       connection.closed(this);
     }
-    client.changed();
+    if (committed.isPresent()) {
+      client.sync();
+    } else {
+      client.changed();
+    }
+  }
+
+  /** A commit that fails takes its file with it: others would read that as success. */
+  private void checkCommit(String committed) throws IOException {
+    try {
+      connection.commits.check(committed);
+    } catch (IOException e) {
+      fail(e, () -> connection.master.discard(write));
+      throw e;
+    }
   }
 
   boolean belongsTo(PackClient owner) {
     return client.equals(owner);
   }
 
-  private void flush(boolean endsFile) throws IOException {
-    if (endsFile || buffer.size() > 0) {
-      handOn(endsFile);
+  private void flush(boolean synced) throws IOException {
+    if (buffer.size() > 0) {
+      handOn(false);
     }
     reportSlices(true);
-    if (!endsFile && client.isStrict()) {
+    if (synced || client.isStrict()) {
       connection.master.markSynced(write, handedOn);
     }
   }
@@ -156,7 +172,7 @@ public final class PackOutput extends OutputStream {
     }
   }
 
-  private void orFail(Step step) throws IOException {
+  private void orFail(Environment.Work step) throws IOException {
     try {
       step.run();
     } catch (IOException | RuntimeException e) {
@@ -166,14 +182,18 @@ public final class PackOutput extends OutputStream {
   }
 
   private void fail(Exception cause) {
+    fail(cause, () -> connection.master.abandon(write));
+  }
+
+  private void fail(Exception cause, Environment.Work endWrite) {
     failure = cause;
     connection.memory.release(buffer.reserved());
     buffer = new WriteBuffer(connection.memory);
     connection.closed(this);
     try {
-      connection.master.abandon(write);
+      endWrite.run();
     } catch (InterruptedIOException e) {
-      connection.abandonInBackground(write);
+      connection.endInBackground(write, endWrite);
     } catch (IOException e) {
       cause.addSuppressed(e);
     }

@@ -10,8 +10,8 @@ interface Member extends Endpoint, Closeable {
   /** The id under which this process writes. */
   long client();
 
-  /** Returns once calls can be answered. */
-  void join(BooleanSupplier hasOpenFiles) throws IOException;
+  /** Returns once calls can be answered, with the mark of the volume's latest loss. */
+  long join(BooleanSupplier hasOpenFiles) throws IOException;
 
   /** Gives up whatever this process does for the volume's other users. */
   void leave() throws IOException;

@@ -61,14 +61,16 @@ final class Node implements Member {
   }
 
   @Override
-  public void join(BooleanSupplier hasOpenFiles) throws IOException {
+  public long join(BooleanSupplier hasOpenFiles) throws IOException {
     // However short the timeout, a dead master must be outwaited once.
     Duration limit = volume.settings().get(Keys.TIMEOUT);
-    router.call(
-        request().setPing(NOTHING).build(),
-        role == Role.NEVER ? limit : limit.plus(Contender.SILENCE));
+    Reply first =
+        router.call(
+            request().setPing(NOTHING).build(),
+            role == Role.NEVER ? limit : limit.plus(Contender.SILENCE));
     pushLeftovers();
     startUpkeep(hasOpenFiles);
+    return first.getLosses().getLatest();
   }
 
   /** A daemon does not {@link #join}, yet must push what dead processes left on its machine. */

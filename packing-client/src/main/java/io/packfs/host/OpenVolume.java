@@ -44,7 +44,7 @@ final class OpenVolume {
       opened = member;
       Connection connection =
           new Connection(volume, member, member.client(), cache, memory, requests);
-      member.join(connection::hasOpenOutputs);
+      connection.joinedAt(member.join(connection::hasOpenOutputs));
       return new OpenVolume(member, connection);
     } catch (IOException | RuntimeException e) {
       try (Closeable closing = opened) {

@@ -38,8 +38,9 @@ final class Reader implements Member {
   }
 
   @Override
-  public void join(BooleanSupplier hasOpenFiles) throws IOException {
+  public long join(BooleanSupplier hasOpenFiles) throws IOException {
     replica.follow();
+    return 0;
   }
 
   @Override

@@ -76,6 +76,20 @@ public final class Keys {
           "With `buffered`, a close returns once the file is in the local spool. With `strict`,"
               + " every close, `hflush` and namespace change waits for the bucket.");
 
+  public static final Setting<CommitPatterns> COMMIT_PATTERNS =
+      declare(
+          "commit.patterns",
+          CommitPatterns.class,
+          CommitPatterns::parse,
+          "staging:_temporary, staging:.spark-staging-*, staging:.hive-staging*, marker:_SUCCESS,"
+              + " log:_delta_log/#.json, log:_delta_log/*commits/#.*.json,"
+              + " log:*.metadata.json, log:*.metadata.json.gz,"
+              + " log:offsets/#, log:commits/#, log:_spark_metadata/#,"
+              + " log:_spark_metadata/#.compact, log:chk-#/_metadata,"
+              + " log:savepoint-*/_metadata, draft:._WIP_*",
+          "The paths that make a call a commit, or `none`. Each matches whole names at the end of a"
+              + " path; `*` is any text and `#` is digits. The durability page explains them.");
+
   public static final Setting<Long> BLOB_SIZE =
       size("blob.size", "1g", "64k", "5g", "The largest blob.");
 

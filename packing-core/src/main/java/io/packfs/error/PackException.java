@@ -18,6 +18,8 @@ public final class PackException extends IOException {
     IS_DIRECTORY,
     /** A malformed path, or a rename that no tree allows. */
     INVALID_PATH,
+    /** A length, name or value that the call cannot take. */
+    INVALID_ARGUMENT,
     /** Another stream has the file open for writing. */
     BEING_WRITTEN,
     /** The file was replaced or deleted under its writer. */

@@ -37,6 +37,15 @@ public interface MasterService {
   /** Ends a write that failed. As on HDFS, the file ends at its last acknowledged byte. */
   void abandon(Write write) throws IOException;
 
+  /** As {@link #abandon}, but a file that this write created is deleted. */
+  void discard(Write write) throws IOException;
+
+  /** Returns false, and changes nothing, if the file is not as the request describes it. */
+  boolean truncate(Truncate request) throws IOException;
+
+  /** Moves the sources' bytes to the end of the target, and deletes the sources. */
+  void concat(Concat request) throws IOException;
+
   void makeDirectory(MakeDirectory request) throws IOException;
 
   void rename(Rename request) throws IOException;
@@ -45,6 +54,10 @@ public interface MasterService {
   boolean delete(String path, boolean recursive) throws IOException;
 
   void setAttributes(SetAttributes request) throws IOException;
+
+  ExtendedAttributes extendedAttributes(String path) throws IOException;
+
+  void setExtendedAttribute(SetExtendedAttribute request) throws IOException;
 
   /** Returns once everything acknowledged before the call is in the bucket. */
   void barrier() throws IOException;

@@ -20,6 +20,10 @@ public final class Requests {
           CallCase.RENAME,
           CallCase.DELETE,
           CallCase.SET_ATTRIBUTES,
+          CallCase.SET_EXTENDED_ATTRIBUTE,
+          CallCase.TRUNCATE,
+          CallCase.CONCAT,
+          CallCase.DISCARD,
           CallCase.WRITE);
   private static final Set<CallCase> FOR_WORKERS =
       EnumSet.of(CallCase.WRITE, CallCase.READ, CallCase.LOCATE);
@@ -28,6 +32,10 @@ public final class Requests {
 
   public static boolean isChange(Request request) {
     return CHANGES.contains(request.getCallCase());
+  }
+
+  public static boolean isBarrier(Request request) {
+    return request.hasBarrier() || request.hasCommit();
   }
 
   public static boolean isForWorker(Request request) {

@@ -69,6 +69,21 @@ public final class Stub implements MasterService, WorkerService {
   }
 
   @Override
+  public void discard(Write write) throws IOException {
+    send(request().setDiscard(write));
+  }
+
+  @Override
+  public boolean truncate(Truncate truncate) throws IOException {
+    return send(request().setTruncate(truncate)).getDone();
+  }
+
+  @Override
+  public void concat(Concat concat) throws IOException {
+    send(request().setConcat(concat));
+  }
+
+  @Override
   public void makeDirectory(MakeDirectory directory) throws IOException {
     send(request().setMakeDirectory(directory));
   }
@@ -87,6 +102,16 @@ public final class Stub implements MasterService, WorkerService {
   @Override
   public void setAttributes(SetAttributes attributes) throws IOException {
     send(request().setSetAttributes(attributes));
+  }
+
+  @Override
+  public ExtendedAttributes extendedAttributes(String path) throws IOException {
+    return send(request().setExtendedAttributes(path)).getExtendedAttributes();
+  }
+
+  @Override
+  public void setExtendedAttribute(SetExtendedAttribute attribute) throws IOException {
+    send(request().setSetExtendedAttribute(attribute));
   }
 
   @Override

@@ -56,7 +56,7 @@ public final class Replica implements Endpoint, Closeable {
 
   @Override
   public Reply call(Request request) throws IOException {
-    if (Requests.isChange(request) || request.hasBarrier() || request.hasLosses()) {
+    if (Requests.isChange(request) || Requests.isBarrier(request) || request.hasLosses()) {
       throw new PackException(
           Kind.ACCESS_DENIED, volume.store() + " is open read-only: unset fs.pack.read.only");
     }

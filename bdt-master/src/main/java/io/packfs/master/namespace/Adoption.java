@@ -31,6 +31,7 @@ public final class Adoption {
 
   /** Adopts a chunk whose extent names its blob. */
   public void adopt(Chunk chunk) throws IOException {
+    new Casualties(txn).noteFound(chunk);
     if (fellInGap(chunk.getWrite().getId())) {
       new LostAndFound(txn).adopt(chunk);
       return;

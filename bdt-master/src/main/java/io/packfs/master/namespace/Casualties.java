@@ -1,6 +1,8 @@
 package io.packfs.master.namespace;
 
+import io.packfs.blob.Chunk;
 import io.packfs.format.AwaitedChunk;
+import io.packfs.format.Quantity;
 import io.packfs.format.Unsettled;
 import io.packfs.format.Unsettled.Phase;
 import io.packfs.protocol.Inode;
@@ -40,6 +42,24 @@ public final class Casualties {
     if (marks().getAccepted() < mark) {
       txn.put(MARKS, marks().toBuilder().setAccepted(mark).build());
     }
+  }
+
+  /** A lost chunk stays on record, whatever becomes of its file, until a blob brings it. */
+  void noteFound(Chunk chunk) throws IOException {
+    Key key = Key.of(Rows.MISSING, chunk.getWrite().getId(), chunk.getExtent().getFileOffset());
+    if (chunk.getExtent().getLength() > 0 && txn.get(key, Quantity.parser()) != null) {
+      txn.delete(key);
+    }
+  }
+
+  /** Some chunks that are still lost, from a key on, with the marks of their losses. */
+  public NavigableMap<Key, Long> missingChunks(Key from) throws IOException {
+    Key prefix = Key.of(Rows.MISSING);
+    NavigableMap<Key, Long> chunks = new TreeMap<>();
+    for (Row row : txn.scan(prefix, from.compareTo(prefix) > 0 ? from : prefix, PAGE)) {
+      chunks.put(row.key(), Quantity.parseFrom(row.value()).getValue());
+    }
+    return chunks;
   }
 
   /** Some files, after {@code afterId}, that may still get bytes. */
@@ -99,9 +119,13 @@ public final class Casualties {
    * @param recentRows the rows that changed since the last journal entry, so all of these files'
    */
   public void markLost(List<AwaitedChunk> chunks, List<Row> recentRows) throws IOException {
-    txn.put(MARKS, marks().toBuilder().setLatest(txn.newId()).build());
+    long mark = txn.newId();
+    txn.put(MARKS, marks().toBuilder().setLatest(mark).build());
     Map<Long, Integer> missing = new HashMap<>();
-    chunks.forEach(chunk -> missing.merge(chunk.getFileId(), 1, Integer::sum));
+    for (AwaitedChunk chunk : chunks) {
+      missing.merge(chunk.getFileId(), 1, Integer::sum);
+      txn.put(Key.of(Rows.MISSING, chunk.getWriteId(), chunk.getFileOffset()), Rows.quantity(mark));
+    }
     for (Row row : recentRows) {
       if (row.isDeleted() || row.key().kind() != Rows.ENTRY) {
         continue;

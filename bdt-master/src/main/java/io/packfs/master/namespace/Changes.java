@@ -17,7 +17,8 @@ public final class Changes {
     Writes writes = new Writes(txn, request.getClient());
     switch (request.getCallCase()) {
       case CREATE:
-        return reply.setWrite(writes.create(request.getCreate()));
+        reply.setWrite(writes.create(request.getCreate()));
+        return reply.setDirectoriesMade(writes.directoriesMade());
       case APPEND:
         return reply.setWrite(writes.append(request.getAppend()));
       case EXTEND:
@@ -35,16 +36,28 @@ public final class Changes {
         writes.abandon(request.getAbandon());
         return reply;
       case MAKE_DIRECTORY:
-        new Namespace(txn).makeDirectory(request.getMakeDirectory());
-        return reply;
+        return reply.setDirectoriesMade(
+            new Namespace(txn).makeDirectory(request.getMakeDirectory()));
       case RENAME:
         new Namespace(txn).rename(request.getRename());
         return reply;
       case DELETE:
         Delete delete = request.getDelete();
-        return reply.setDone(new Namespace(txn).delete(delete.getPath(), delete.getRecursive()));
+        long deleted = new Namespace(txn).delete(delete.getPath(), delete.getRecursive());
+        return reply.setDone(deleted != 0).setDeletedId(deleted);
       case SET_ATTRIBUTES:
         new Namespace(txn).setAttributes(request.getSetAttributes());
+        return reply;
+      case SET_EXTENDED_ATTRIBUTE:
+        new ExtendedAttributeRows(txn).set(request.getSetExtendedAttribute());
+        return reply;
+      case TRUNCATE:
+        return reply.setDone(new Splices(txn, writes).truncate(request.getTruncate()));
+      case CONCAT:
+        new Splices(txn, writes).concat(request.getConcat());
+        return reply;
+      case DISCARD:
+        writes.discard(request.getDiscard());
         return reply;
       default:
         throw Requests.unknown(request);

@@ -67,6 +67,28 @@ public final class Extents {
     inode.setLength(end(extent));
   }
 
+  /** All extents from the one that holds {@code offset}. */
+  static List<Extent> from(Transaction txn, InodeOrBuilder inode, long offset) throws IOException {
+    List<Extent> extents = new ArrayList<>(inode.getExtentsList());
+    extents.removeIf(extent -> end(extent) <= offset);
+    List<Extent> page = overflows(inode) ? page(txn, inode.getId(), offset) : List.of();
+    while (!page.isEmpty()) {
+      extents.addAll(page);
+      page = page(txn, inode.getId(), end(page.get(page.size() - 1)));
+    }
+    return extents;
+  }
+
+  /** Removes the file's last extent, which is this one. */
+  static void removeLast(Transaction txn, Inode.Builder inode, Extent extent) {
+    if (overflows(inode)) {
+      txn.delete(key(inode.getId(), end(extent)));
+    } else {
+      inode.removeExtents(inode.getExtentsCount() - 1);
+    }
+    inode.setLength(extent.getFileOffset());
+  }
+
   /** Swaps in {@code stored} if the file has the same bytes as a buffered extent of this write. */
   static boolean heal(Transaction txn, Inode.Builder inode, long writeId, Extent stored)
       throws IOException {

@@ -41,7 +41,7 @@ final class LostAndFound {
     if (file.row.getPhase() == Phase.ENDED && !file.row.getNameWhenWhole().isEmpty()) {
       long parentId = file.row.getPlace().getParentId();
       String name = freeName(parentId, file.row.getNameWhenWhole(), "");
-      tree.move(new Node(file.row.getPlace(), file.inode.build()), Rows.place(parentId, name));
+      tree.move(file.node(), Rows.place(parentId, name));
     }
   }
 

@@ -61,10 +61,11 @@ public final class Namespace {
     return listing.setMore(rows.size() > LISTING_PAGE).build();
   }
 
-  public void makeDirectory(MakeDirectory request) throws IOException {
+  /** Returns how many directories it made. */
+  public int makeDirectory(MakeDirectory request) throws IOException {
     List<String> names = Names.splitNew(request.getPath());
     if (names.isEmpty()) {
-      return;
+      return 0;
     }
     String maker = request.getMakeParents() ? request.getOwner() : null;
     Node parent = tree.directory(Names.parent(names), maker, request.getMode());
@@ -74,6 +75,7 @@ public final class Namespace {
     } else if (!existing.isDirectory()) {
       throw new PackException(Kind.ALREADY_EXISTS, request.getPath() + " exists, and is a file");
     }
+    return tree.directoriesMade();
   }
 
   public void rename(Rename request) throws IOException {
@@ -135,18 +137,19 @@ public final class Namespace {
         kind, "Cannot rename " + request.getSource() + " to " + request.getTarget() + ": " + why);
   }
 
-  public boolean delete(String path, boolean recursive) throws IOException {
+  /** Returns the id of what it deleted, or 0. */
+  public long delete(String path, boolean recursive) throws IOException {
     List<String> names = Names.split(path);
     Node node = tree.find(names);
     if (node != null && node.isDirectory() && !recursive && !tree.isEmpty(node)) {
       throw new PackException(Kind.NOT_EMPTY, path + " is not empty: delete it recursively");
     }
     if (node == null || names.isEmpty()) {
-      return false;
+      return 0;
     }
     tree.touch(tree.directory(Names.parent(names), null, null));
     tree.unlink(node);
-    return true;
+    return node.id();
   }
 
   public void setAttributes(SetAttributes request) throws IOException {

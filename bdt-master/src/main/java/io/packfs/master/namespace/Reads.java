@@ -32,6 +32,9 @@ public final class Reads {
                 .addAllExtents(Extents.page(txn, wanted.getFileId(), wanted.getOffset())));
       case STORED_BYTES:
         return reply.setNumber(storedBytes(txn));
+      case EXTENDED_ATTRIBUTES:
+        return reply.setExtendedAttributes(
+            new ExtendedAttributeRows(txn).get(request.getExtendedAttributes()));
       default:
         throw Requests.unknown(request);
     }

@@ -28,6 +28,9 @@ public final class Rows {
   /** The one row of {@code Losses}. */
   static final char LOSSES = 'l';
 
+  /** A write's id and an offset, to the mark of the loss that took the chunk there. */
+  static final char MISSING = 'm';
+
   /** A file's id and an offset, to a chunk that was found before the one that precedes it. */
   static final char PARKED = 'p';
 
@@ -36,6 +39,9 @@ public final class Rows {
 
   /** The id of a deleted file or directory that still has rows. */
   static final char RECLAIM = 'r';
+
+  /** An inode's id, to its {@code ExtendedAttributes}. */
+  static final char EXTENDED_ATTRIBUTES = 't';
 
   /** A file's id, to its {@code Unsettled}. */
   static final char UNSETTLED = 'u';

@@ -22,6 +22,7 @@ final class Tree {
   static final int OWNER_WRITE_AND_SEARCH = 0300;
 
   private final Transaction txn;
+  private int directoriesMade;
 
   Tree(Transaction txn) {
     this.txn = txn;
@@ -87,7 +88,12 @@ final class Tree {
         Inode.newBuilder().setId(txn.newId()).setDirectory(true).setAttributes(attributes).build();
     Node node = link(parent, name, inode);
     txn.insert(Key.of(Rows.DIRECTORY, node.id()), node.place);
+    directoriesMade++;
     return node;
+  }
+
+  int directoriesMade() {
+    return directoriesMade;
   }
 
   /** As on HDFS, the group is the parent's. */
@@ -132,6 +138,9 @@ final class Tree {
       txn.delete(Key.of(Rows.DIRECTORY, node.id()));
     } else if (node.inode.getUnsettled()) {
       txn.delete(Key.of(Rows.UNSETTLED, node.id()));
+    }
+    if (node.inode.getHasExtendedAttributes()) {
+      txn.delete(Key.of(Rows.EXTENDED_ATTRIBUTES, node.id()));
     }
     if (node.isDirectory() || node.inode.getUnsettled() || Extents.overflows(node.inode)) {
       txn.insert(Key.of(Rows.RECLAIM, node.id()), Quantity.getDefaultInstance());

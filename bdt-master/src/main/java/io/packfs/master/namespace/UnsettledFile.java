@@ -51,6 +51,10 @@ final class UnsettledFile {
     }
   }
 
+  Node node() {
+    return new Node(row.getPlace(), inode.build());
+  }
+
   void touch() {
     inode.setAttributes(inode.getAttributes().toBuilder().setModifiedMillis(txn.nowMillis()));
   }

@@ -51,6 +51,14 @@ public final class Writes {
   }
 
   public Write append(String path) throws IOException {
+    UnsettledFile file = takeOver(path);
+    // A failed append must not take the earlier bytes with it.
+    file.row.setReadableIfCut(true);
+    return begin(file, txn.newId(), path);
+  }
+
+  /** A closed file that is about to change. No chunk of an earlier write may reach it after. */
+  UnsettledFile takeOver(String path) throws IOException {
     Node node = tree.get(path);
     if (node.isDirectory()) {
       throw isDirectory(Kind.IS_DIRECTORY, path);
@@ -58,7 +66,7 @@ public final class Writes {
     if (node.inode.getState() == Inode.State.LOST) {
       throw new PackException(
           Kind.DATA_LOST,
-          "Cannot append to "
+          "Cannot change "
               + path
               + ": some of its bytes never reached the bucket. Restart the process that buffered them"
               + " on its state directory, or replace the file.");
@@ -69,9 +77,8 @@ public final class Writes {
       new Answers(txn).recordClosed(file.row.getClient(), file.row.getWriteId());
     }
     file.dropParkedChunks();
-    // A failed append must not take the earlier bytes with it.
-    file.row.setReadableIfCut(true).clearNameWhenWhole();
-    return begin(file, txn.newId(), path);
+    file.row.setPhase(Phase.ENDED).clearNameWhenWhole();
+    return file;
   }
 
   private Write begin(UnsettledFile file, long writeId, String path) {
@@ -119,6 +126,19 @@ public final class Writes {
       file.dropParkedChunks();
       file.save();
     }
+  }
+
+  void discard(Write write) throws IOException {
+    UnsettledFile file = ifLeased(write);
+    if (file != null && write.getId() == write.getFileId()) {
+      tree.unlink(file.node());
+    } else {
+      abandon(write);
+    }
+  }
+
+  int directoriesMade() {
+    return tree.directoriesMade();
   }
 
   /** The file of a writer who has shown itself alive, and has handed on {@code length} bytes. */

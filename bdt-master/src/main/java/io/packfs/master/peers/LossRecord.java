@@ -2,12 +2,21 @@ package io.packfs.master.peers;
 
 import io.packfs.master.journal.Ledger;
 import io.packfs.master.namespace.Casualties;
+import io.packfs.master.namespace.Rows;
 import io.packfs.protocol.LossReport;
 import io.packfs.protocol.Losses;
+import io.packfs.table.Key;
 import java.io.IOException;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.function.Consumer;
 
 /** What the volume has lost, for replies and for the operator. */
 public final class LossRecord {
+  interface ChunkVisitor {
+    void visit(Key chunk, long mark) throws IOException;
+  }
+
   private static final int PATHS_SHOWN = 100;
 
   private final Ledger ledger;
@@ -34,20 +43,43 @@ public final class LossRecord {
     Losses marks = ledger.call(txn -> new Casualties(txn).marks());
     LossReport.Builder report = LossReport.newBuilder();
     report.setUncleanTakeover(marks.getLatestUncleanTakeover() > marks.getAccepted());
-    UnsettledFiles.forEach(
-        ledger,
-        (file, row) ->
-            ledger
-                .call(txn -> new Casualties(txn).unacceptedLoss(file, accept))
-                .ifPresent(path -> add(report, path)));
+    forEachLostFile(accept, path -> add(report, path));
     if (accept) {
       ledger.run(txn -> new Casualties(txn).acceptUpTo(marks.getLatest()));
       refresh();
+      forEachMissingChunk(
+          (chunk, mark) -> {
+            if (mark <= marks.getLatest()) {
+              ledger.run(txn -> txn.delete(chunk));
+            }
+          });
     }
     return report.build();
   }
 
-  private static void add(LossReport.Builder report, String path) {
+  /** Sees each lost file that nobody has accepted. */
+  void forEachLostFile(boolean accept, Consumer<String> paths) throws IOException {
+    UnsettledFiles.forEach(
+        ledger,
+        (file, row) ->
+            ledger.call(txn -> new Casualties(txn).unacceptedLoss(file, accept)).ifPresent(paths));
+  }
+
+  void forEachMissingChunk(ChunkVisitor visitor) throws IOException {
+    NavigableMap<Key, Long> page = missingChunks(Rows.FIRST);
+    while (!page.isEmpty()) {
+      for (Map.Entry<Key, Long> chunk : page.entrySet()) {
+        visitor.visit(chunk.getKey(), chunk.getValue());
+      }
+      page = missingChunks(page.lastKey().next());
+    }
+  }
+
+  private NavigableMap<Key, Long> missingChunks(Key from) throws IOException {
+    return ledger.call(txn -> new Casualties(txn).missingChunks(from));
+  }
+
+  static void add(LossReport.Builder report, String path) {
     if (report.setLostFiles(report.getLostFiles() + 1).getSomePathsCount() < PATHS_SHOWN) {
       report.addSomePaths(path);
     }

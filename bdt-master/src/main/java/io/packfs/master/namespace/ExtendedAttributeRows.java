@@ -1,0 +1,84 @@
+package io.packfs.master.namespace;
+
+import io.packfs.error.PackException;
+import io.packfs.error.PackException.Kind;
+import io.packfs.protocol.ExtendedAttributes;
+import io.packfs.protocol.SetExtendedAttribute;
+import io.packfs.table.Key;
+import java.io.IOException;
+import java.util.Objects;
+import java.util.regex.Pattern;
+
+/** Extended attributes, with HDFS's rules and limits. They have a row of their own an inode. */
+final class ExtendedAttributeRows {
+  private static final int MAX_COUNT = 32;
+  private static final int MAX_BYTES = 16_384;
+  private static final Pattern NAME =
+      Pattern.compile("(user|trusted|security|system|raw)\\..+", Pattern.DOTALL);
+
+  private final Transaction txn;
+  private final Tree tree;
+
+  ExtendedAttributeRows(Transaction txn) {
+    this.txn = txn;
+    this.tree = new Tree(txn);
+  }
+
+  ExtendedAttributes get(String path) throws IOException {
+    return of(tree.get(path));
+  }
+
+  void set(SetExtendedAttribute request) throws IOException {
+    Node node = tree.get(request.getPath());
+    ExtendedAttributes.Builder all = of(node).toBuilder();
+    check(request, all.containsValues(request.getName()), all.getValuesCount());
+    if (request.hasValue()) {
+      all.putValues(request.getName(), request.getValue());
+    } else {
+      all.removeValues(request.getName());
+    }
+    boolean any = all.getValuesCount() > 0;
+    if (any) {
+      txn.put(key(node), all.build());
+    } else {
+      txn.delete(key(node));
+    }
+    tree.save(node.place, node.inode.toBuilder().setHasExtendedAttributes(any).build());
+  }
+
+  private static void check(SetExtendedAttribute request, boolean exists, int count)
+      throws PackException {
+    if (!NAME.matcher(request.getName()).matches()) {
+      throw refused(request, "start its name with user., trusted., security., system. or raw.");
+    }
+    if (!request.hasValue()) {
+      if (!exists) {
+        throw refused(request, "there is none of that name");
+      }
+    } else if (exists ? !request.getMayReplace() : !request.getMayCreate()) {
+      throw refused(request, exists ? "it exists: allow REPLACE" : "it is absent: allow CREATE");
+    } else if (request.getNameBytes().size() + request.getValue().size() > MAX_BYTES) {
+      throw refused(request, "use at most " + MAX_BYTES + " bytes for its name and value");
+    } else if (!exists && count >= MAX_COUNT) {
+      throw refused(request, "the path has " + MAX_COUNT + ", the most there can be: remove one");
+    }
+  }
+
+  private ExtendedAttributes of(Node node) throws IOException {
+    return node.inode.getHasExtendedAttributes()
+        ? Objects.requireNonNull(txn.get(key(node), ExtendedAttributes.parser()))
+        : ExtendedAttributes.getDefaultInstance();
+  }
+
+  private static Key key(Node node) {
+    return Key.of(Rows.EXTENDED_ATTRIBUTES, node.id());
+  }
+
+  private static PackException refused(SetExtendedAttribute request, String why) {
+    return new PackException(
+        Kind.INVALID_ARGUMENT,
+        String.format(
+            "Cannot change the extended attribute %s of %s: %s",
+            request.getName(), request.getPath(), why));
+  }
+}

@@ -1,0 +1,78 @@
+package io.packfs.master.peers;
+
+import io.packfs.error.PackException;
+import io.packfs.error.PackException.Kind;
+import io.packfs.master.journal.Ledger;
+import io.packfs.protocol.Commit;
+import io.packfs.protocol.LossReport;
+import io.packfs.protocol.Losses;
+import java.io.IOException;
+
+/** The barrier of a commit, which fails if the job's output may be incomplete. */
+public final class CommitCheck {
+  private static final String RERUN =
+      "rerun the job in a new process. A process that must go on can, after you stop its running"
+          + " jobs and run \"packfs sync pack://VOLUME --accept-loss\".";
+
+  private final Ledger ledger;
+  private final LossRecord losses;
+
+  public CommitCheck(Ledger ledger, LossRecord losses) {
+    this.ledger = ledger;
+    this.losses = losses;
+  }
+
+  /** Returns the marks that it went by. */
+  public Losses pass(Commit commit) throws IOException {
+    ledger.barrier();
+    Losses marks = losses.refresh();
+    if (marks.getLatest() > marks.getAccepted()) {
+      check(commit, marks);
+      // Whatever healed or deleted the lost files must be in the journal too.
+      ledger.barrier();
+    }
+    return marks;
+  }
+
+  private void check(Commit commit, Losses marks) throws IOException {
+    long since = Math.max(commit.getSince(), marks.getAccepted());
+    if (marks.getLatestUncleanTakeover() > since) {
+      throw refused(
+          commit,
+          "the volume's master was lost since this job or its process began, and with it perhaps"
+              + " part of the output. What survived may be under /lost+found. Check the output, and ");
+    }
+    LossReport.Builder inside = LossReport.newBuilder();
+    String directory = commit.getPath().replaceFirst("/?$", "/");
+    losses.forEachLostFile(
+        false,
+        path -> {
+          if ((path + "/").startsWith(directory)) {
+            LossRecord.add(inside, path);
+          }
+        });
+    if (inside.getLostFiles() > 0) {
+      throw refused(
+          commit,
+          String.format(
+              "%d of its files never reached the bucket, such as %s. They return if their worker"
+                  + " restarts on its state directory. Otherwise delete or overwrite the output, and ",
+              inside.getLostFiles(), inside.getSomePaths(0)));
+    }
+    losses.forEachMissingChunk(
+        (chunk, mark) -> {
+          if (mark > since) {
+            throw refused(
+                commit,
+                "a worker was lost with buffered files since this job or its process began;"
+                    + " \"packfs sync pack://VOLUME\" names those that still exist. Restart that"
+                    + " worker on its state directory, or ");
+          }
+        });
+  }
+
+  private static PackException refused(Commit commit, String why) {
+    return new PackException(
+        Kind.DATA_LOST, "Cannot commit " + commit.getPath() + ": " + why + RERUN);
+  }
+}

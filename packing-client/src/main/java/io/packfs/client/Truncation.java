@@ -1,0 +1,57 @@
+package io.packfs.client;
+
+import io.packfs.blob.Checksums;
+import io.packfs.blob.Extent;
+import io.packfs.error.PackException;
+import io.packfs.error.PackException.Kind;
+import io.packfs.protocol.Inode;
+import io.packfs.protocol.MasterService;
+import io.packfs.protocol.Truncate;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.zip.CRC32C;
+
+/** Cuts a file, which takes a new checksum for the block that the cut goes through. */
+final class Truncation {
+  private static final int ATTEMPTS = 10;
+
+  private Truncation() {}
+
+  static void run(MasterService master, FileReaders readers, String path, long length)
+      throws IOException {
+    for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+      if (master.truncate(plan(master, readers, path, length))) {
+        return;
+      }
+    }
+    throw new PackException(
+        Kind.BEING_WRITTEN, "Cannot truncate " + path + ": it keeps changing. Stop its writers.");
+  }
+
+  private static Truncate plan(MasterService master, FileReaders readers, String path, long length)
+      throws IOException {
+    Inode inode = master.status(path);
+    try (PackInput input = readers.open(path, inode)) {
+      if (length < 0 || length > inode.getLength()) {
+        throw new PackException(
+            Kind.INVALID_ARGUMENT,
+            String.format(
+                "Cannot truncate %s to %d bytes: use a length from 0 to %d",
+                path, length, inode.getLength()));
+      }
+      Truncate.Builder request =
+          Truncate.newBuilder().setPath(path).setFileId(inode.getId()).setLength(length);
+      if (length < inode.getLength()) {
+        Extent extent = new FileExtents(master, path, inode).at(length);
+        long kept = length - extent.getFileOffset();
+        ByteBuffer rest = ByteBuffer.allocate((int) (kept % Checksums.BLOCK_BYTES));
+        input.read(length - rest.capacity(), rest);
+        CRC32C checksum = new CRC32C();
+        checksum.update(rest.flip());
+        request.setOldChecksum(extent.getChecksums((int) (kept / Checksums.BLOCK_BYTES)));
+        request.setNewChecksum((int) checksum.getValue());
+      }
+      return request.build();
+    }
+  }
+}

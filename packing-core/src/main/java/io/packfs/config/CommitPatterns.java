@@ -1,0 +1,110 @@
+package io.packfs.config;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** The paths by which engines commit. A pattern matches whole names at the end of a path. */
+public final class CommitPatterns {
+  /** What a matching path is to its engine. */
+  public enum Use {
+    /** A job's work directory. The first move out of it, and its deletion, commit its parent. */
+    STAGING,
+    /** Closing it, or a rename to it, commits its parent. */
+    MARKER,
+    /** Names the files that it commits. Closing it, or a rename to it, is the commit. */
+    LOG,
+    /** Renaming it commits all beneath it. */
+    DRAFT
+  }
+
+  private static final Pattern ENTRY = Pattern.compile("(\\w+):([^/:]+(?:/[^/:]+)*)");
+
+  private final String text;
+  private final Map<Use, List<List<Pattern>>> patterns = new EnumMap<>(Use.class);
+
+  private CommitPatterns(String text) {
+    this.text = text;
+  }
+
+  static CommitPatterns parse(String text) throws BadValue {
+    CommitPatterns parsed = new CommitPatterns(text);
+    for (String entry : text.equals("none") ? new String[0] : text.split(",", -1)) {
+      Matcher parts = ENTRY.matcher(entry.trim());
+      Optional<Use> use =
+          Arrays.stream(Use.values())
+              .filter(each -> parts.matches() && each.name().equalsIgnoreCase(parts.group(1)))
+              .findFirst();
+      if (use.isEmpty()) {
+        throw new BadValue(
+            "has the malformed entry \"" + entry.trim() + "\"",
+            "Use USE:NAME or USE:NAME/NAME, where USE is staging, marker, log or draft");
+      }
+      parsed
+          .patterns
+          .computeIfAbsent(use.get(), unused -> new ArrayList<>())
+          .add(
+              Arrays.stream(parts.group(2).split("/", -1))
+                  .map(CommitPatterns::compile)
+                  .collect(Collectors.toList()));
+    }
+    return parsed;
+  }
+
+  private static Pattern compile(String name) {
+    String regex = Pattern.quote(name).replace("*", "\\E.*\\Q").replace("#", "\\E[0-9]+\\Q");
+    return Pattern.compile(regex, Pattern.DOTALL);
+  }
+
+  /** A staging directory does not count inside another of its pattern, as a task's is. */
+  public boolean is(Use use, String path) {
+    for (List<Pattern> pattern : patterns.getOrDefault(use, List.of())) {
+      if (matches(pattern, path, path.length())
+          && !(use == Use.STAGING && endOfMatchingAncestor(pattern, path) > 0)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** The innermost staging directory above a path, unless that is a task's. */
+  public Optional<String> stagingAbove(String path) {
+    int end = 0;
+    for (List<Pattern> pattern : patterns.getOrDefault(Use.STAGING, List.of())) {
+      end = Math.max(end, endOfMatchingAncestor(pattern, path));
+    }
+    return Optional.of(path.substring(0, end)).filter(found -> is(Use.STAGING, found));
+  }
+
+  /** Where the innermost ancestor that matches ends, or 0. */
+  private static int endOfMatchingAncestor(List<Pattern> pattern, String path) {
+    int end = path.lastIndexOf('/');
+    while (end > 0 && !matches(pattern, path, end)) {
+      end = path.lastIndexOf('/', end - 1);
+    }
+    return Math.max(0, end);
+  }
+
+  private static boolean matches(List<Pattern> pattern, String path, int length) {
+    int end = length;
+    for (int i = pattern.size() - 1; i >= 0; i--) {
+      int slash = path.lastIndexOf('/', end - 1);
+      if (slash < 0 || !pattern.get(i).matcher(path).region(slash + 1, end).matches()) {
+        return false;
+      }
+      end = slash;
+    }
+    return true;
+  }
+
+  @Override
+  public String toString() {
+    return text;
+  }
+}

@@ -1,0 +1,46 @@
+package io.packfs.config;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.packfs.config.CommitPatterns.Use;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class CommitPatternsTest {
+  @ParameterizedTest
+  @CsvSource({
+    "/_temporary, STAGING",
+    "/t/.spark-staging-1/_temporary, STAGING",
+    "/t/_temporary/0/_temporary,",
+    "/t/x_temporary,",
+    "/t/_SUCCESS, MARKER",
+    "/t/_SUCCESS/x,",
+    "/t/_delta_log/0001.json, LOG",
+    "/t/_delta_log/0001xjson,",
+    "/t/_delta_log/.json,",
+    "/t/_delta_log/_staged_commits/0001.9a-f.json, LOG",
+    "/t/0001.json,",
+    "/t/metadata/v1.gz.metadata.json, LOG",
+    "/offsets/0, LOG",
+    "/0,",
+    "/c/chk-12/_metadata, LOG",
+    "/._WIP_copy42, DRAFT",
+    "/,"
+  })
+  void theDefaultsMatchWholeTrailingNames(String path, Use expected) throws BadValue {
+    CommitPatterns patterns =
+        CommitPatterns.parse(Keys.COMMIT_PATTERNS.defaultText().orElseThrow());
+
+    for (Use use : Use.values()) {
+      assertThat(patterns.is(use, path)).as("%s", use).isEqualTo(use == expected);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"_SUCCESS", "end:_SUCCESS", "log:/a", "log:a//b", "log:a,"})
+  void aMalformedEntryIsRefused(String text) {
+    assertThatThrownBy(() -> CommitPatterns.parse(text)).isInstanceOf(BadValue.class);
+  }
+}
