@@ -75,6 +75,13 @@ public final class PackClient implements Closeable {
     changed();
   }
 
+  /** Ends a lost file at its first missing byte, which makes it readable. Returns its length. */
+  public long cutLostEnd(String path) throws IOException {
+    long length = master().cutLostEnd(path);
+    changed();
+    return length;
+  }
+
   /** Appends closed files to another and deletes them, in one step that copies no bytes. */
   public void concat(String target, List<String> sources) throws IOException {
     master().concat(Concat.newBuilder().setTarget(target).addAllSources(sources).build());

@@ -45,7 +45,7 @@ final class Host implements Endpoint, Closeable {
       worker = Worker.start(volume, slot.id(), slot.workerDirectory(), master.endpoint());
       worker.drain();
       WorkerInfo info =
-          ThisProcess.asWorker(slot, self.getAddress(), self.getPort())
+          ThisProcess.asWorker(slot, self.getAddress(), self.getPort(), volume.env())
               .setTakesWrites(true)
               .build();
       master.serve(info, worker::pushNow);

@@ -100,7 +100,7 @@ final class MasterSearch {
         throw overtaken();
       }
       self =
-          ThisProcess.asHolder(slot)
+          ThisProcess.asHolder(slot, env)
               .setClient(client)
               .setAddress(Addresses.advertised(volume.settings()))
               .setPort(listen())

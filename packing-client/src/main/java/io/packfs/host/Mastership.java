@@ -3,6 +3,7 @@ package io.packfs.host;
 import io.packfs.config.Keys;
 import io.packfs.env.Environment;
 import io.packfs.env.Errand;
+import io.packfs.env.Monitor;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
 import io.packfs.format.VolumeContext;
@@ -32,9 +33,10 @@ final class Mastership implements Closeable {
   private final AtomicLong nextAskNanos;
   private final AtomicBoolean leftSpoolBehind = new AtomicBoolean();
 
-  /** Held for each look, takeover and release. Nobody waits for it: they call again later. */
+  /** Held for each look, takeover and release. Calls do not wait for it: they try again later. */
   private final Lock changing;
 
+  private final Monitor starting;
   private volatile @Nullable Route route;
   private volatile PackException obstacle;
   private volatile boolean wantsToWrite;
@@ -51,6 +53,7 @@ final class Mastership implements Closeable {
     this.role = role;
     this.client = client;
     this.changing = env.newLock();
+    this.starting = new Monitor(env);
     this.nextAskNanos = new AtomicLong(env.monotonicNanos());
     this.nextLookNanos = env.monotonicNanos();
     this.obstacle = notTheMaster();
@@ -133,7 +136,7 @@ final class Mastership implements Closeable {
   /** Looks on a thread of its own, so that a caller's interrupt cannot cut a takeover short. */
   private Route look(boolean toWrite) throws IOException {
     Errand<Route> errand;
-    synchronized (this) {
+    try (Monitor.Held held = starting.enter()) {
       if (closed) {
         throw new PackException(Kind.CLOSED, volume.store() + " has been closed");
       }

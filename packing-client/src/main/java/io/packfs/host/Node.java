@@ -121,7 +121,8 @@ final class Node implements Member {
   }
 
   private List<Path> leftovers() throws IOException {
-    return Slot.withLeftovers(volume.settings().get(Keys.STATE_DIR), volume.identity());
+    return Slot.withLeftovers(
+        volume.settings().get(Keys.STATE_DIR), volume.identity(), volume.env().disk());
   }
 
   /** Pushes the spools that dead or deposed processes left on this machine. */

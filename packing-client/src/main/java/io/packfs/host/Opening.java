@@ -21,7 +21,7 @@ final class Opening {
     try {
       // Whatever can be wrong on this machine is found before the store changes.
       ChunkOrder.named(settings.get(Keys.POLICY));
-      Slot.checkUsable(settings.get(Keys.STATE_DIR));
+      Slot.checkUsable(settings.get(Keys.STATE_DIR), env.disk());
       VolumeIdentity identity =
           settings.get(Keys.READ_ONLY)
               ? VolumeObject.open(store)

@@ -71,7 +71,7 @@ final class Router implements Endpoint {
     this.workers =
         new WorkerChoice(
             () -> askMaster(new Call(WORKERS)).getWorkers().getWorkersList(),
-            ThisProcess.machine(),
+            ThisProcess.machine(env),
             client,
             env);
   }

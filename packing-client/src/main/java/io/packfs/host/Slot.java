@@ -1,28 +1,21 @@
 package io.packfs.host;
 
-import static java.nio.file.StandardOpenOption.CREATE;
-import static java.nio.file.StandardOpenOption.WRITE;
-
 import io.packfs.env.Environment;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
 import io.packfs.format.Holder;
 import io.packfs.format.JournalEntry;
 import io.packfs.format.VolumeIdentity;
+import io.packfs.table.Disk;
 import io.packfs.worker.Worker;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
-import java.nio.file.DirectoryStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /** A directory for one process's state of one volume, locked for as long as that process lives. */
 final class Slot implements Closeable {
@@ -39,28 +32,20 @@ final class Slot implements Closeable {
     }
   }
 
-  /**
-   * Marks the slots that this JVM holds, where every class loader sees it. The file lock alone
-   * cannot: closing any channel to a file drops all of the process's locks on it.
-   */
-  private static final String HELD_PROPERTY = "io.packfs.slot.";
-
   private final Path path;
-  private final FileChannel lock;
+  private final Closeable lock;
   private final long id;
 
-  private Slot(Path path, FileChannel lock, long id) {
+  private Slot(Path path, Closeable lock, long id) {
     this.path = path;
     this.lock = lock;
     this.id = id;
   }
 
   /** Fails now, before the store is touched, if the state directory cannot be used. */
-  static void checkUsable(Path stateDirectory) throws PackException {
+  static void checkUsable(Path stateDirectory, Disk disk) throws PackException {
     try {
-      if (!Files.isWritable(Files.createDirectories(stateDirectory))) {
-        throw new IOException("it is not writable");
-      }
+      disk.makeDirectory(stateDirectory);
     } catch (IOException e) {
       throw unusable(stateDirectory, e);
     }
@@ -70,14 +55,14 @@ final class Slot implements Closeable {
   static Slot lock(Path stateDirectory, VolumeIdentity volume, Use use, Environment env)
       throws PackException {
     try {
-      for (Path candidate : withLeftovers(stateDirectory, volume)) {
+      for (Path candidate : withLeftovers(stateDirectory, volume, env.disk())) {
         boolean suits = candidate.getFileName().toString().startsWith(use.prefix);
         Optional<Slot> slot = suits ? tryLock(candidate, env) : Optional.empty();
         if (slot.isPresent()) {
           return slot.get();
         }
       }
-      Path slots = makePrivate(slotsOf(stateDirectory, volume.getId()));
+      Path slots = slotsOf(stateDirectory, volume.getId(), env.disk());
       for (int number = 0; ; number++) {
         Optional<Slot> slot = tryLock(slots.resolve(use.prefix + number), env);
         if (slot.isPresent()) {
@@ -93,10 +78,10 @@ final class Slot implements Closeable {
   static Optional<Slot> lockVacated(Path stateDirectory, JournalEntry head, Environment env)
       throws IOException {
     Holder holder = head.getHolder();
-    if (holder.getBootId().isEmpty() || !holder.getBootId().equals(ThisProcess.bootId())) {
+    if (holder.getBootId().isEmpty() || !holder.getBootId().equals(env.disk().bootId())) {
       return Optional.empty();
     }
-    for (Path path : existing(slotsOf(stateDirectory, head.getVolumeId()))) {
+    for (Path path : env.disk().list(slotsOf(stateDirectory, head.getVolumeId(), env.disk()))) {
       Optional<Slot> slot =
           path.toString().equals(holder.getSlotPath()) ? tryLock(path, env) : Optional.empty();
       if (slot.isPresent() && slot.get().id == holder.getSlotId()) {
@@ -110,75 +95,48 @@ final class Slot implements Closeable {
   }
 
   /** The slots whose spools are not empty. Living processes may hold some of them. */
-  static List<Path> withLeftovers(Path stateDirectory, VolumeIdentity volume) throws IOException {
+  static List<Path> withLeftovers(Path stateDirectory, VolumeIdentity volume, Disk disk)
+      throws IOException {
     List<Path> slots = new ArrayList<>();
-    for (Path slot : existing(slotsOf(stateDirectory, volume.getId()))) {
-      if (Worker.hasLeftovers(workerDirectory(slot))) {
+    for (Path slot : disk.list(slotsOf(stateDirectory, volume.getId(), disk))) {
+      if (Worker.hasLeftovers(disk, workerDirectory(slot))) {
         slots.add(slot);
       }
     }
     return slots;
   }
 
-  private static Path slotsOf(Path stateDirectory, long volumeId) throws IOException {
-    return Files.createDirectories(stateDirectory)
-        .toRealPath()
+  private static Path slotsOf(Path stateDirectory, long volumeId, Disk disk) throws IOException {
+    return disk.makeDirectory(stateDirectory)
         .resolve(String.format(Locale.ROOT, "%016x", volumeId));
   }
 
-  private static List<Path> existing(Path slots) throws IOException {
-    List<Path> paths = new ArrayList<>();
-    if (Files.isDirectory(slots)) {
-      try (DirectoryStream<Path> children = Files.newDirectoryStream(slots, Files::isDirectory)) {
-        children.forEach(paths::add);
-      }
-    }
-    return paths;
-  }
-
-  private static Path makePrivate(Path directory) throws IOException {
-    // The spool holds users' data, which others on this machine must not read.
-    return directory.getFileSystem().supportedFileAttributeViews().contains("posix")
-        ? Files.createDirectories(
-            directory,
-            PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")))
-        : Files.createDirectories(directory);
-  }
-
   static Optional<Slot> tryLock(Path path, Environment env) throws IOException {
-    if (System.getProperties().putIfAbsent(HELD_PROPERTY + path, "held") != null) {
+    Optional<Closeable> lock = env.disk().tryLock(path);
+    if (lock.isEmpty()) {
       return Optional.empty();
     }
-    Slot slot = null;
-    FileChannel lock = null;
     try {
-      lock = FileChannel.open(Files.createDirectories(path).resolve("lock"), CREATE, WRITE);
-      if (lock.tryLock() != null) {
-        slot = new Slot(path, lock, readOrMakeId(path.resolve("id"), env));
-      }
-      return Optional.ofNullable(slot);
-    } finally {
-      if (slot == null) {
-        unlock(path, lock);
+      return Optional.of(new Slot(path, lock.get(), readOrMakeId(path.resolve("id"), env)));
+    } catch (IOException | RuntimeException e) {
+      try (Closeable unlocking = lock.get()) {
+        throw e;
       }
     }
   }
 
-  private static long readOrMakeId(Path file, Environment env) throws IOException {
-    if (!Files.exists(file) || Files.size(file) != Long.BYTES) {
-      Files.write(file, ByteBuffer.allocate(Long.BYTES).putLong(env.randomLong()).array());
-    }
-    return ByteBuffer.wrap(Files.readAllBytes(file)).getLong();
-  }
-
-  private static void unlock(Path path, @Nullable FileChannel lock) throws IOException {
-    try {
-      if (lock != null) {
-        lock.close();
+  private static long readOrMakeId(Path path, Environment env) throws IOException {
+    ByteBuffer id = ByteBuffer.allocate(Long.BYTES);
+    try (Disk.OpenFile file = env.disk().openToWrite(path)) {
+      if (file.length() >= Long.BYTES) {
+        file.readFully(0, id.array(), 0, Long.BYTES);
       }
-    } finally {
-      System.clearProperty(HELD_PROPERTY + path);
+      // A power loss can leave zeros, which other slots may have too.
+      if (id.getLong(0) == 0) {
+        file.write(0, id.putLong(env.randomLong()).array(), Long.BYTES);
+      }
     }
+    return id.getLong(0);
   }
 
   private static PackException unusable(Path stateDirectory, IOException cause) {
@@ -214,6 +172,6 @@ final class Slot implements Closeable {
 
   @Override
   public void close() throws IOException {
-    unlock(path, lock);
+    lock.close();
   }
 }

@@ -40,7 +40,7 @@ final class WorkerDaemon implements Daemon {
       started = Worker.start(volume, locked.id(), locked.workerDirectory(), opened);
       String address = Addresses.advertised(volume.settings());
       info =
-          ThisProcess.asWorker(locked, address, opened.peers.listen(started))
+          ThisProcess.asWorker(locked, address, opened.peers.listen(started), env)
               .setDaemon(true)
               .build();
     } catch (IOException | RuntimeException e) {

@@ -1,13 +1,14 @@
 package io.packfs.env;
 
 import io.packfs.error.PackException;
+import io.packfs.table.Disk;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.time.Duration;
 import java.util.concurrent.locks.Lock;
 import java.util.function.Consumer;
 
-/** Time, chance and threads: all that differs between two runs of the same calls. */
+/** Time, chance, threads and the disk: all that differs between two runs of the same calls. */
 public interface Environment {
   /** A thread that was started. */
   interface Running {
@@ -54,6 +55,17 @@ public interface Environment {
 
   /** A reentrant lock. Waits on its conditions follow this environment's time. */
   Lock newLock();
+
+  default Disk disk() {
+    return Disk.local();
+  }
+
+  /**
+   * A size or count at which rare work begins. A simulation lowers it, to make that work common.
+   */
+  default int threshold(int usual) {
+    return usual;
+  }
 
   static Environment system() {
     return SystemEnvironment.INSTANCE;

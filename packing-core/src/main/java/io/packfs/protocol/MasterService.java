@@ -43,6 +43,9 @@ public interface MasterService {
   /** Returns false, and changes nothing, if the file is not as the request describes it. */
   boolean truncate(Truncate request) throws IOException;
 
+  /** Ends a lost file at its first missing byte, which makes it readable. Returns its length. */
+  long cutLostEnd(String path) throws IOException;
+
   /** Moves the sources' bytes to the end of the target, and deletes the sources. */
   void concat(Concat request) throws IOException;
 

@@ -24,6 +24,7 @@ public final class Requests {
           CallCase.TRUNCATE,
           CallCase.CONCAT,
           CallCase.DISCARD,
+          CallCase.CUT_LOST_END,
           CallCase.WRITE);
   private static final Set<CallCase> FOR_WORKERS =
       EnumSet.of(CallCase.WRITE, CallCase.READ, CallCase.LOCATE);

@@ -79,6 +79,11 @@ public final class Stub implements MasterService, WorkerService {
   }
 
   @Override
+  public long cutLostEnd(String path) throws IOException {
+    return send(request().setCutLostEnd(path)).getNumber();
+  }
+
+  @Override
   public void concat(Concat concat) throws IOException {
     send(request().setConcat(concat));
   }

@@ -52,7 +52,16 @@ final class RetryingStore implements ObjectStore {
 
   @Override
   public byte[] get(String key, long offset, int length) throws IOException {
-    return retry(() -> store.get(key, offset, length));
+    return retry(
+        () -> {
+          byte[] bytes = store.get(key, offset, length);
+          if (length != TO_END && bytes.length != length) {
+            throw new PackException(
+                Kind.UNAVAILABLE,
+                store + "/" + key + " gave " + bytes.length + " bytes, not " + length);
+          }
+          return bytes;
+        });
   }
 
   @Override

@@ -7,15 +7,13 @@ import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
 import java.io.Closeable;
 import java.io.IOException;
-import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
-import java.nio.file.DirectoryStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.NavigableSet;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
@@ -24,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * that the message must vouch for. A position is a segment's number in the high 32 bits and an
  * offset in the low ones.
  *
- * <p>Not thread-safe. It uses no channels, because an interrupt would close one for all threads.
+ * <p>Not thread-safe.
  */
 public final class SegmentLog implements Closeable {
   /** Receives the records of an earlier run, in order. */
@@ -38,13 +36,16 @@ public final class SegmentLog implements Closeable {
   private static final String SUFFIX = ".log";
   private static final int BUFFER_BYTES = 256 * 1024;
 
+  private static final Pattern NAME = Pattern.compile("[0-9]{1,9}\\.log");
+
+  private final Disk disk;
   private final Path directory;
   private final long segmentBytes;
   private final int spareLimit;
   private final NavigableSet<Long> live = new TreeSet<>();
   private final Deque<Long> spare = new ArrayDeque<>();
   private byte[] buffer = new byte[BUFFER_BYTES];
-  private @Nullable RandomAccessFile tail;
+  private Disk.@Nullable OpenFile tail;
   private long end;
 
   /**
@@ -52,14 +53,16 @@ public final class SegmentLog implements Closeable {
    *
    * @param spareLimit how many released segments are kept, to be read until they are overwritten
    */
-  public SegmentLog(Path directory, long segmentBytes, int spareLimit, long floor)
+  public SegmentLog(Disk disk, Path directory, long segmentBytes, int spareLimit, long floor)
       throws IOException {
-    this.directory = Files.createDirectories(directory);
+    this.disk = disk;
+    this.directory = disk.makeDirectory(directory);
     this.segmentBytes = segmentBytes;
     this.spareLimit = spareLimit;
-    try (DirectoryStream<Path> files = Files.newDirectoryStream(directory, "[0-9]*" + SUFFIX)) {
-      for (Path file : files) {
-        live.add(Long.parseLong(file.getFileName().toString().replace(SUFFIX, "")));
+    for (Path file : disk.list(directory)) {
+      String name = file.getFileName().toString();
+      if (NAME.matcher(name).matches()) {
+        live.add(Long.parseLong(name.replace(SUFFIX, "")));
       }
     }
     end = (Math.max(segmentOf(floor), live.isEmpty() ? 0 : live.last()) + 1) << 32;
@@ -68,20 +71,18 @@ public final class SegmentLog implements Closeable {
   /** Reads each segment, from the one that holds {@code from}, up to its first torn record. */
   public void replay(long from, Replay replay) throws IOException {
     for (long segment : live.tailSet(segmentOf(from))) {
-      try (RandomAccessFile file = new RandomAccessFile(file(segment).toFile(), "r")) {
+      try (Disk.OpenFile file = disk.openToRead(file(segment))) {
         replay(segment, file, replay);
       }
     }
   }
 
-  private static void replay(long segment, RandomAccessFile file, Replay replay)
-      throws IOException {
+  private static void replay(long segment, Disk.OpenFile file, Replay replay) throws IOException {
     long size = file.length();
     ByteBuffer header = ByteBuffer.allocate(HEADER_BYTES);
     long offset = 0;
     while (offset + HEADER_BYTES <= size) {
-      file.seek(offset);
-      file.readFully(header.array());
+      file.readFully(offset, header.array(), 0, HEADER_BYTES);
       int messageLength = header.getInt(4);
       int payloadLength = header.getInt(8);
       long payloadOffset = offset + HEADER_BYTES + messageLength;
@@ -89,7 +90,7 @@ public final class SegmentLog implements Closeable {
         return;
       }
       byte[] message = new byte[messageLength];
-      file.readFully(message);
+      file.readFully(offset + HEADER_BYTES, message, 0, messageLength);
       long position = segment << 32 | offset;
       if (header.getInt(0) != checksum(position, payloadLength, message, 0, messageLength)) {
         return;
@@ -104,7 +105,7 @@ public final class SegmentLog implements Closeable {
     int messageLength = message.getSerializedSize();
     int headLength = HEADER_BYTES + messageLength;
     try {
-      RandomAccessFile file = tailFor((long) headLength + payload.size());
+      Disk.OpenFile file = tailFor((long) headLength + payload.size());
       if (buffer.length < headLength) {
         buffer = new byte[headLength];
       }
@@ -112,11 +113,13 @@ public final class SegmentLog implements Closeable {
       ByteBuffer out = ByteBuffer.wrap(buffer);
       out.putInt(checksum(end, payload.size(), buffer, HEADER_BYTES, messageLength));
       out.putInt(messageLength).putInt(payload.size()).position(headLength);
+      long at = offsetOf(end);
       int written = 0;
       do {
         int count = Math.min(out.remaining(), payload.size() - written);
         payload.substring(written, written + count).copyTo(out);
-        file.write(buffer, 0, out.position());
+        file.write(at, buffer, out.position());
+        at += out.position();
         written += count;
         out.clear();
       } while (written < payload.size());
@@ -151,7 +154,7 @@ public final class SegmentLog implements Closeable {
       live.remove(live.first());
     }
     while (spare.size() > spareLimit) {
-      Files.deleteIfExists(file(spare.remove()));
+      disk.delete(file(spare.remove()));
     }
   }
 
@@ -160,13 +163,18 @@ public final class SegmentLog implements Closeable {
     close();
     release(end);
     while (!spare.isEmpty()) {
-      Files.deleteIfExists(file(spare.remove()));
+      disk.delete(file(spare.remove()));
     }
   }
 
   /** The file that holds, or held, a position. Any thread may call this. */
   public Path fileAt(long position) {
     return file(segmentOf(position));
+  }
+
+  /** Opens {@link #fileAt}. Any thread may call this. */
+  public Disk.OpenFile openAt(long position) throws IOException {
+    return disk.openToRead(fileAt(position));
   }
 
   public static long segmentOf(long position) {
@@ -180,7 +188,7 @@ public final class SegmentLog implements Closeable {
   /** Ends the current segment. A later append starts another. */
   @Override
   public void close() throws IOException {
-    RandomAccessFile file = tail;
+    Disk.OpenFile file = tail;
     if (file != null) {
       tail = null;
       end = (segmentOf(end) + 1) << 32;
@@ -192,16 +200,16 @@ public final class SegmentLog implements Closeable {
     return tail != null && offsetOf(end) + recordBytes <= segmentBytes;
   }
 
-  private RandomAccessFile tailFor(long recordBytes) throws IOException {
+  private Disk.OpenFile tailFor(long recordBytes) throws IOException {
     if (tail != null && fits(recordBytes)) {
       return tail;
     }
     close();
     Path next = file(segmentOf(end));
     if (!spare.isEmpty()) {
-      Files.move(file(spare.remove()), next);
+      disk.move(file(spare.remove()), next);
     }
-    RandomAccessFile opened = new RandomAccessFile(next.toFile(), "rw");
+    Disk.OpenFile opened = disk.openToWrite(next);
     tail = opened;
     live.add(segmentOf(end));
     return opened;

@@ -103,7 +103,7 @@ class SegmentLogTest {
   }
 
   private SegmentLog open() throws IOException {
-    return new SegmentLog(directory, 3 * RECORD_BYTES, 1, 0);
+    return new SegmentLog(Disk.local(), directory, 3 * RECORD_BYTES, 1, 0);
   }
 
   private static void append(SegmentLog log, int... values) throws IOException {

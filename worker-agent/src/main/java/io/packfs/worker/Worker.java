@@ -11,15 +11,14 @@ import io.packfs.protocol.Endpoint;
 import io.packfs.protocol.Reply;
 import io.packfs.protocol.Request;
 import io.packfs.protocol.Requests;
+import io.packfs.table.Disk;
 import io.packfs.worker.spool.PushedTable;
 import io.packfs.worker.spool.Spool;
 import io.packfs.worker.upload.Packer;
 import java.io.Closeable;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** A worker: it takes in chunks, serves them while they are buffered, and packs them into blobs. */
 public final class Worker implements Endpoint, Closeable {
@@ -43,14 +42,20 @@ public final class Worker implements Endpoint, Closeable {
     this.table = table;
     this.closing = new Monitor(volume.env());
     long capacity = volume.settings().get(Keys.SPOOL_SIZE);
-    spool = new Spool(directory.resolve(SPOOL), id, capacity, table.position().getPushedPosition());
+    spool =
+        new Spool(
+            volume.env().disk(),
+            directory.resolve(SPOOL),
+            id,
+            capacity,
+            table.position().getPushedPosition());
     packer = new Packer(volume, id, spool, table, master);
   }
 
   /** Starts a worker in its part of a locked slot, with whatever an earlier one left there. */
   public static Worker start(VolumeContext volume, long id, Path directory, Endpoint master)
       throws IOException {
-    PushedTable table = new PushedTable(directory.resolve("table"));
+    PushedTable table = new PushedTable(volume.env().disk(), directory.resolve("table"));
     try {
       Worker worker = new Worker(volume, id, directory, master, table);
       worker.packer.start();
@@ -63,13 +68,8 @@ public final class Worker implements Endpoint, Closeable {
   }
 
   /** Whether a worker stopped in this directory before it had pushed everything. */
-  public static boolean hasLeftovers(Path directory) throws IOException {
-    if (!Files.isDirectory(directory.resolve(SPOOL))) {
-      return false;
-    }
-    try (Stream<Path> segments = Files.list(directory.resolve(SPOOL))) {
-      return segments.findAny().isPresent();
-    }
+  public static boolean hasLeftovers(Disk disk, Path directory) throws IOException {
+    return !disk.list(directory.resolve(SPOOL)).isEmpty();
   }
 
   @Override

@@ -6,6 +6,7 @@ import io.packfs.format.Change;
 import io.packfs.format.Envelope;
 import io.packfs.format.JournalEntry;
 import io.packfs.master.journal.AwaitedChunks.Awaited;
+import io.packfs.table.Disk;
 import io.packfs.table.Row;
 import io.packfs.table.SegmentLog;
 import java.io.Closeable;
@@ -78,8 +79,8 @@ public final class Backlog implements Closeable {
   private boolean awaitsFooters;
 
   /** Opens the log, and takes up the changes that follow the journal's {@code head}. */
-  public Backlog(Path directory, JournalEntry head, long nowNanos) throws IOException {
-    log = new SegmentLog(directory, SEGMENT_BYTES, SPARE_SEGMENTS, 0);
+  public Backlog(Disk disk, Path directory, JournalEntry head, long nowNanos) throws IOException {
+    log = new SegmentLog(disk, directory, SEGMENT_BYTES, SPARE_SEGMENTS, 0);
     journaled = head.getLastChange();
     cut = journaled;
     newest = journaled;

@@ -16,9 +16,9 @@ import java.io.IOException;
 /** Makes a checkpoint when the journal's tail is long, so that opening the volume stays cheap. */
 public final class Checkpointer {
   // A running master can let the tail grow: it is read only after a crash.
-  private static final long RUNNING_TAIL_ENTRIES = 200;
+  private static final int RUNNING_TAIL_ENTRIES = 200;
   private static final long RUNNING_TAIL_BYTES = 64 << 20;
-  private static final long RELEASED_TAIL_ENTRIES = 24;
+  private static final int RELEASED_TAIL_ENTRIES = 24;
   private static final long RELEASED_TAIL_BYTES = 4 << 20;
 
   private final Ledger ledger;
@@ -39,7 +39,7 @@ public final class Checkpointer {
 
   /** Makes a checkpoint if one is due, and drops the local rows that the last one holds. */
   public void maintain() throws IOException {
-    checkpointIfLonger(RUNNING_TAIL_ENTRIES, RUNNING_TAIL_BYTES);
+    checkpointIfLonger(env.threshold(RUNNING_TAIL_ENTRIES), RUNNING_TAIL_BYTES);
     long covered = ledger.journaled.checkpoint().journalNumber();
     if (covered > trimmedThrough) {
       for (Key from = Rows.FIRST; from != null; from = ledger.journaled.trim(from)) {
@@ -51,7 +51,7 @@ public final class Checkpointer {
 
   /** Shortens the tail that the next process will have to read. */
   public void prepareRelease() throws IOException {
-    checkpointIfLonger(RELEASED_TAIL_ENTRIES, RELEASED_TAIL_BYTES);
+    checkpointIfLonger(env.threshold(RELEASED_TAIL_ENTRIES), RELEASED_TAIL_BYTES);
   }
 
   private void checkpointIfLonger(long entries, long bytes) throws IOException {

@@ -16,9 +16,7 @@ import io.packfs.protocol.Endpoint;
 import io.packfs.protocol.Reply;
 import io.packfs.protocol.Request;
 import io.packfs.protocol.Requests;
-import io.packfs.table.Directories;
 import io.packfs.table.Key;
-import io.packfs.table.Table;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -41,12 +39,15 @@ public final class Replica implements Endpoint, Closeable {
 
   /** The directory is scratch space, which it empties first and last. */
   public Replica(VolumeContext volume, Path directory) throws IOException {
-    Directories.delete(directory);
+    volume.env().disk().delete(directory);
     this.volume = volume;
     this.directory = directory;
     this.journal = new Journal(volume.store(), volume.identity().getId());
-    this.none = new Backlog(directory.resolve("log"), JournalEntry.getDefaultInstance(), 0);
-    this.table = new JournaledTable(Table.open(directory.resolve("table")), volume.env());
+    this.none =
+        new Backlog(
+            volume.env().disk(), directory.resolve("log"), JournalEntry.getDefaultInstance(), 0);
+    this.table =
+        new JournaledTable(volume.env().disk().openTable(directory.resolve("table")), volume.env());
     this.pageCache = new PageCache(volume.store());
     this.monitor = new Monitor(volume.env());
     this.following = new Monitor(volume.env());
@@ -146,6 +147,6 @@ public final class Replica implements Endpoint, Closeable {
         none) {
       closed = true;
     }
-    Directories.delete(directory);
+    volume.env().disk().delete(directory);
   }
 }

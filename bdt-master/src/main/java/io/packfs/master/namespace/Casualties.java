@@ -1,6 +1,7 @@
 package io.packfs.master.namespace;
 
 import io.packfs.blob.Chunk;
+import io.packfs.blob.Extent;
 import io.packfs.format.AwaitedChunk;
 import io.packfs.format.Quantity;
 import io.packfs.format.Unsettled;
@@ -50,6 +51,11 @@ public final class Casualties {
     if (chunk.getExtent().getLength() > 0 && txn.get(key, Quantity.parser()) != null) {
       txn.delete(key);
     }
+  }
+
+  boolean isMissing(Extent buffered) throws IOException {
+    Key key = Key.of(Rows.MISSING, buffered.getBuffered().getWriteId(), buffered.getFileOffset());
+    return txn.get(key, Quantity.parser()) != null;
   }
 
   /** Some chunks that are still lost, from a key on, with the marks of their losses. */

@@ -53,6 +53,8 @@ public final class Changes {
         return reply;
       case TRUNCATE:
         return reply.setDone(new Splices(txn, writes).truncate(request.getTruncate()));
+      case CUT_LOST_END:
+        return reply.setNumber(new Splices(txn, writes).cutLostEnd(request.getCutLostEnd()));
       case CONCAT:
         new Splices(txn, writes).concat(request.getConcat());
         return reply;

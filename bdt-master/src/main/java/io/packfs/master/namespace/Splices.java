@@ -4,7 +4,9 @@ import io.packfs.blob.Checksums;
 import io.packfs.blob.Extent;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
+import io.packfs.format.Unsettled.Phase;
 import io.packfs.protocol.Concat;
+import io.packfs.protocol.Inode;
 import io.packfs.protocol.Truncate;
 import java.io.IOException;
 import java.util.HashSet;
@@ -60,6 +62,33 @@ public final class Splices {
     file.touch();
     file.save();
     return true;
+  }
+
+  /**
+   * A log or an appended file may have bytes from before a barrier, which its loss must not take.
+   */
+  long cutLostEnd(String path) throws IOException {
+    Node node = new Tree(txn).get(path);
+    if (node.inode.getState() != Inode.State.LOST) {
+      return node.inode.getLength();
+    }
+    UnsettledFile file = UnsettledFile.of(txn, node);
+    List<Extent> extents = Extents.from(txn, file.inode, 0);
+    int intact = 0;
+    while (intact < extents.size() && !extents.get(intact).hasBuffered()) {
+      intact++;
+    }
+    for (int i = extents.size() - 1; i >= intact; i--) {
+      Extent extent = extents.get(i);
+      if (extent.hasBuffered() && !new Casualties(txn).isMissing(extent)) {
+        throw new StillBuffered();
+      }
+      Extents.removeLast(txn, file.inode, extent);
+    }
+    file.dropParkedChunks();
+    file.row.setPhase(Phase.ENDED).clearMissingExtents();
+    file.save();
+    return file.inode.getLength();
   }
 
   void concat(Concat request) throws IOException {

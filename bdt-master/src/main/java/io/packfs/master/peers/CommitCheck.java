@@ -59,16 +59,13 @@ public final class CommitCheck {
                   + " restarts on its state directory. Otherwise delete or overwrite the output, and ",
               inside.getLostFiles(), inside.getSomePaths(0)));
     }
-    losses.forEachMissingChunk(
-        (chunk, mark) -> {
-          if (mark > since) {
-            throw refused(
-                commit,
-                "a worker was lost with buffered files since this job or its process began;"
-                    + " \"packfs sync pack://VOLUME\" names those that still exist. Restart that"
-                    + " worker on its state directory, or ");
-          }
-        });
+    if (marks.getLatest() > since && losses.missesChunksSince(since)) {
+      throw refused(
+          commit,
+          "a worker was lost with buffered files since this job or its process began;"
+              + " \"packfs sync pack://VOLUME\" names those that still exist. Restart that"
+              + " worker on its state directory, or ");
+    }
   }
 
   private static PackException refused(Commit commit, String why) {

@@ -7,16 +7,12 @@ import io.packfs.protocol.LossReport;
 import io.packfs.protocol.Losses;
 import io.packfs.table.Key;
 import java.io.IOException;
-import java.util.Map;
+import java.util.Collections;
 import java.util.NavigableMap;
 import java.util.function.Consumer;
 
 /** What the volume has lost, for replies and for the operator. */
 public final class LossRecord {
-  interface ChunkVisitor {
-    void visit(Key chunk, long mark) throws IOException;
-  }
-
   private static final int PATHS_SHOWN = 100;
 
   private final Ledger ledger;
@@ -47,12 +43,6 @@ public final class LossRecord {
     if (accept) {
       ledger.run(txn -> new Casualties(txn).acceptUpTo(marks.getLatest()));
       refresh();
-      forEachMissingChunk(
-          (chunk, mark) -> {
-            if (mark <= marks.getLatest()) {
-              ledger.run(txn -> txn.delete(chunk));
-            }
-          });
     }
     return report.build();
   }
@@ -65,14 +55,13 @@ public final class LossRecord {
             ledger.call(txn -> new Casualties(txn).unacceptedLoss(file, accept)).ifPresent(paths));
   }
 
-  void forEachMissingChunk(ChunkVisitor visitor) throws IOException {
+  /** Whether a chunk that was lost after this mark has not come back. */
+  boolean missesChunksSince(long mark) throws IOException {
     NavigableMap<Key, Long> page = missingChunks(Rows.FIRST);
-    while (!page.isEmpty()) {
-      for (Map.Entry<Key, Long> chunk : page.entrySet()) {
-        visitor.visit(chunk.getKey(), chunk.getValue());
-      }
+    while (!page.isEmpty() && Collections.max(page.values()) <= mark) {
       page = missingChunks(page.lastKey().next());
     }
+    return !page.isEmpty();
   }
 
   private NavigableMap<Key, Long> missingChunks(Key from) throws IOException {

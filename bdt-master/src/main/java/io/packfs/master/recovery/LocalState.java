@@ -11,11 +11,8 @@ import io.packfs.master.journal.Backlog;
 import io.packfs.master.journal.Journal;
 import io.packfs.master.journal.JournaledTable;
 import io.packfs.store.ObjectStore;
-import io.packfs.table.Directories;
-import io.packfs.table.Table;
 import java.io.Closeable;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -45,11 +42,11 @@ public final class LocalState implements Closeable {
     Checkpoint checkpoint = Checkpoint.read(store, head.getCheckpoint());
     boolean kept =
         election.isFromThisSlot(head)
-            && Files.exists(directory)
+            && !env.disk().list(directory).isEmpty()
             && follows(openTable(), head, journal, election);
     if (!kept) {
       close();
-      Directories.delete(directory);
+      env.disk().delete(directory);
       openTable();
     }
     table().rebase(checkpoint);
@@ -58,7 +55,7 @@ public final class LocalState implements Closeable {
       table().apply(number == head.getNumber() ? head : journal.read(number));
     }
     try {
-      backlog = new Backlog(directory.resolve("log"), head, env.monotonicNanos());
+      backlog = new Backlog(env.disk(), directory.resolve("log"), head, env.monotonicNanos());
     } catch (IOException e) {
       throw unusable(e);
     }
@@ -97,7 +94,7 @@ public final class LocalState implements Closeable {
 
   private JournaledTable openTable() throws IOException {
     try {
-      table = new JournaledTable(Table.open(directory.resolve("table")), env);
+      table = new JournaledTable(env.disk().openTable(directory.resolve("table")), env);
       return table;
     } catch (IOException e) {
       throw unusable(e);

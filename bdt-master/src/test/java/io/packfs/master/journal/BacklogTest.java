@@ -10,6 +10,7 @@ import io.packfs.blob.Write;
 import io.packfs.format.AwaitedChunk;
 import io.packfs.format.Change;
 import io.packfs.format.JournalEntry;
+import io.packfs.table.Disk;
 import io.packfs.table.Key;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -67,7 +68,8 @@ class BacklogTest {
   }
 
   private Backlog open(long journaled) throws IOException {
-    return new Backlog(directory, JournalEntry.newBuilder().setLastChange(journaled).build(), 0);
+    return new Backlog(
+        Disk.local(), directory, JournalEntry.newBuilder().setLastChange(journaled).build(), 0);
   }
 
   private static void add(Backlog backlog, Change.Builder change) throws IOException {

@@ -2,22 +2,21 @@ package io.packfs.worker.spool;
 
 import io.packfs.blob.Chunk;
 import io.packfs.blob.Extent;
+import io.packfs.table.Disk;
 import io.packfs.table.SegmentLog;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 
-/** Reads chunks out of the spool in any order. Its channels are its own. */
+/** Reads chunks out of the spool in any order. */
 final class ChunkStream extends InputStream {
   private final SegmentLog log;
   private final Iterator<Chunk> chunks;
-  private final Map<Long, FileChannel> segments = new HashMap<>();
+  private final Map<Long, Disk.OpenFile> segments = new HashMap<>();
   private long position;
   private long left;
 
@@ -37,11 +36,11 @@ final class ChunkStream extends InputStream {
   public int read(byte[] bytes, int offset, int length) throws IOException {
     int filled = 0;
     while (filled < length && hasMore()) {
-      ByteBuffer into =
-          ByteBuffer.wrap(bytes, offset + filled, (int) Math.min(left, length - filled));
-      int count = segment().read(into, SegmentLog.offsetOf(position));
-      if (count < 0) {
-        throw new EOFException(log.fileAt(position) + " was cut short");
+      int count = (int) Math.min(left, length - filled);
+      try {
+        segment().readFully(SegmentLog.offsetOf(position), bytes, offset + filled, count);
+      } catch (EOFException e) {
+        throw new IOException(log.fileAt(position) + " was cut short", e);
       }
       position += count;
       left -= count;
@@ -59,19 +58,19 @@ final class ChunkStream extends InputStream {
     return left > 0;
   }
 
-  private FileChannel segment() throws IOException {
-    FileChannel channel = segments.get(SegmentLog.segmentOf(position));
-    if (channel == null) {
-      channel = FileChannel.open(log.fileAt(position));
-      segments.put(SegmentLog.segmentOf(position), channel);
+  private Disk.OpenFile segment() throws IOException {
+    Disk.OpenFile file = segments.get(SegmentLog.segmentOf(position));
+    if (file == null) {
+      file = log.openAt(position);
+      segments.put(SegmentLog.segmentOf(position), file);
     }
-    return channel;
+    return file;
   }
 
   @Override
   public void close() throws IOException {
-    for (FileChannel channel : segments.values()) {
-      channel.close();
+    for (Disk.OpenFile file : segments.values()) {
+      file.close();
     }
   }
 }

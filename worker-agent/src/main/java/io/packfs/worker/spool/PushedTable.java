@@ -6,7 +6,7 @@ import io.packfs.blob.Extent;
 import io.packfs.format.PushedRun;
 import io.packfs.format.WorkerPosition;
 import io.packfs.table.Cursor;
-import io.packfs.table.Directories;
+import io.packfs.table.Disk;
 import io.packfs.table.Key;
 import io.packfs.table.Row;
 import io.packfs.table.Table;
@@ -33,18 +33,18 @@ public final class PushedTable implements Closeable {
   private final Table table;
   private Key oldestRun = Key.of(RUN);
 
-  public PushedTable(Path directory) throws IOException {
-    table = openOrReplace(directory);
+  public PushedTable(Disk disk, Path directory) throws IOException {
+    table = openOrReplace(disk, directory);
   }
 
-  private static Table openOrReplace(Path directory) throws IOException {
+  private static Table openOrReplace(Disk disk, Path directory) throws IOException {
     try {
-      return Table.open(directory);
+      return disk.openTable(directory);
     } catch (IOException e) {
       // Without it the whole spool is pushed again, which is wasteful but safe.
       LOG.warn("Replacing {}, which cannot be opened: {}", directory, e.getMessage());
-      Directories.delete(directory);
-      return Table.open(directory);
+      disk.delete(directory);
+      return disk.openTable(directory);
     }
   }
 

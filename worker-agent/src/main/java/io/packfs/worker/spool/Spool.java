@@ -5,14 +5,13 @@ import io.packfs.blob.Checksums;
 import io.packfs.blob.Chunk;
 import io.packfs.blob.Extent;
 import io.packfs.blob.SpoolPlace;
+import io.packfs.table.Disk;
 import io.packfs.table.SegmentLog;
 import java.io.Closeable;
 import java.io.EOFException;
-import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.RandomAccessFile;
-import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,10 +30,10 @@ public final class Spool implements Closeable {
   private final long maxSegments;
 
   /** Opens the spool, of which all before {@code pushedPosition} is in the bucket. */
-  public Spool(Path directory, long workerId, long capacityBytes, long pushedPosition)
+  public Spool(Disk disk, Path directory, long workerId, long capacityBytes, long pushedPosition)
       throws IOException {
     long segmentBytes = Math.min(LARGEST_SEGMENT_BYTES, capacityBytes / FEWEST_SEGMENTS);
-    this.log = new SegmentLog(directory, segmentBytes, SPARE_SEGMENTS, pushedPosition);
+    this.log = new SegmentLog(disk, directory, segmentBytes, SPARE_SEGMENTS, pushedPosition);
     this.workerId = workerId;
     this.maxSegments = capacityBytes / segmentBytes;
   }
@@ -67,17 +66,10 @@ public final class Spool implements Closeable {
   /** Empty if the bytes were overwritten or are damaged. */
   public Optional<byte[]> read(Extent extent) throws IOException {
     long position = extent.getBuffered().getPosition();
-    Path segment = log.fileAt(position);
     byte[] bytes = new byte[Math.toIntExact(extent.getLength())];
-    try (RandomAccessFile file = new RandomAccessFile(segment.toFile(), "r")) {
-      file.seek(SegmentLog.offsetOf(position));
-      file.readFully(bytes);
-    } catch (EOFException e) {
-      return Optional.empty();
-    } catch (FileNotFoundException e) {
-      if (Files.exists(segment)) {
-        throw e; // Out of file descriptors, say: the bytes are there.
-      }
+    try (Disk.OpenFile file = log.openAt(position)) {
+      file.readFully(SegmentLog.offsetOf(position), bytes, 0, bytes.length);
+    } catch (EOFException | NoSuchFileException e) {
       return Optional.empty();
     }
     return Checksums.matches(extent, bytes) ? Optional.of(bytes) : Optional.empty();
