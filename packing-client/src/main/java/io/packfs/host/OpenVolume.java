@@ -40,7 +40,7 @@ final class OpenVolume {
       Member member =
           volume.settings().get(Keys.READ_ONLY)
               ? new Reader(volume)
-              : new Node(volume, Role.of(volume.settings()), transport);
+              : new Node(volume, Role.of(volume.settings(), volume.env()), transport);
       opened = member;
       Connection connection =
           new Connection(volume, member, member.client(), cache, memory, requests);

@@ -2,6 +2,7 @@ package io.packfs.host;
 
 import io.packfs.config.Keys;
 import io.packfs.config.Settings;
+import io.packfs.env.Environment;
 import java.util.List;
 
 /** How willing a process is to host a volume. */
@@ -19,15 +20,14 @@ enum Role {
 
   private static final List<String> TASK_CLASSES = List.of(".YarnChild", "ExecutorBackend");
 
-  static Role of(Settings settings) {
+  static Role of(Settings settings, Environment env) {
     switch (settings.get(Keys.HOST)) {
       case NEVER:
         return NEVER;
       case ALWAYS:
         return PINNED;
       default:
-        String mainClass = System.getProperty("sun.java.command", "").split(" ", 2)[0];
-        return TASK_CLASSES.stream().anyMatch(mainClass::endsWith) ? TASK : AUTO;
+        return TASK_CLASSES.stream().anyMatch(env.mainClass()::endsWith) ? TASK : AUTO;
     }
   }
 }

@@ -60,6 +60,11 @@ public interface Environment {
     return Disk.local();
   }
 
+  /** The class that this process was started with, or empty if the JVM does not tell. */
+  default String mainClass() {
+    return System.getProperty("sun.java.command", "").split(" ", 2)[0];
+  }
+
   /**
    * A size or count at which rare work begins. A simulation lowers it, to make that work common.
    */

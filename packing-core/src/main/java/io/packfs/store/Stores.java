@@ -23,11 +23,18 @@ public final class Stores {
   public static ObjectStore open(
       Settings settings, Environment env, RequestCounts counts, Trouble trouble)
       throws IOException {
+    return guard(backEnd(settings, env), settings, env, counts, trouble);
+  }
+
+  /** Puts retries and counting over a back end. */
+  public static ObjectStore guard(
+      ObjectStore backEnd,
+      Settings settings,
+      Environment env,
+      RequestCounts counts,
+      Trouble trouble) {
     return new RetryingStore(
-        new CountingStore(backEnd(settings, env), counts),
-        settings.get(Keys.TIMEOUT),
-        env,
-        trouble);
+        new CountingStore(backEnd, counts), settings.get(Keys.TIMEOUT), env, trouble);
   }
 
   private static ObjectStore backEnd(Settings settings, Environment env) throws IOException {

@@ -1,5 +1,6 @@
 package io.packfs.master.checkpoint;
 
+import io.packfs.env.Environment;
 import io.packfs.format.Envelope;
 import io.packfs.format.Manifest;
 import io.packfs.format.Page;
@@ -24,6 +25,7 @@ public final class CheckpointWriter {
   private final ObjectStore store;
   private final PageCache cache;
   private final String name;
+  private final int fullPageBytes;
   private final Manifest.Builder manifest = Manifest.newBuilder();
   private final ByteArrayOutputStream object = new ByteArrayOutputStream();
   private int objectCount;
@@ -31,11 +33,12 @@ public final class CheckpointWriter {
   private int pageBytes;
   private @Nullable Row nextChange;
 
-  /** The random {@code tag} keeps a deposed master's objects apart from its successor's. */
-  public CheckpointWriter(ObjectStore store, PageCache cache, long journalNumber, long tag) {
+  public CheckpointWriter(ObjectStore store, PageCache cache, long journalNumber, Environment env) {
+    this.fullPageBytes = env.threshold(PAGE_BYTES);
     this.store = store;
     this.cache = cache;
-    this.name = String.format(Locale.ROOT, "%020d-%016x", journalNumber, tag);
+    // The random part keeps a deposed master's objects apart from its successor's.
+    this.name = String.format(Locale.ROOT, "%020d-%016x", journalNumber, env.randomLong());
     manifest.setJournalNumber(journalNumber);
   }
 
@@ -79,7 +82,7 @@ public final class CheckpointWriter {
         page.add(row);
         pageBytes += row.key().size() + row.value().length;
       }
-      if (pageBytes >= PAGE_BYTES) {
+      if (pageBytes >= fullPageBytes) {
         endPage();
       }
     }

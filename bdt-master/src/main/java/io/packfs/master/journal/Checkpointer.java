@@ -68,7 +68,7 @@ public final class Checkpointer {
       JournaledTable.Snapshot snapshot = ledger.journaled.snapshot();
       try (Cursor changes = snapshot.changes) {
         writer.name(
-            new CheckpointWriter(store, ledger.pageCache, snapshot.journalNumber, env.randomLong())
+            new CheckpointWriter(store, ledger.pageCache, snapshot.journalNumber, env)
                 .write(previous, changes));
       }
       madeThrough = snapshot.journalNumber;
