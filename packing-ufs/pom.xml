@@ -238,6 +238,13 @@
           <version>${hadoop.version}</version>
           <scope>test</scope>
         </dependency>
+        <!-- Hadoop's tests are compiled against methods that later versions moved. -->
+        <dependency>
+          <groupId>org.assertj</groupId>
+          <artifactId>assertj-core</artifactId>
+          <version>3.13.2</version>
+          <scope>test</scope>
+        </dependency>
         <dependency>
           <groupId>org.mockito</groupId>
           <artifactId>mockito-core</artifactId>

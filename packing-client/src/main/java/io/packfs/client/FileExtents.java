@@ -47,8 +47,11 @@ final class FileExtents {
   /** As {@link #at}, from what the master says now. */
   Extent askAgain(long position) throws IOException {
     Inode inode = inodeAtPath();
-    if (inode != null && (inode.getState() == Inode.State.LOST || inode.getLength() <= position)) {
+    if (inode != null && inode.getState() == Inode.State.LOST) {
       throw ReadFailures.lost(path);
+    }
+    if (inode != null && inode.getLength() <= position) {
+      throw ReadFailures.shortened(path, inode.getLength());
     }
     head = inode == null ? List.of() : inode.getExtentsList();
     page = List.of();

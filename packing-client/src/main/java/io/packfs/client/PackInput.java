@@ -72,7 +72,7 @@ public final class PackInput extends InputStream {
 
   @Override
   public int read() throws IOException {
-    ReadCursor open = checkOpen();
+    ReadCursor open = openCursor();
     if (position == length) {
       return -1;
     }
@@ -89,7 +89,7 @@ public final class PackInput extends InputStream {
 
   /** Returns the count, which is 0 for a full buffer, or -1 at the end. */
   public int read(ByteBuffer into) throws IOException {
-    ReadCursor open = checkOpen();
+    ReadCursor open = openCursor();
     if (!into.hasRemaining()) {
       return 0;
     }
@@ -195,7 +195,11 @@ public final class PackInput extends InputStream {
     spareCursor.set(null);
   }
 
-  private ReadCursor checkOpen() throws PackException {
+  public void checkOpen() throws PackException {
+    openCursor();
+  }
+
+  private ReadCursor openCursor() throws PackException {
     ReadCursor open = cursor;
     if (open == null) {
       throw new PackException(Kind.CLOSED, "Stream is closed: " + path);

@@ -15,6 +15,15 @@ final class ReadFailures {
             + " process or restart it on its state directory, or delete the file.");
   }
 
+  static PackException shortened(String path, long length) {
+    return failure(
+        Kind.DATA_LOST,
+        path,
+        "it now ends at byte "
+            + length
+            + ". It was truncated after it was opened, or its writer died and the rest is lost.");
+  }
+
   static PackException gone(String path) {
     return failure(Kind.NOT_FOUND, path, "it was deleted, replaced or moved after it was opened.");
   }

@@ -13,6 +13,7 @@ final class ExitFlush implements Runnable {
   private static final int PRIORITY = FileSystem.SHUTDOWN_HOOK_PRIORITY - 1;
 
   private static boolean registered;
+  private static volatile boolean begun;
   private static volatile @Nullable String failedClose;
 
   private ExitFlush() {}
@@ -32,6 +33,10 @@ final class ExitFlush implements Runnable {
     return registered;
   }
 
+  static boolean hasBegun() {
+    return begun;
+  }
+
   /** Hadoop's hook hides a close that fails, so this hook reports it. */
   static void noteFailedClose(IOException failure) {
     if (jvmIsExiting()) {
@@ -41,6 +46,7 @@ final class ExitFlush implements Runnable {
 
   @Override
   public void run() {
+    begun = true;
     String failure = failedClose;
     try {
       Volumes.shutdown();

@@ -2,31 +2,43 @@ package io.packfs.hadoop;
 
 import io.packfs.client.PackInput;
 import io.packfs.error.PackException;
-import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.IntFunction;
 import org.apache.hadoop.fs.ByteBufferPositionedReadable;
 import org.apache.hadoop.fs.ByteBufferReadable;
+import org.apache.hadoop.fs.CanUnbuffer;
 import org.apache.hadoop.fs.FSInputStream;
+import org.apache.hadoop.fs.FileRange;
 import org.apache.hadoop.fs.FileSystem.Statistics;
 import org.apache.hadoop.fs.StreamCapabilities;
+import org.apache.hadoop.fs.statistics.IOStatistics;
+import org.apache.hadoop.fs.statistics.IOStatisticsSource;
 
 /**
  * A file being read, with the interfaces that {@code FSDataInputStream} looks for.
  *
- * <p>Vectored reads are inherited: Hadoop serves each range with {@link #readFully(long,
- * ByteBuffer)}. Overriding them would name {@code FileRange}, which Hadoop 3.3.4 lacks.
+ * <p>It must load on Hadoop 3.3.4, which lacks {@code FileRange}. So that name appears here only as
+ * a type argument, which is erased.
  */
 final class HadoopInput extends FSInputStream
-    implements ByteBufferReadable, ByteBufferPositionedReadable, StreamCapabilities {
+    implements ByteBufferReadable,
+        ByteBufferPositionedReadable,
+        CanUnbuffer,
+        IOStatisticsSource,
+        StreamCapabilities {
   private final PackInput input;
   private final String path;
-  private final Statistics statistics;
+  private final Statistics perThread;
+  private final Usage.StreamBytes bytesRead;
 
-  HadoopInput(PackInput input, String path, Statistics statistics) {
+  HadoopInput(PackInput input, String path, Usage usage) {
     this.input = input;
     this.path = path;
-    this.statistics = statistics;
+    this.perThread = usage.perThread();
+    this.bytesRead = usage.newInput();
   }
 
   @Override
@@ -75,18 +87,46 @@ final class HadoopInput extends FSInputStream
 
   @Override
   public void readFully(long position, ByteBuffer into) throws IOException {
-    int wanted = into.remaining();
-    if (read(position, into) < wanted) {
-      throw new EOFException(
-          "Cannot read "
-              + wanted
-              + " bytes at "
-              + position
-              + ": "
-              + path
-              + " has "
-              + input.length());
+    if (into.hasRemaining()) {
+      input.checkHolds(position, into.remaining());
     }
+    read(position, into);
+  }
+
+  @Override
+  public void readVectored(List<? extends FileRange> ranges, IntFunction<ByteBuffer> allocate)
+      throws IOException {
+    readVectored(ranges, allocate, buffer -> {});
+  }
+
+  /** Counts the bytes at once, because Spark looks only at the thread of its task. */
+  @Override
+  public void readVectored(
+      List<? extends FileRange> ranges,
+      IntFunction<ByteBuffer> allocate,
+      Consumer<ByteBuffer> release)
+      throws IOException {
+    count(new VectoredRead(input, path, release).start(ranges, allocate));
+  }
+
+  @Override
+  public int minSeekForVectorReads() {
+    return VectoredRead.MAX_GAP_BYTES;
+  }
+
+  @Override
+  public int maxReadSizeForVectorReads() {
+    return VectoredRead.MAX_BATCH_BYTES;
+  }
+
+  @Override
+  public void unbuffer() {
+    input.unbuffer();
+  }
+
+  @Override
+  public IOStatistics getIOStatistics() {
+    return bytesRead.statistics();
   }
 
   @Override
@@ -121,8 +161,7 @@ final class HadoopInput extends FSInputStream
 
   @Override
   public boolean hasCapability(String capability) {
-    return READBYTEBUFFER.equalsIgnoreCase(capability)
-        || PREADBYTEBUFFER.equalsIgnoreCase(capability);
+    return Capabilities.ofInput(capability);
   }
 
   @Override
@@ -130,10 +169,15 @@ final class HadoopInput extends FSInputStream
     return "PackFS input from " + path;
   }
 
-  private int counted(int bytesRead) {
-    if (bytesRead > 0) {
-      statistics.incrementBytesRead(bytesRead);
+  private int counted(int result) {
+    count(result);
+    return result;
+  }
+
+  private void count(long bytes) {
+    if (bytes > 0) {
+      perThread.incrementBytesRead(bytes);
+      bytesRead.add(bytes);
     }
-    return bytesRead;
   }
 }

@@ -3,36 +3,42 @@ package io.packfs.hadoop;
 import io.packfs.client.PackClient;
 import io.packfs.client.PackOutput;
 import io.packfs.error.PackException;
+import io.packfs.error.PackException.Kind;
 import java.io.IOException;
 import java.io.OutputStream;
+import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.StreamCapabilities;
 import org.apache.hadoop.fs.Syncable;
+import org.apache.hadoop.fs.statistics.IOStatistics;
+import org.apache.hadoop.fs.statistics.IOStatisticsSource;
 import org.jspecify.annotations.Nullable;
 
 /** A file being written, with the interfaces that {@code FSDataOutputStream} looks for. */
-final class HadoopOutput extends OutputStream implements Syncable, StreamCapabilities {
+final class HadoopOutput extends OutputStream
+    implements IOStatisticsSource, StreamCapabilities, Syncable {
   private final PackOutput output;
   private final String path;
+  private final Usage.StreamBytes bytesWritten;
   private @Nullable PackClient syncAfterClose;
+  private volatile boolean closeCalled;
 
-  HadoopOutput(PackOutput output, String path) {
+  /** A client in {@code syncAfterClose} makes the close a barrier. */
+  HadoopOutput(PackOutput output, String path, Usage usage, @Nullable PackClient syncAfterClose) {
     this.output = output;
     this.path = path;
+    this.bytesWritten = usage.newOutput();
+    this.syncAfterClose = syncAfterClose;
   }
 
   long startOffset() {
     return output.startOffset();
   }
 
-  /** Makes the close a barrier, for a caller who asked that closed files be on disk. */
-  void syncAfterClose(PackClient client) {
-    syncAfterClose = client;
-  }
-
   @Override
   public void write(int value) throws IOException {
     try {
       output.write(value);
+      bytesWritten.add(1);
     } catch (PackException e) {
       throw HdfsErrors.translate(e, path);
     }
@@ -42,6 +48,7 @@ final class HadoopOutput extends OutputStream implements Syncable, StreamCapabil
   public void write(byte[] bytes, int offset, int length) throws IOException {
     try {
       output.write(bytes, offset, length);
+      bytesWritten.add(length);
     } catch (PackException e) {
       throw HdfsErrors.translate(e, path);
     }
@@ -67,6 +74,17 @@ final class HadoopOutput extends OutputStream implements Syncable, StreamCapabil
 
   @Override
   public void close() throws IOException {
+    boolean first = !closeCalled;
+    closeCalled = true;
+    if (first && ExitFlush.hasBegun()) {
+      throw new PackException(
+          Kind.CLOSED,
+          "Cannot close "
+              + path
+              + ": PackFS has shut down with the JVM, and ends open files itself. Close it sooner,"
+              + " or in a hook of Hadoop's ShutdownHookManager with a priority above "
+              + FileSystem.SHUTDOWN_HOOK_PRIORITY);
+    }
     try {
       output.close();
       if (syncAfterClose != null) {
@@ -79,9 +97,13 @@ final class HadoopOutput extends OutputStream implements Syncable, StreamCapabil
   }
 
   @Override
-  @SuppressWarnings("deprecation") // HBase and Flink still ask for HFLUSH.
   public boolean hasCapability(String capability) {
-    return HSYNC.equalsIgnoreCase(capability) || HFLUSH.equalsIgnoreCase(capability);
+    return Capabilities.ofOutput(capability);
+  }
+
+  @Override
+  public IOStatistics getIOStatistics() {
+    return bytesWritten.statistics();
   }
 
   @Override

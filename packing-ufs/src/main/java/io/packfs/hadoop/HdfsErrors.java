@@ -4,6 +4,7 @@ import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
 import java.io.FileNotFoundException;
 import java.io.IOException;
+import org.apache.hadoop.HadoopIllegalArgumentException;
 import org.apache.hadoop.fs.FileAlreadyExistsException;
 import org.apache.hadoop.fs.ParentNotDirectoryException;
 import org.apache.hadoop.fs.PathIsNotEmptyDirectoryException;
@@ -38,6 +39,16 @@ final class HdfsErrors {
     return failure.kind() == Kind.PARENT_NOT_DIRECTORY || failure.kind() == Kind.IS_DIRECTORY
         ? causedBy(failure, new FileNotFoundException(failure.getMessage()))
         : translate(failure, path);
+  }
+
+  /** For truncate and concat, whose refusals Hadoop specifies as unchecked. */
+  static IOException ofResize(PackException failure, String path) {
+    if (failure.kind() == Kind.INVALID_ARGUMENT) {
+      RuntimeException refusal = new HadoopIllegalArgumentException(failure.getMessage());
+      refusal.initCause(failure);
+      throw refusal;
+    }
+    return ofLookup(failure, path);
   }
 
   /** HDFS's type for a file that is being written is not in hadoop-common. This is the nearest. */

@@ -4,27 +4,22 @@ import static org.apache.hadoop.util.functional.RemoteIterators.filteringRemoteI
 import static org.apache.hadoop.util.functional.RemoteIterators.mappingRemoteIterator;
 
 import io.packfs.client.PackClient;
-import io.packfs.client.PackInput;
+import io.packfs.config.Keys;
+import io.packfs.config.Settings;
 import io.packfs.error.PackException;
-import io.packfs.error.PackException.Kind;
 import io.packfs.host.Volumes;
 import io.packfs.metrics.RequestCounts;
-import io.packfs.protocol.Create;
-import io.packfs.protocol.Inode;
-import io.packfs.protocol.MakeDirectory;
-import io.packfs.protocol.Rename;
-import io.packfs.protocol.Rename.OnExisting;
-import io.packfs.protocol.SetAttributes;
-import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.BlockLocation;
-import org.apache.hadoop.fs.CommonPathCapabilities;
 import org.apache.hadoop.fs.ContentSummary;
 import org.apache.hadoop.fs.CreateFlag;
 import org.apache.hadoop.fs.FSDataInputStream;
@@ -38,9 +33,13 @@ import org.apache.hadoop.fs.Options;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.PathFilter;
 import org.apache.hadoop.fs.RemoteIterator;
+import org.apache.hadoop.fs.XAttrSetFlag;
+import org.apache.hadoop.fs.impl.OpenFileParameters;
 import org.apache.hadoop.fs.permission.FsAction;
 import org.apache.hadoop.fs.permission.FsCreateModes;
 import org.apache.hadoop.fs.permission.FsPermission;
+import org.apache.hadoop.fs.statistics.IOStatistics;
+import org.apache.hadoop.fs.statistics.IOStatisticsSource;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.util.Progressable;
 import org.jspecify.annotations.Nullable;
@@ -51,12 +50,8 @@ import org.jspecify.annotations.Nullable;
  * the bucket after {@code hsync}, {@link #sync}, {@link #close} or the JVM's exit.
  */
 @SuppressWarnings("NullAway.Init") // Hadoop constructs it empty, then calls initialize.
-public final class PackFileSystem extends FileSystem {
+public final class PackFileSystem extends FileSystem implements IOStatisticsSource {
   private static final String DEFAULTS = "packfs-default.xml";
-
-  /** The refusals that HDFS's two-argument rename reports as {@code false}. */
-  private static final EnumSet<Kind> RENAME_REFUSALS =
-      EnumSet.of(Kind.NOT_FOUND, Kind.ALREADY_EXISTS, Kind.INVALID_PATH);
 
   static {
     // A default resource must be visible to every Configuration, whatever its class loader.
@@ -65,8 +60,16 @@ public final class PackFileSystem extends FileSystem {
     }
   }
 
+  private final Usage usage = new Usage(() -> statistics);
   private VolumePaths paths;
   private PackClient client;
+  private VolumeCalls calls;
+  private KnownFiles known;
+  private Writers writers;
+  private Readers readers;
+  private Changes changes;
+  private XAttrs xattrs;
+  private boolean readOnly;
   private String user;
   private FsPermission umask;
   private int defaultFileMode;
@@ -91,11 +94,20 @@ public final class PackFileSystem extends FileSystem {
     defaultFileMode = masked(FsPermission.getFileDefault());
     workingDirectory = getHomeDirectory();
     boolean mustBeStrict = !ExitFlush.register() || HadoopTools.deletesSourceAfterClose();
+    Settings settings;
     try {
-      client = Volumes.connect(HadoopSettings.read(paths.volume(), conf, mustBeStrict));
+      settings = HadoopSettings.read(paths.volume(), conf, mustBeStrict);
+      client = Volumes.connect(settings);
     } catch (PackException e) {
       throw HdfsErrors.translate(e, VolumePaths.ROOT);
     }
+    readOnly = settings.get(Keys.READ_ONLY);
+    calls = new VolumeCalls(client, usage);
+    known = new KnownFiles(paths);
+    writers = new Writers(calls, usage, user);
+    readers = new Readers(calls, usage, known);
+    changes = new Changes(calls, user);
+    xattrs = new XAttrs(calls);
   }
 
   /** Returns once everything acknowledged before the call is in the bucket. */
@@ -176,7 +188,7 @@ public final class PackFileSystem extends FileSystem {
   // The short forms of create are here because the inherited ones parse settings on each call.
   @Override
   public FSDataOutputStream create(Path path, boolean overwrite) throws IOException {
-    return stream(createFile(nameOf(path), defaultFileMode, overwrite, true));
+    return writers.create(nameOf(path), defaultFileMode, overwrite);
   }
 
   @Override
@@ -206,7 +218,7 @@ public final class PackFileSystem extends FileSystem {
       long blockSize,
       @Nullable Progressable progress)
       throws IOException {
-    return stream(createFile(nameOf(path), fileMode(permission), overwrite, true));
+    return writers.create(nameOf(path), fileMode(permission), overwrite);
   }
 
   @Override
@@ -243,66 +255,13 @@ public final class PackFileSystem extends FileSystem {
   @Override
   public FSDataOutputStream append(Path path, int bufferSize, @Nullable Progressable progress)
       throws IOException {
-    return stream(appendTo(nameOf(path)));
+    return writers.append(nameOf(path));
   }
 
   /** Creates or appends, as the flags say. The umask is already out of {@code mode}. */
   FSDataOutputStream openForWriting(
       Path path, int mode, EnumSet<CreateFlag> flags, boolean makeParents) throws IOException {
-    CreateFlag.validate(flags);
-    HadoopOutput output = appendOrCreate(nameOf(path), mode, flags, makeParents);
-    if (flags.contains(CreateFlag.SYNC_BLOCK)) {
-      output.syncAfterClose(client);
-    }
-    return stream(output);
-  }
-
-  private HadoopOutput appendOrCreate(
-      String name, int mode, EnumSet<CreateFlag> flags, boolean makeParents) throws IOException {
-    boolean mayCreate = flags.contains(CreateFlag.CREATE);
-    if (flags.contains(CreateFlag.APPEND)) {
-      try {
-        return appendTo(name);
-      } catch (FileNotFoundException absent) {
-        if (!mayCreate) {
-          throw absent;
-        }
-      }
-    } else if (!mayCreate) {
-      inode(name); // Throws if there is nothing to overwrite.
-    }
-    return createFile(name, mode, flags.contains(CreateFlag.OVERWRITE), makeParents);
-  }
-
-  private HadoopOutput createFile(String name, int mode, boolean overwrite, boolean makeParents)
-      throws IOException {
-    statistics.incrementWriteOps(1);
-    Create request =
-        Create.newBuilder()
-            .setPath(name)
-            .setOwner(user)
-            .setMode(mode)
-            .setOverwrite(overwrite)
-            .setMakeParents(makeParents)
-            .build();
-    try {
-      return new HadoopOutput(client.create(request), name);
-    } catch (PackException e) {
-      throw HdfsErrors.ofCreate(e, name);
-    }
-  }
-
-  private HadoopOutput appendTo(String name) throws IOException {
-    statistics.incrementWriteOps(1);
-    try {
-      return new HadoopOutput(client.append(name), name);
-    } catch (PackException e) {
-      throw HdfsErrors.translate(e, name);
-    }
-  }
-
-  private FSDataOutputStream stream(HadoopOutput output) {
-    return new FSDataOutputStream(output, statistics, output.startOffset());
+    return writers.open(nameOf(path), mode, flags, makeParents);
   }
 
   private int fileMode(@Nullable FsPermission permission) {
@@ -317,13 +276,7 @@ public final class PackFileSystem extends FileSystem {
 
   @Override
   public FSDataInputStream open(Path path) throws IOException {
-    String name = nameOf(path);
-    statistics.incrementReadOps(1);
-    try {
-      return new FSDataInputStream(new HadoopInput(client.open(name), name, statistics));
-    } catch (PackException e) {
-      throw HdfsErrors.ofLookup(e, name);
-    }
+    return readers.open(nameOf(path), null);
   }
 
   @Override
@@ -332,17 +285,14 @@ public final class PackFileSystem extends FileSystem {
   }
 
   @Override
+  protected CompletableFuture<FSDataInputStream> openFileWithOptions(
+      Path path, OpenFileParameters parameters) {
+    return readers.openWith(nameOf(path), parameters);
+  }
+
+  @Override
   public FileChecksum getFileChecksum(Path path, long length) throws IOException {
-    if (length < 0) {
-      throw new IllegalArgumentException("Negative length, " + length + ", for " + path);
-    }
-    String name = nameOf(path);
-    statistics.incrementReadOps(1);
-    try (PackInput file = client.open(name)) {
-      return FileChecksums.of(file, length, getConf());
-    } catch (PackException e) {
-      throw HdfsErrors.ofLookup(e, name);
-    }
+    return readers.checksum(nameOf(path), length, getConf());
   }
 
   // Changing the namespace
@@ -350,7 +300,7 @@ public final class PackFileSystem extends FileSystem {
   @Override
   public boolean mkdirs(Path path, @Nullable FsPermission permission) throws IOException {
     FsPermission asked = permission == null ? FsPermission.getDirDefault() : permission;
-    makeDirectory(nameOf(path), masked(asked), true);
+    changes.makeDirectory(nameOf(path), masked(asked), true);
     return true;
   }
 
@@ -358,35 +308,12 @@ public final class PackFileSystem extends FileSystem {
   @SuppressWarnings("deprecation") // FileContext's way in.
   protected void primitiveMkdir(Path path, FsPermission absolutePermission, boolean createParent)
       throws IOException {
-    makeDirectory(nameOf(path), absolutePermission.toShort(), createParent);
-  }
-
-  private void makeDirectory(String name, int mode, boolean makeParents) throws IOException {
-    statistics.incrementWriteOps(1);
-    try {
-      client.makeDirectory(
-          MakeDirectory.newBuilder()
-              .setPath(name)
-              .setOwner(user)
-              .setMode(mode)
-              .setMakeParents(makeParents)
-              .build());
-    } catch (PackException e) {
-      throw HdfsErrors.translate(e, name);
-    }
+    changes.makeDirectory(nameOf(path), absolutePermission.toShort(), createParent);
   }
 
   @Override
   public boolean rename(Path source, Path target) throws IOException {
-    try {
-      move(source, target, OnExisting.MOVE_INTO);
-      return true;
-    } catch (PackException e) {
-      if (RENAME_REFUSALS.contains(e.kind())) {
-        return false;
-      }
-      throw HdfsErrors.translate(e, nameOf(target));
-    }
+    return changes.tryRename(nameOf(source), nameOf(target));
   }
 
   @Override
@@ -396,75 +323,74 @@ public final class PackFileSystem extends FileSystem {
   }
 
   void renameOrThrow(Path source, Path target, boolean overwrite) throws IOException {
-    try {
-      move(source, target, overwrite ? OnExisting.REPLACE : OnExisting.FAIL);
-    } catch (PackException e) {
-      throw HdfsErrors.translate(e, nameOf(target));
-    }
-  }
-
-  private void move(Path source, Path target, OnExisting onExisting) throws IOException {
-    statistics.incrementWriteOps(1);
-    client.rename(
-        Rename.newBuilder()
-            .setSource(nameOf(source))
-            .setTarget(nameOf(target))
-            .setOnExisting(onExisting)
-            .build());
+    changes.rename(nameOf(source), nameOf(target), overwrite);
   }
 
   @Override
   public boolean delete(Path path, boolean recursive) throws IOException {
-    String name = nameOf(path);
-    statistics.incrementWriteOps(1);
-    try {
-      return client.delete(name, recursive);
-    } catch (PackException e) {
-      throw HdfsErrors.translate(e, name);
-    }
+    return changes.delete(nameOf(path), recursive);
   }
+
+  /** Always true: there is no recovery to wait for. */
+  @Override
+  public boolean truncate(Path path, long length) throws IOException {
+    changes.truncate(nameOf(path), length);
+    return true;
+  }
+
+  @Override
+  public void concat(Path target, Path[] sources) throws IOException {
+    changes.concat(
+        nameOf(target), Arrays.stream(sources).map(this::nameOf).collect(Collectors.toList()));
+  }
+
+  // Attributes
 
   @Override
   public void setOwner(Path path, @Nullable String owner, @Nullable String group)
       throws IOException {
-    if (owner == null && group == null) {
-      throw new IllegalArgumentException("Give an owner, a group or both for " + path);
-    }
-    SetAttributes.Builder change = SetAttributes.newBuilder();
-    if (owner != null) {
-      change.setOwner(owner);
-    }
-    if (group != null) {
-      change.setGroup(group);
-    }
-    setAttributes(path, change);
+    changes.setOwner(nameOf(path), owner, group);
   }
 
   @Override
   public void setPermission(Path path, FsPermission permission) throws IOException {
-    setAttributes(path, SetAttributes.newBuilder().setMode(permission.toShort()));
+    changes.setMode(nameOf(path), permission.toShort());
   }
 
   @Override
   public void setTimes(Path path, long modifiedMillis, long accessedMillis) throws IOException {
-    SetAttributes.Builder change = SetAttributes.newBuilder();
-    if (modifiedMillis != -1) {
-      change.setModifiedMillis(modifiedMillis);
-    }
-    if (accessedMillis != -1) {
-      change.setAccessedMillis(accessedMillis);
-    }
-    setAttributes(path, change);
+    changes.setTimes(nameOf(path), modifiedMillis, accessedMillis);
   }
 
-  private void setAttributes(Path path, SetAttributes.Builder change) throws IOException {
-    String name = nameOf(path);
-    statistics.incrementWriteOps(1);
-    try {
-      client.setAttributes(change.setPath(name).build());
-    } catch (PackException e) {
-      throw HdfsErrors.ofLookup(e, name);
-    }
+  @Override
+  public void setXAttr(Path path, String name, byte @Nullable [] value, EnumSet<XAttrSetFlag> flags)
+      throws IOException {
+    xattrs.set(nameOf(path), name, value, flags);
+  }
+
+  @Override
+  public byte[] getXAttr(Path path, String name) throws IOException {
+    return xattrs.get(nameOf(path), name);
+  }
+
+  @Override
+  public Map<String, byte[]> getXAttrs(Path path) throws IOException {
+    return xattrs.all(nameOf(path));
+  }
+
+  @Override
+  public Map<String, byte[]> getXAttrs(Path path, List<String> names) throws IOException {
+    return xattrs.get(nameOf(path), names);
+  }
+
+  @Override
+  public List<String> listXAttrs(Path path) throws IOException {
+    return new ArrayList<>(getXAttrs(path).keySet());
+  }
+
+  @Override
+  public void removeXAttr(Path path, String name) throws IOException {
+    xattrs.remove(nameOf(path), name);
   }
 
   // Looking at the namespace
@@ -472,23 +398,13 @@ public final class PackFileSystem extends FileSystem {
   @Override
   public FileStatus getFileStatus(Path path) throws IOException {
     String name = nameOf(path);
-    Inode inode = inode(name);
-    return Statuses.of(paths.qualify(name), inode);
-  }
-
-  private Inode inode(String name) throws IOException {
-    statistics.incrementReadOps(1);
-    try {
-      return client.status(name);
-    } catch (PackException e) {
-      throw HdfsErrors.ofLookup(e, name);
-    }
+    return known.statusOf(name, calls.status(name));
   }
 
   /** Modes are stored and shown, not enforced: whatever exists may be used. */
   @Override
   public void access(Path path, FsAction action) throws IOException {
-    inode(nameOf(path));
+    calls.status(nameOf(path));
   }
 
   @Override
@@ -503,12 +419,9 @@ public final class PackFileSystem extends FileSystem {
   @Override
   public RemoteIterator<FileStatus> listStatusIterator(Path path) throws IOException {
     String name = nameOf(path);
-    statistics.incrementReadOps(1);
     return mappingRemoteIterator(
-        new Children(client, name),
-        child ->
-            Statuses.of(
-                paths.qualify(VolumePaths.childOf(name, child.getName())), child.getInode()));
+        calls.get(Operation.LIST, name, volume -> new Children(volume, name)),
+        child -> known.statusOf(VolumePaths.childOf(name, child.getName()), child.getInode()));
   }
 
   @Override
@@ -516,7 +429,7 @@ public final class PackFileSystem extends FileSystem {
       throws IOException {
     return mappingRemoteIterator(
         filteringRemoteIterator(listStatusIterator(path), each -> filter.accept(each.getPath())),
-        Statuses::located);
+        KnownFiles::located);
   }
 
   /** Hadoop's glob would take a bare {@code pack://VOLUME} for the working directory. */
@@ -529,7 +442,8 @@ public final class PackFileSystem extends FileSystem {
   @Override
   public ContentSummary getContentSummary(Path path) throws IOException {
     String name = nameOf(path);
-    return TreeSummary.of(client, name, inode(name));
+    return calls.get(
+        Operation.SUMMARY, name, volume -> TreeSummary.of(volume, name, volume.status(name)));
   }
 
   @Override
@@ -543,13 +457,8 @@ public final class PackFileSystem extends FileSystem {
   /** A bucket has no capacity. What is used is the size of its blobs. */
   @Override
   public FsStatus getStatus(@Nullable Path path) throws IOException {
-    statistics.incrementReadOps(1);
-    try {
-      long used = client.storedBytes();
-      return new FsStatus(Long.MAX_VALUE, used, Long.MAX_VALUE - used);
-    } catch (PackException e) {
-      throw HdfsErrors.translate(e, VolumePaths.ROOT);
-    }
+    long used = calls.get(Operation.USAGE, VolumePaths.ROOT, PackClient::storedBytes);
+    return new FsStatus(Long.MAX_VALUE, used, Long.MAX_VALUE - used);
   }
 
   @Override
@@ -560,8 +469,11 @@ public final class PackFileSystem extends FileSystem {
 
   @Override
   public boolean hasPathCapability(Path path, String capability) throws IOException {
-    return super.hasPathCapability(path, capability)
-        || CommonPathCapabilities.FS_APPEND.equalsIgnoreCase(capability)
-        || CommonPathCapabilities.FS_PERMISSIONS.equalsIgnoreCase(capability);
+    return super.hasPathCapability(path, capability) || Capabilities.ofVolume(capability, readOnly);
+  }
+
+  @Override
+  public IOStatistics getIOStatistics() {
+    return usage.statistics(requests());
   }
 }

@@ -5,6 +5,8 @@ import java.io.IOException;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.CreateFlag;
 import org.apache.hadoop.fs.DelegateToFileSystem;
@@ -15,6 +17,7 @@ import org.apache.hadoop.fs.LocatedFileStatus;
 import org.apache.hadoop.fs.Options.ChecksumOpt;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.RemoteIterator;
+import org.apache.hadoop.fs.XAttrSetFlag;
 import org.apache.hadoop.fs.permission.FsAction;
 import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.util.Progressable;
@@ -102,6 +105,43 @@ public final class PackFs extends DelegateToFileSystem implements Closeable {
   public void access(Path path, FsAction action) throws IOException {
     checkPath(path);
     files.access(path, action);
+  }
+
+  @Override
+  public void setXAttr(Path path, String name, byte @Nullable [] value, EnumSet<XAttrSetFlag> flags)
+      throws IOException {
+    checkPath(path);
+    files.setXAttr(path, name, value, flags);
+  }
+
+  @Override
+  public byte[] getXAttr(Path path, String name) throws IOException {
+    checkPath(path);
+    return files.getXAttr(path, name);
+  }
+
+  @Override
+  public Map<String, byte[]> getXAttrs(Path path) throws IOException {
+    checkPath(path);
+    return files.getXAttrs(path);
+  }
+
+  @Override
+  public Map<String, byte[]> getXAttrs(Path path, List<String> names) throws IOException {
+    checkPath(path);
+    return files.getXAttrs(path, names);
+  }
+
+  @Override
+  public List<String> listXAttrs(Path path) throws IOException {
+    checkPath(path);
+    return files.listXAttrs(path);
+  }
+
+  @Override
+  public void removeXAttr(Path path, String name) throws IOException {
+    checkPath(path);
+    files.removeXAttr(path, name);
   }
 
   /** A barrier, if this wrote. {@code FileContext} never calls it: the JVM's exit does the same. */

@@ -6,7 +6,6 @@ import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.fs.BlockLocation;
 import org.apache.hadoop.fs.FileStatus;
-import org.apache.hadoop.fs.LocatedFileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.permission.FsPermission;
 
@@ -33,10 +32,6 @@ final class Statuses {
         attributes.getOwner(),
         attributes.getGroup(),
         path);
-  }
-
-  static LocatedFileStatus located(FileStatus status) {
-    return new LocatedFileStatus(status, blocks(status.getLen(), 0, status.getLen()));
   }
 
   /** The blocks that overlap a range. As on HDFS, an empty range has the block that it is in. */

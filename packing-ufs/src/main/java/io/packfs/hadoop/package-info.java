@@ -1,7 +1,7 @@
 /**
  * Hadoop's two file system APIs over a PackFS client. These classes translate paths, statuses and
  * errors into what HDFS would give, and hold no rules. They use the client, the host and Hadoop,
- * and name no class that Hadoop 3.3.4 lacks.
+ * and load no class that Hadoop 3.3.4 lacks.
  */
 @NullMarked
 package io.packfs.hadoop;

@@ -10,11 +10,16 @@ import java.util.zip.CRC32C;
 import org.apache.hadoop.fs.CompositeCrcFileChecksum;
 import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.FileChecksum;
+import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.FileUtil;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.tools.DistCp;
 import org.apache.hadoop.util.DataChecksum;
+import org.apache.hadoop.util.ToolRunner;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ChecksumTest extends VolumeTestBase {
   @ParameterizedTest
@@ -59,6 +64,33 @@ class ChecksumTest extends VolumeTestBase {
     assertThatThrownBy(() -> fs().getFileChecksum(OTHER)).isInstanceOf(FileNotFoundException.class);
     assertThatThrownBy(() -> fs().getFileChecksum(FILE, -1))
         .isInstanceOf(IllegalArgumentException.class);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"MD5MD5CRC", "COMPOSITE_CRC"})
+  void distCpCopiesAChangeOfOneByteAndNothingElse(String mode) throws Exception {
+    volume.conf.set("dfs.checksum.combine.mode", mode);
+    volume.conf.set("dfs.blocksize", "1k");
+    volume.runJobsInProcess(volume.conf);
+    byte[] bytes = volume.write(FILE, 5_000);
+    volume.write(OTHER, 5_000);
+    String[] update = {"-update", volume.uri + "/dir", volume.uri + "/copy"};
+    Path changed = new Path("/copy/file");
+    Path same = new Path("/copy/other");
+
+    try (FileSystem cached = FileSystem.get(volume.uri, volume.conf)) {
+      assertThat(ToolRunner.run(new DistCp(volume.conf, null), update)).isZero();
+      bytes[4_999]++;
+      try (FSDataOutputStream out = cached.create(FILE)) {
+        out.write(bytes);
+      }
+      cached.setTimes(FILE, 1, -1);
+      cached.setTimes(same, 2, -1);
+      assertThat(ToolRunner.run(new DistCp(volume.conf, null), update)).isZero();
+    }
+
+    assertThat(volume.read(changed)).isEqualTo(bytes);
+    assertThat(fs().getFileStatus(same).getModificationTime()).isEqualTo(2);
   }
 
   static FileChecksum crcOf(byte[] bytes, int length) {

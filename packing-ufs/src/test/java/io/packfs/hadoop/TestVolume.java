@@ -54,7 +54,11 @@ final class TestVolume implements Closeable {
   }
 
   PackFileSystem newInstance() throws IOException {
-    PackFileSystem instance = (PackFileSystem) FileSystem.newInstance(uri, conf);
+    return newInstance(conf);
+  }
+
+  PackFileSystem newInstance(Configuration settings) throws IOException {
+    PackFileSystem instance = (PackFileSystem) FileSystem.newInstance(uri, settings);
     opened.push(instance);
     return instance;
   }
@@ -70,6 +74,14 @@ final class TestVolume implements Closeable {
   void moveToNewMachine() throws IOException {
     close();
     conf.set("fs.pack.state.dir", new File(directory, "state-" + ++machine).toString());
+  }
+
+  /** Keeps a local job's files in the temporary directory, and notices its end promptly. */
+  void runJobsInProcess(Configuration job) {
+    job.set("hadoop.tmp.dir", new File(directory, "tmp").toString());
+    job.set("mapreduce.jobtracker.staging.root.dir", new File(directory, "staging").toString());
+    job.setInt("mapreduce.client.completion.pollinterval", 20);
+    job.setInt("mapreduce.client.progressmonitor.pollinterval", 20);
   }
 
   byte[] write(Path path, int length) throws IOException {

@@ -1,0 +1,43 @@
+package io.packfs.hadoop;
+
+import io.packfs.error.PackException;
+import java.io.IOException;
+import java.util.function.BiFunction;
+import org.apache.hadoop.fs.statistics.StoreStatisticNames;
+
+/** The calls on a volume, each with its name in Hadoop's statistics and its way to fail. */
+enum Operation {
+  APPEND(StoreStatisticNames.OP_APPEND, true, HdfsErrors::translate),
+  CHECKSUM(StoreStatisticNames.OP_GET_FILE_CHECKSUM, false, HdfsErrors::ofLookup),
+  CONCAT("op_concat", true, HdfsErrors::ofResize),
+  CREATE(StoreStatisticNames.OP_CREATE, true, HdfsErrors::ofCreate),
+  DELETE(StoreStatisticNames.OP_DELETE, true, HdfsErrors::translate),
+  GET_XATTRS(StoreStatisticNames.OP_XATTR_GET_MAP, false, HdfsErrors::ofLookup),
+  LIST(StoreStatisticNames.OP_LIST_STATUS, false, HdfsErrors::ofLookup),
+  MKDIRS(StoreStatisticNames.OP_MKDIRS, true, HdfsErrors::translate),
+  OPEN(StoreStatisticNames.OP_OPEN, false, HdfsErrors::ofLookup),
+  RENAME(StoreStatisticNames.OP_RENAME, true, HdfsErrors::translate),
+  SET_ATTRIBUTES("op_set_attributes", true, HdfsErrors::ofLookup),
+  SET_XATTR("op_set_xattr", true, HdfsErrors::ofLookup),
+  STATUS(StoreStatisticNames.OP_GET_FILE_STATUS, false, HdfsErrors::ofLookup),
+  SUMMARY(StoreStatisticNames.OP_GET_CONTENT_SUMMARY, false, HdfsErrors::ofLookup),
+  TRUNCATE(StoreStatisticNames.OP_TRUNCATE, true, HdfsErrors::ofResize),
+  USAGE(StoreStatisticNames.OP_GET_STATUS, false, HdfsErrors::translate);
+
+  @SuppressWarnings("ImmutableEnumChecker") // Only static methods implement it.
+  private final BiFunction<PackException, String, IOException> translation;
+
+  final String counter;
+  final boolean writes;
+
+  Operation(
+      String counter, boolean writes, BiFunction<PackException, String, IOException> translation) {
+    this.counter = counter;
+    this.writes = writes;
+    this.translation = translation;
+  }
+
+  IOException translate(PackException failure, String path) {
+    return translation.apply(failure, path);
+  }
+}
