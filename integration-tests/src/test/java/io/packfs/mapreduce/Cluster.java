@@ -100,7 +100,8 @@ public final class Cluster implements BeforeAllCallback, AfterAllCallback {
   public void beforeAll(ExtensionContext context) throws IOException {
     sandbox.beforeEach(context);
     store = Store.onS3();
-    node = new Installation(sandbox.newMachine(store).set("fs.defaultFS", "file:///"));
+    node = new Installation(sandbox.newMachine());
+    store.settings().forEach(node.machine()::set);
     SMALL_AND_BRISK.forEach(node.machine()::set);
     node.machine().set("yarn.nodemanager.admin-env", "AWS_EC2_METADATA_DISABLED=true");
     Jvm jvm = node.jvm("-Xmx512m");

@@ -96,6 +96,8 @@ public final class ApiTour {
     show("summary", fs.getContentSummary(directory).getLength());
     show("glob", fs.globStatus(new Path(directory, "f*")).length);
     show("capability", fs.hasPathCapability(file, "fs.capability.paths.append"));
+    Path empty = new Path(directory, "empty");
+    show("empty", fs.createNewFile(empty) + " " + fs.getFileChecksum(empty));
   }
 
   /** The last file is left for the JVM's exit to push. */

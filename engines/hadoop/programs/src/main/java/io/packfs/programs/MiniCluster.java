@@ -35,6 +35,7 @@ public final class MiniCluster {
   }
 
   private static void startYarn(Configuration conf) {
+    conf.set("yarn.app.mapreduce.am.staging-dir", "/staging");
     MiniMRYarnCluster yarn = new MiniMRYarnCluster("yarn");
     yarn.init(conf);
     yarn.start();

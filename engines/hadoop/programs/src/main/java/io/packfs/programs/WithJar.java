@@ -5,13 +5,16 @@ import java.io.IOException;
 import java.lang.reflect.Modifier;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
+import org.apache.hadoop.fs.FsShell;
 
 /**
  * Given packfs.jar and a directory, links the jar's public classes and takes the {@link ApiTour}.
- * Unless the class path has the jar, it comes from a child loader, as with Spark's {@code --jars}.
+ * Given the jar and a command, runs Hadoop's shell. Unless the class path has the jar, it comes
+ * from a child loader, as with Spark's {@code --jars}.
  */
 public final class WithJar {
   private WithJar() {}
@@ -20,6 +23,10 @@ public final class WithJar {
     File jar = new File(args[0]);
     ClassLoader loader = new URLClassLoader(new URL[] {jar.toURI().toURL()});
     Thread.currentThread().setContextClassLoader(loader);
+    if (args[1].startsWith("-")) {
+      FsShell.main(Arrays.copyOfRange(args, 1, args.length));
+      return;
+    }
     ApiTour.main(new String[] {args[1]});
     linkPublicClasses(jar, loader);
     Class<?> fileSystem = loader.loadClass("io.packfs.hadoop.PackFileSystem");
