@@ -14,4 +14,40 @@
   <artifactId>spark-engines</artifactId>
   <packaging>pom</packaging>
   <description>The releases of Spark that the integration tests run.</description>
+
+  <modules>
+    <module>spark-3</module>
+    <module>spark-4</module>
+    <module>jobs</module>
+  </modules>
+
+  <!-- So that whatever needs this module builds those first. -->
+  <dependencies>
+    <dependency>
+      <groupId>io.packfs</groupId>
+      <artifactId>spark-3</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <exclusions>
+        <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.packfs</groupId>
+      <artifactId>spark-4</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <exclusions>
+        <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.packfs</groupId>
+      <artifactId>spark-jobs</artifactId>
+      <version>${project.version}</version>
+      <exclusions>
+        <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
+      </exclusions>
+    </dependency>
+  </dependencies>
 </project>

@@ -1,0 +1,38 @@
+package io.packfs.spark;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.packfs.harness.Child;
+import io.packfs.harness.Machine;
+import io.packfs.harness.Sandbox;
+import io.packfs.harness.Store;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.parallel.ResourceLock;
+
+/**
+ * What a whole application sends to S3, with default settings, from an empty bucket to its exit.
+ */
+@ResourceLock("engine")
+class RequestCostIT {
+  private static final String ENDPOINT = "fs.pack.s3.endpoint";
+
+  @RegisterExtension final Sandbox sandbox = new Sandbox();
+
+  @Test
+  void aThousandSmallFilesCostAtMostSixtyWritesAndListings() throws Exception {
+    Store store = Store.onS3();
+    try (Wiretap wiretap = new Wiretap(store.settings().get(ENDPOINT))) {
+      Machine machine = sandbox.newMachine(store).set(ENDPOINT, wiretap.endpoint());
+      Child job =
+          new Spark(machine, Release.SPARK_3)
+              .withPackFs(Placement.JARS_OPTION)
+              .submit("io.packfs.sparkjobs.SmallFiles", Machine.VOLUME + "/out");
+
+      assertThat(job.finish().lines()).containsExactly("1000 rows in 1000 files");
+      List<String> requests = wiretap.writesAndListings();
+      assertThat(requests).hasSizeBetween(store.keys("").size(), 60);
+    }
+  }
+}
