@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.Random;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.FsShell;
 import org.apache.hadoop.fs.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -113,6 +114,15 @@ class HdfsStoreIT extends StoreContract {
     assertThat(hdfs.keys("blobs/")).hasSize(1);
     assertThat(sandbox.newMachine(hdfs).driver().survey()).isEqualTo(Map.of("/file", 5000L));
     sandbox.newMachine(hdfs).sync().output();
+  }
+
+  @Test
+  void hadoopsOwnShellPushesAndExitsThoughItsHookHoldsTheCache() throws Exception {
+    Child shell = sandbox.newMachine(hdfs).neverFlushing().start(FsShell.class, "-put", "-", "/a");
+    shell.send(new byte[] {'x'});
+    shell.finish().output();
+
+    assertThat(sandbox.newMachine(hdfs).fs("-cat", "/a").output()).isEqualTo("x");
   }
 
   private FileSystem direct() throws IOException {

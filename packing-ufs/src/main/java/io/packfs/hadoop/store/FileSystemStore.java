@@ -16,12 +16,16 @@ import java.io.IOException;
 import java.net.URI;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.io.IOUtils;
 import org.apache.hadoop.util.ReflectionUtils;
+import org.slf4j.LoggerFactory;
 
 /** Objects as files under a directory. A put writes and syncs a draft, then gives it its name. */
 public final class FileSystemStore implements ObjectStore {
@@ -29,6 +33,7 @@ public final class FileSystemStore implements ObjectStore {
   private final Path root;
   private final Calls calls;
   private final Drafts drafts;
+  private final AtomicBoolean closed = new AtomicBoolean();
   private volatile boolean fit;
 
   private FileSystemStore(FileSystem fs, Settings settings, Environment env) {
@@ -107,11 +112,22 @@ public final class FileSystemStore implements ObjectStore {
     return calls.get(() -> find(file)).map(status -> new StoredObject(key, status.getLen()));
   }
 
+  /**
+   * Does not wait: closing a file system takes the lock of Hadoop's cache, which the caller holds
+   * when Hadoop closes them all. No put that has returned depends on it.
+   */
   @Override
   public void close() throws IOException {
-    try (calls) {
-      calls.run(fs::close);
+    if (closed.compareAndSet(false, true)) {
+      try (calls) {
+        Future<Boolean> unused = calls.start(this::disconnect);
+      }
     }
+  }
+
+  private boolean disconnect() {
+    IOUtils.cleanupWithLogger(LoggerFactory.getLogger(FileSystemStore.class), fs);
+    return true;
   }
 
   @Override
