@@ -112,8 +112,19 @@ final class MasterSearch {
         throw e;
       }
     }
-    Host host = Host.start(volume, after, self, slot).orElseThrow(this::overtaken);
-    return new Route(self, host, host);
+    head = null;
+    try {
+      Host host = Host.start(volume, after, self, slot).orElseThrow(this::overtaken);
+      return new Route(self, host, host);
+    } catch (PackException e) {
+      // What a slow contender misses may have been pruned, once a faster one had moved on.
+      if (e.kind() == Kind.DAMAGED
+          && journal.head().getHolder().getClient() != client
+          && journal.newestAfter(after.getNumber()).isPresent()) {
+        throw overtaken();
+      }
+      throw e;
+    }
   }
 
   private int listen() throws IOException {

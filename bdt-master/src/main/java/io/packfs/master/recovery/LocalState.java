@@ -103,7 +103,7 @@ public final class LocalState implements Closeable {
 
   private PackException unusable(IOException cause) {
     return new PackException(
-        Kind.DAMAGED,
+        PackException.is(cause, Kind.DAMAGED) ? Kind.DAMAGED : Kind.MISCONFIGURED,
         String.format(
             "Cannot use the master's state in %1$s (%2$s). Check the disk's space and permissions."
                 + " If the state is damaged, delete %1$s: it is then rebuilt from the bucket, and"

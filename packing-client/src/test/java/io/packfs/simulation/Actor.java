@@ -1,0 +1,316 @@
+package io.packfs.simulation;
+
+import static io.packfs.simulation.Chance.MILLIS;
+import static io.packfs.simulation.Chance.SECONDS;
+
+import com.google.protobuf.ByteString;
+import io.packfs.client.PackOutput;
+import io.packfs.error.PackException;
+import io.packfs.error.PackException.Kind;
+import io.packfs.protocol.Create;
+import io.packfs.protocol.Rename;
+import io.packfs.protocol.Rename.OnExisting;
+import io.packfs.simulation.Episode.Change;
+import io.packfs.simulation.ModelFile.Stream;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** A user who makes random calls, one at a time, each through any process. */
+final class Actor {
+  private record Writing(Member writer, PackOutput out, Stream stream) {}
+
+  private final World world;
+  private final Chance chance;
+  private final Cluster cluster;
+  private final History history;
+  private final Commitments commitments;
+  private final List<Writing> writings = new ArrayList<>();
+  private Episode episode;
+  private int names;
+
+  Actor(World world, Cluster cluster) {
+    this.world = world;
+    this.chance = world.chance;
+    this.cluster = cluster;
+    this.history = cluster.history;
+    this.commitments = new Commitments(world, history);
+  }
+
+  void run() {
+    long longestRest = chance.pick(List.of(SECONDS, 4 * SECONDS, 15 * SECONDS));
+    int barrierOneIn = chance.pick(List.of(4, 12, 40));
+    for (int left = 10 + chance.below(30); left > 0; left--) {
+      world.sleep(chance.spread(5 * MILLIS, longestRest));
+      while (cluster.callable().isEmpty()) {
+        world.sleep(2 * SECONDS);
+      }
+      if (episode == null || history.isUndone(episode)) {
+        episode = history.begin();
+        writings.clear();
+      }
+      writings.removeIf(writing -> !writing.writer.takesCalls());
+      Member caller = chance.pick(cluster.callable());
+      if (chance.oneIn(barrierOneIn)) {
+        commitments.makeOne(caller);
+      } else if (chance.oneIn(4 * barrierOneIn)) {
+        commitments.stage(caller);
+      } else if (!writings.isEmpty() && !chance.oneIn(3)) {
+        write(chance.pick(writings));
+      } else {
+        act(caller);
+      }
+    }
+  }
+
+  private void act(Member caller) {
+    List<String> idle = new ArrayList<>(episode.latest().keySet());
+    idle.removeIf(path -> writings.stream().anyMatch(open -> open.stream == file(path).stream()));
+    List<String> closed = idle.stream().filter(path -> file(path).stream() == null).toList();
+    int choice = episode.latest().isEmpty() ? 0 : chance.below(14);
+    if (choice < 3) {
+      create(caller, episode.root + (chance.oneIn(3) ? "/d" + chance.below(2) : "") + fresh());
+    } else if (choice < 5) {
+      move(caller, anyFile(), chance.oneIn(3) ? anyFile() : episode.root + fresh());
+    } else if (choice == 5) {
+      String path = anyFile();
+      String parent = path.substring(0, path.lastIndexOf('/'));
+      move(caller, parent.equals(episode.root) ? path : parent, episode.root + fresh());
+    } else if (choice == 6) {
+      String path = anyFile();
+      delete(caller, chance.oneIn(4) ? path.substring(0, path.lastIndexOf('/')) : path);
+    } else if (choice == 7 && !idle.isEmpty()) {
+      append(caller, chance.pick(idle));
+    } else if (choice == 8 && !closed.isEmpty()) {
+      splice(caller, chance.pick(closed), chance.pick(closed));
+    } else if (choice == 9 && !idle.isEmpty()) {
+      create(caller, chance.pick(idle));
+    } else if (choice == 10) {
+      commitments.race(caller);
+    } else {
+      look(caller);
+    }
+  }
+
+  private void create(Member caller, String path) {
+    Stream stream = new Stream();
+    stream.isLog = mayBeStrict();
+    history.streams.computeIfAbsent(path, key -> new ArrayList<>()).add(stream);
+    Create request =
+        Create.newBuilder()
+            .setPath(path)
+            .setMakeParents(true)
+            .setOverwrite(file(path) != null)
+            .build();
+    Step step = step(caller, "create " + path);
+    step.opens = true;
+    take(
+        step,
+        client -> writings.add(new Writing(caller, client.create(request), stream)),
+        state -> state.put(path, new ModelFile(ByteString.EMPTY, stream, List.of())));
+  }
+
+  /** Where changes are barriers, a flush makes its file a log. */
+  private boolean mayBeStrict() {
+    return world.processes.stream()
+        .anyMatch(process -> process.name.contains("task") || process.name.contains("strict"));
+  }
+
+  private void append(Member caller, String path) {
+    ModelFile old = file(path);
+    Stream stream = new Stream();
+    stream.isLog = true;
+    stream.written = old.longest();
+    history.streams.computeIfAbsent(path, key -> new ArrayList<>()).add(stream);
+    Step step = step(caller, "append " + path);
+    step.opens = true;
+    take(
+        step,
+        client -> {
+          PackOutput out = client.append(path);
+          if (!history.isUndone(episode)) {
+            int start = (int) out.startOffset();
+            world.check(
+                start >= old.bytes().size() && start <= old.longest().size(),
+                () -> "An append to " + path + " starts at " + start + ":" + episode);
+            stream.written = old.longest().substring(0, start);
+          }
+          return writings.add(new Writing(caller, out, stream));
+        },
+        state -> {
+          if (step.endNanos < Long.MAX_VALUE) {
+            state.put(path, new ModelFile(old.bytes(), stream, old.ends()));
+          }
+        });
+  }
+
+  private void write(Writing writing) {
+    Stream stream = writing.stream;
+    int size = chance.oneIn(25) ? 70_000 : chance.oneIn(8) ? 0 : (int) chance.spread(8, 3000);
+    ByteString more = chance.bytes(size);
+    ByteString all = stream.written.concat(more);
+    String ending = chance.pick(List.of("close", "close", "close", "close", "hflush", "hsync", ""));
+    boolean closes = ending.equals("close");
+    stream.written = all;
+    stream.isLog |= ending.equals("hsync");
+    Step step = step(writing.writer, "write " + size + " " + ending);
+    step.opens = ending.isEmpty() || (size == 0 && ending.equals("hflush"));
+    Change change =
+        state ->
+            state.replaceAll(
+                (path, file) ->
+                    file.stream() == stream && !ending.isEmpty()
+                        ? file.grown(all, closes, step)
+                        : file);
+    Member.Call<Boolean> call =
+        client -> {
+          writing.out.write(more.toByteArray());
+          switch (ending) {
+            case "close" -> writing.out.close();
+            case "hflush" -> writing.out.hflush();
+            case "hsync" -> writing.out.hsync();
+            default -> {}
+          }
+          stream.acknowledged = ending.isEmpty() ? stream.acknowledged : all.size();
+          stream.closed = closes;
+          return true;
+        };
+    if (take(step, call, change) && ending.equals("hsync")) {
+      promise(step);
+    }
+    writings.removeIf(open -> open == writing && closes);
+  }
+
+  private void move(Member caller, String source, String target) {
+    if (source.equals(target)) {
+      return;
+    }
+    Rename request =
+        Rename.newBuilder()
+            .setSource(source)
+            .setTarget(target)
+            .setOnExisting(OnExisting.REPLACE)
+            .build();
+    take(
+        step(caller, "rename " + source + " " + target),
+        client -> {
+          client.rename(request);
+          return true;
+        },
+        state -> {
+          for (String path : under(state, source)) {
+            state.put(target + path.substring(source.length()), state.remove(path));
+          }
+        });
+  }
+
+  private void delete(Member caller, String path) {
+    take(
+        step(caller, "delete " + path),
+        client -> {
+          if (!client.delete(path, true)) {
+            throw new PackException(Kind.NOT_FOUND, "There was nothing to delete");
+          }
+          return true;
+        },
+        state -> under(state, path).forEach(state::remove));
+  }
+
+  private void splice(Member caller, String path, String other) {
+    if (path.equals(other)) {
+      int length = chance.below(file(path).bytes().size() + 1);
+      take(
+          step(caller, "truncate " + path + " " + length),
+          client -> {
+            client.truncate(path, length);
+            return true;
+          },
+          state -> state.computeIfPresent(path, (key, file) -> file.cut(length)));
+    } else {
+      take(
+          step(caller, "concat " + path + " " + other),
+          client -> {
+            client.concat(path, List.of(other));
+            return true;
+          },
+          state -> {
+            if (state.containsKey(path) && state.containsKey(other)) {
+              state.put(path, state.get(path).followedBy(state.remove(other)));
+            }
+          });
+    }
+  }
+
+  private void look(Member caller) {
+    Step step = step(caller, "read " + episode.root);
+    try {
+      Map<String, ModelFile.Seen> seen = caller.call(client -> Listings.read(client, episode.root));
+      if (!history.isUndone(episode)) {
+        world.count(caller, "checked read", seen);
+        history.check(episode, seen, history.faulted);
+      }
+    } catch (IOException e) {
+      history.failed(episode, step, e);
+    }
+  }
+
+  /** Returns whether the episode goes on. */
+  private boolean take(Step step, Member.Call<Boolean> call, Change change) {
+    try {
+      step.caller.call(call);
+      if (!history.isUndone(episode)) {
+        acknowledge(step, change);
+        return true;
+      }
+    } catch (IOException e) {
+      history.failed(episode, step, e);
+    }
+    episode.endWith(change);
+    episode = null;
+    return false;
+  }
+
+  private void acknowledge(Step step, Change change) {
+    step.endNanos = world.scheduler.nowNanos();
+    world.count(step.caller, "acknowledged change", step.description);
+    episode.acknowledged(step, change);
+    // A stream whose file was replaced or deleted could only fail.
+    writings.removeIf(
+        open -> episode.latest().values().stream().noneMatch(file -> file.stream() == open.stream));
+    if (!step.opens) {
+      history.tookChange(step);
+      if (step.caller.part == Member.Part.STRICT_JOB) {
+        promise(step);
+      }
+    }
+  }
+
+  /** The step ended in a barrier. */
+  private void promise(Step step) {
+    history.promiseOwn(step.caller, step.startNanos);
+    episode.promise(episode.steps.size() - 1);
+    step.safe = true;
+  }
+
+  private Step step(Member caller, String description) {
+    world.note(caller, "calls", description);
+    return new Step(caller, description, world.scheduler.nowNanos());
+  }
+
+  private static List<String> under(Map<String, ModelFile> state, String path) {
+    return state.keySet().stream().filter(key -> (key + "/").startsWith(path + "/")).toList();
+  }
+
+  private ModelFile file(String path) {
+    return episode.latest().get(path);
+  }
+
+  private String anyFile() {
+    return chance.pick(List.copyOf(episode.latest().keySet()));
+  }
+
+  private String fresh() {
+    return "/f" + names++;
+  }
+}

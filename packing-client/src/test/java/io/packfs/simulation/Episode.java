@@ -1,0 +1,109 @@
+package io.packfs.simulation;
+
+import io.packfs.simulation.ModelFile.Seen;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+
+/**
+ * One directory, which one caller changes a step at a time. It ends at the first step whose outcome
+ * is unknown, or at an unclean takeover. From then on it must be as it was after one of its steps.
+ */
+final class Episode {
+  /** What a step does to any state of the directory, as a map from path to file. */
+  interface Change extends Consumer<NavigableMap<String, ModelFile>> {}
+
+  final String root;
+  final int takeoversAtStart;
+  final List<Step> steps = new ArrayList<>();
+
+  /** Element i is the directory after i steps. */
+  private final List<NavigableMap<String, ModelFile>> states = new ArrayList<>();
+
+  private Change unknown = state -> {};
+  private int promisedSteps;
+
+  Episode(String root, int takeovers) {
+    this.root = root;
+    this.takeoversAtStart = takeovers;
+    states.add(new TreeMap<>());
+  }
+
+  NavigableMap<String, ModelFile> latest() {
+    return states.get(steps.size());
+  }
+
+  void acknowledged(Step step, Change change) {
+    states.add(changed(latest(), change));
+    steps.add(step);
+  }
+
+  /**
+   * The change may take effect now, later or never, also on a state that a takeover went back to.
+   */
+  void endWith(Change change) {
+    unknown = change;
+  }
+
+  /** No takeover may undo this step any more, or those before it. */
+  void promise(int index) {
+    promisedSteps = Math.max(promisedSteps, index + 1);
+  }
+
+  boolean allows(Map<String, Seen> seen, boolean spoolMayBeGone, boolean undone) {
+    for (int i = steps.size(); i >= (undone ? promisedSteps : steps.size()); i--) {
+      if (matches(states.get(i), seen, spoolMayBeGone, undone)
+          || matches(changed(states.get(i), unknown), seen, spoolMayBeGone, undone)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** The closed files that no step, known or not, has removed or changed. */
+  List<ModelFile> survivors() {
+    Collection<ModelFile> after = changed(latest(), unknown).values();
+    return latest().values().stream()
+        .filter(file -> file.stream() == null && after.contains(file))
+        .toList();
+  }
+
+  private static boolean matches(
+      Map<String, ModelFile> state,
+      Map<String, Seen> seen,
+      boolean spoolMayBeGone,
+      boolean undone) {
+    return state.keySet().equals(seen.keySet())
+        && state.entrySet().stream()
+            .allMatch(
+                file -> file.getValue().allows(seen.get(file.getKey()), spoolMayBeGone, undone));
+  }
+
+  private static NavigableMap<String, ModelFile> changed(
+      NavigableMap<String, ModelFile> state, Change change) {
+    NavigableMap<String, ModelFile> next = new TreeMap<>(state);
+    change.accept(next);
+    return next;
+  }
+
+  @Override
+  public String toString() {
+    StringBuilder text = new StringBuilder();
+    for (int i = 0; i < steps.size(); i++) {
+      Step step = steps.get(i);
+      text.append(
+          String.format(
+              "%n  %s %.3f %s %s -> %s",
+              i < promisedSteps ? "promised" : "        ",
+              step.endNanos / 1e9,
+              step.caller,
+              step.description,
+              states.get(i + 1)));
+    }
+    return text + "\n  or perhaps " + changed(latest(), unknown);
+  }
+}

@@ -1,0 +1,85 @@
+package io.packfs.simulation;
+
+import io.packfs.format.Envelope;
+import io.packfs.format.Holder;
+import io.packfs.format.JournalEntry;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Locale;
+import java.util.NavigableMap;
+
+/**
+ * Reads each journal entry as it lands, to tell the history when changes may have been undone. In
+ * some runs it also prunes the journal, as far as the two newest checkpoints allow.
+ */
+final class JournalWatch {
+  private static final String PREFIX = "journal/";
+
+  private final World world;
+  private final History history;
+  private final NavigableMap<String, byte[]> entries;
+  private final boolean prunes;
+  private JournalEntry head = JournalEntry.newBuilder().setKind(JournalEntry.Kind.RELEASE).build();
+
+  JournalWatch(World world, Cluster cluster) {
+    this.world = world;
+    this.history = cluster.history;
+    this.entries = cluster.bucket.objects.under(PREFIX);
+    this.prunes = world.chance.oneIn(2);
+  }
+
+  void landed(String key) {
+    if (!key.startsWith(PREFIX)) {
+      return;
+    }
+    JournalEntry entry = parse(key);
+    if (entry.getNumber() <= head.getNumber()) {
+      world.count("journal", "entry at a pruned number", key);
+      return;
+    }
+    world.check(entry.getNumber() == head.getNumber() + 1, () -> "The journal skips to " + key);
+    world.note("journal", entry.getKind().name(), entry.getRowsCount() + " rows");
+    if (entry.getKind() == JournalEntry.Kind.CLAIM) {
+      claimed(entry.getHolder());
+    } else {
+      world.check(entry.getEpoch() == head.getEpoch(), () -> "A deposed master wrote " + key);
+      if (isDrained(entry)) {
+        history.promiseNames(world.scheduler.nowNanos());
+      }
+    }
+    if (!entry.getCheckpoint().equals(head.getCheckpoint())) {
+      world.count("journal", "checkpoint", entry.getCheckpoint());
+      if (prunes) {
+        String oldestKept =
+            String.format(Locale.ROOT, "%s%020d", PREFIX, head.getCheckpointNumber());
+        entries.headMap(oldestKept, true).clear();
+      }
+    }
+    head = entry;
+  }
+
+  private void claimed(Holder next) {
+    Holder last = head.getHolder();
+    boolean inPlace =
+        last.getBootId().equals(next.getBootId()) && last.getSlotId() == next.getSlotId();
+    boolean clean = inPlace || isDrained(head);
+    world.count(
+        next.getBootId() + next.getSlotPath().replaceAll(".*/", "/"),
+        isDrained(head) ? "clean takeover" : inPlace ? "restart in place" : "unclean takeover",
+        "");
+    history.claimed(next, clean);
+  }
+
+  private static boolean isDrained(JournalEntry entry) {
+    return entry.getKind() == JournalEntry.Kind.RELEASE
+        || entry.getKind() == JournalEntry.Kind.IDLE;
+  }
+
+  private JournalEntry parse(String key) {
+    try {
+      return Envelope.JOURNAL_ENTRY.unwrap(entries.get(key), JournalEntry.parser(), key);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

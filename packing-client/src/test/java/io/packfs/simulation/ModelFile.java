@@ -1,0 +1,103 @@
+package io.packfs.simulation;
+
+import com.google.protobuf.ByteString;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * A file at one moment of the model.
+ *
+ * @param bytes all that was acknowledged by then, or null if the model cannot know
+ * @param stream the stream that had it open, or null
+ * @param ends for each step that added bytes, where they end
+ */
+record ModelFile(ByteString bytes, Stream stream, List<End> ends) {
+  record End(int offset, Step step) {}
+
+  /** A write, as it went on after any moment of the model. */
+  static final class Stream {
+    ByteString written = ByteString.EMPTY;
+    int acknowledged;
+    boolean closed;
+
+    /** It was appended to or synced, so it may be readable although it lost its end. */
+    boolean isLog;
+  }
+
+  /** What a reader finds. A lost file has the bytes before its first missing one, or null. */
+  record Seen(boolean lost, ByteString bytes) {
+    @Override
+    public String toString() {
+      return (lost ? "lost:" : "") + (bytes == null ? "?" : bytes.size());
+    }
+  }
+
+  /** The most that the file can hold. */
+  ByteString longest() {
+    return stream == null ? bytes : stream.written;
+  }
+
+  ModelFile grown(ByteString all, boolean closes, Step step) {
+    List<End> more = new ArrayList<>(ends);
+    more.add(new End(all.size(), step));
+    return new ModelFile(all, closes ? null : stream, more);
+  }
+
+  ModelFile cut(int length) {
+    if (bytes == null || length > longest().size()) {
+      return this;
+    }
+    List<End> kept = new ArrayList<>();
+    ends.forEach(end -> kept.add(new End(Math.min(end.offset, length), end.step)));
+    return new ModelFile(longest().substring(0, length), null, kept);
+  }
+
+  ModelFile followedBy(ModelFile next) {
+    if (stream != null || next.stream != null || bytes == null || next.bytes == null) {
+      return new ModelFile(null, null, List.of());
+    }
+    List<End> joined = new ArrayList<>(ends);
+    next.ends.forEach(end -> joined.add(new End(bytes.size() + end.offset, end.step)));
+    return new ModelFile(bytes.concat(next.bytes), null, joined);
+  }
+
+  /**
+   * Whether a reader may find this.
+   *
+   * @param spoolMayBeGone whether buffered bytes may be out of reach
+   * @param undone whether a takeover may have cut the file off from its writer
+   */
+  boolean allows(Seen seen, boolean spoolMayBeGone, boolean undone) {
+    if (bytes == null) {
+      return true;
+    }
+    if (seen.bytes != null && !longest().startsWith(seen.bytes)) {
+      return false;
+    }
+    if (!seen.lost) {
+      return seen.bytes.size()
+          >= (stream == null || stream.isLog ? bytes.size() : stream.acknowledged);
+    }
+    int safe = safeBytes();
+    boolean orphaned = undone && stream != null && !stream.closed;
+    return (orphaned || (spoolMayBeGone && (stream != null || safe < bytes.size())))
+        && (seen.bytes == null || seen.bytes.size() >= safe);
+  }
+
+  private int safeBytes() {
+    int safe = 0;
+    for (End end : ends) {
+      if (!end.step.safe && end.offset > safe) {
+        break;
+      }
+      safe = end.offset;
+    }
+    return safe;
+  }
+
+  @Override
+  public String toString() {
+    String size = bytes == null ? "?" : bytes.size() + "(safe " + safeBytes() + ")";
+    return stream == null ? size : size + ".." + stream.acknowledged + ".." + longest().size();
+  }
+}

@@ -1,0 +1,167 @@
+package io.packfs.simulation;
+
+import static io.packfs.simulation.Chance.MILLIS;
+import static io.packfs.simulation.Chance.SECONDS;
+
+import io.packfs.simulation.SimBucket.Mishap;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** Brings the faults. Each run has only some kinds, so that no kind hides another's bugs. */
+final class Nemesis {
+  private enum Fault {
+    EXIT,
+    KILL,
+    PAUSE,
+    SUSPEND,
+    CLOCK_JUMP,
+    POWER_LOSS,
+    LOST_MACHINE,
+    CUT_FROM_PEERS,
+    CUT_FROM_STORE,
+    CUT_FROM_ALL,
+    FULL_DISK,
+    BAD_NETWORK,
+    BAD_STORE
+  }
+
+  private final World world;
+  private final Chance chance;
+  private final Cluster cluster;
+  private final History history;
+  private final List<Fault> kinds = new ArrayList<>();
+  private boolean stopped;
+  private long calmAtNanos;
+
+  Nemesis(World world, Cluster cluster) {
+    this.world = world;
+    this.chance = world.chance;
+    this.cluster = cluster;
+    this.history = cluster.history;
+    int oneIn = chance.pick(List.of(2, 3, 6));
+    for (Fault fault : Fault.values()) {
+      if (chance.oneIn(oneIn)) {
+        kinds.add(fault);
+      }
+    }
+  }
+
+  void start() {
+    if (!kinds.isEmpty()) {
+      scheduleNext(3 + chance.below(10), chance.spread(2 * SECONDS, 30 * SECONDS));
+    }
+  }
+
+  /** Half of the faults wait for a process to be in the middle of something. */
+  private void scheduleNext(int left, long gapNanos) {
+    if (left == 0) {
+      return;
+    }
+    world.scheduler.after(
+        chance.spread(gapNanos / 50, gapNanos),
+        () -> {
+          if (chance.oneIn(2)) {
+            ambush();
+          } else if (!cluster.members.isEmpty()) {
+            strike(chance.oneIn(2) ? host() : chance.pick(cluster.members));
+          }
+          scheduleNext(left - 1, gapNanos);
+        });
+  }
+
+  private Member host() {
+    return cluster.members.stream()
+        .filter(member -> history.hosts(member.process))
+        .findFirst()
+        .orElse(cluster.members.get(0));
+  }
+
+  private void ambush() {
+    world.atPreemption =
+        process -> {
+          String thread = world.scheduler.current().name;
+          if (chance.oneIn(thread.equals("packfs-watch") ? 50 : 4)) {
+            world.atPreemption = other -> {};
+            cluster.members.stream()
+                .filter(member -> member.process == process)
+                .findFirst()
+                .ifPresent(this::strike);
+            world.scheduler.preempt();
+          }
+        };
+  }
+
+  private void strike(Member victim) {
+    if (stopped || !world.director.isAlive()) {
+      return;
+    }
+    Fault fault = chance.pick(kinds);
+    SimMachine machine = victim.process.machine;
+    long nanos = chance.oneIn(3) ? chance.spread(10 * MILLIS, 20 * SECONDS) : longNanos();
+    world.count(victim, "fault: " + fault, nanos / MILLIS + " ms");
+    history.faulted = true;
+    calmAtNanos = Math.max(calmAtNanos, world.scheduler.nowNanos() + nanos);
+    switch (fault) {
+      case EXIT -> world.spawn("exit", () -> cluster.exit(victim));
+      case KILL -> victim.process.kill();
+      case PAUSE, SUSPEND -> victim.process.pause(nanos, fault == Fault.SUSPEND);
+      // A lease needs one clock that tells the truth, and a suspension stops the other.
+      case CLOCK_JUMP ->
+          machine.wallSkewMillis +=
+              nanos / MILLIS * (kinds.contains(Fault.SUSPEND) || chance.oneIn(2) ? 100 : -100);
+      case POWER_LOSS, LOST_MACHINE -> destroy(machine, fault == Fault.LOST_MACHINE);
+      case CUT_FROM_PEERS -> hold(nanos, on -> machine.cutFromPeers = on);
+      case CUT_FROM_STORE -> hold(nanos, on -> machine.cutFromStore = on);
+      case CUT_FROM_ALL ->
+          hold(
+              nanos,
+              on -> {
+                machine.cutFromPeers = on;
+                machine.cutFromStore = on;
+              });
+      case FULL_DISK -> hold(nanos, on -> machine.diskIsFull = on);
+      case BAD_NETWORK -> hold(nanos, on -> cluster.network.mishapOneIn = on ? oneIn() + 2 : 0);
+      case BAD_STORE -> spoilStore(nanos);
+    }
+    history.clocksLied |= fault == Fault.SUSPEND;
+  }
+
+  /** Long enough to outlast a lease and a contender's patience, or just not. */
+  private long longNanos() {
+    return chance.spread(15 * SECONDS, 80 * SECONDS);
+  }
+
+  private int oneIn() {
+    return chance.pick(List.of(1, 2, 4, 10));
+  }
+
+  private void spoilStore(long nanos) {
+    Mishap mishap = chance.pick(List.of(Mishap.values()));
+    world.count("store", "store: " + mishap, "");
+    history.bitsFlipped |= mishap == Mishap.FLIPPED;
+    hold(nanos, on -> cluster.bucket.weather.compute(mishap, (key, old) -> on ? oneIn() : null));
+  }
+
+  void destroy(SimMachine machine, boolean wholly) {
+    history.faulted = true;
+    history.diskDestroyed = true;
+    cluster.killAllOn(machine);
+    if (wholly) {
+      machine.replace();
+    } else {
+      machine.losePower(chance);
+    }
+  }
+
+  private void hold(long nanos, Consumer<Boolean> condition) {
+    condition.accept(true);
+    world.scheduler.after(nanos, () -> condition.accept(false));
+  }
+
+  /** Brings no more faults, and returns once those under way are over. */
+  void stop() {
+    stopped = true;
+    world.sleep(calmAtNanos + 1 - world.scheduler.nowNanos());
+  }
+}

@@ -1,0 +1,201 @@
+package io.packfs.simulation;
+
+import io.packfs.simulation.SimMachine.Bytes;
+import io.packfs.simulation.SimMachine.Rows;
+import io.packfs.table.Cursor;
+import io.packfs.table.Disk;
+import io.packfs.table.Key;
+import io.packfs.table.Row;
+import io.packfs.table.Table;
+import java.io.Closeable;
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** One process's use of its machine's disk. A dead process changes nothing. */
+final class SimDisk implements Disk {
+  private final SimProcess process;
+  private final SimMachine machine;
+  private final Chance chance;
+
+  SimDisk(SimProcess process, Chance chance) {
+    this.process = process;
+    this.machine = process.machine;
+    this.chance = chance;
+  }
+
+  @Override
+  public Path makeDirectory(Path directory) {
+    process.checkAlive();
+    Path path = directory;
+    while (path != null && machine.files.putIfAbsent(path.toString(), "") == null) {
+      path = path.getParent();
+    }
+    return directory;
+  }
+
+  @Override
+  public List<Path> list(Path directory) {
+    process.checkAlive();
+    int start = directory.toString().length() + 1;
+    List<Path> children = new ArrayList<>();
+    for (String path : beneath(directory).keySet()) {
+      if (path.indexOf('/', start) < 0) {
+        children.add(Path.of(path));
+      }
+    }
+    return children;
+  }
+
+  private Map<String, Object> beneath(Path directory) {
+    return machine.files.subMap(directory + "/", directory + "0");
+  }
+
+  @Override
+  public OpenFile openToRead(Path file) throws IOException {
+    process.mayBePreempted();
+    if (machine.files.get(file.toString()) instanceof Bytes bytes) {
+      return open(bytes);
+    }
+    throw new NoSuchFileException(file.toString());
+  }
+
+  @Override
+  public OpenFile openToWrite(Path file) {
+    process.mayBePreempted();
+    return open((Bytes) machine.files.computeIfAbsent(file.toString(), name -> new Bytes()));
+  }
+
+  private OpenFile open(Bytes file) {
+    return new OpenFile() {
+      @Override
+      public long length() {
+        return file.length;
+      }
+
+      @Override
+      public void readFully(long position, byte[] into, int offset, int length) throws IOException {
+        if (position + length > file.length) {
+          throw new EOFException();
+        }
+        System.arraycopy(file.data, (int) position, into, offset, length);
+      }
+
+      @Override
+      public void write(long position, byte[] bytes, int length) throws IOException {
+        process.mayBePreempted();
+        boolean fails = machine.diskIsFull && length > 0;
+        int written = fails ? chance.below(length) : length;
+        int end = (int) position + written;
+        if (end > file.data.length) {
+          file.data = Arrays.copyOf(file.data, 2 * end);
+        }
+        System.arraycopy(bytes, 0, file.data, (int) position, written);
+        file.length = Math.max(file.length, end);
+        if (fails) {
+          throw new IOException("No space left on device");
+        }
+        process.mayBePreempted();
+      }
+
+      @Override
+      public void close() {}
+    };
+  }
+
+  @Override
+  public void move(Path file, Path target) throws IOException {
+    process.mayBePreempted();
+    Object moved = machine.files.remove(file.toString());
+    if (moved == null) {
+      throw new NoSuchFileException(file.toString());
+    }
+    machine.files.put(target.toString(), moved);
+  }
+
+  /** A file at a time, as on a real disk. */
+  @Override
+  public void delete(Path path) {
+    process.mayBePreempted();
+    list(path).forEach(this::delete);
+    machine.files.remove(path.toString());
+  }
+
+  @Override
+  public Table openTable(Path directory) throws IOException {
+    makeDirectory(directory);
+    Rows rows = (Rows) machine.files.computeIfAbsent(directory + "/rows", name -> new Rows());
+    if (rows.damaged) {
+      throw new IOException("Corruption in " + directory);
+    }
+    checkRoom();
+    return new Table() {
+      private boolean closed;
+
+      @Override
+      public byte[] get(Key key) {
+        checkOpen();
+        Row row = rows.current.get(key);
+        return row == null ? null : row.value();
+      }
+
+      @Override
+      public void write(List<Row> batch) throws IOException {
+        process.mayBePreempted();
+        checkOpen();
+        checkRoom();
+        rows.batches.add(List.copyOf(batch));
+        rows.apply(batch);
+        process.mayBePreempted();
+      }
+
+      @Override
+      public Cursor scan(Key from) {
+        checkOpen();
+        Iterator<Row> snapshot = new ArrayList<>(rows.current.tailMap(from).values()).iterator();
+        return () -> snapshot.hasNext() ? snapshot.next() : null;
+      }
+
+      @Override
+      public void close() {
+        closed = true;
+      }
+
+      private void checkOpen() {
+        process.checkAlive();
+        if (closed) {
+          throw new AssertionError("A closed LevelDB was used, which crashes a JVM: " + directory);
+        }
+      }
+    };
+  }
+
+  private void checkRoom() throws IOException {
+    if (machine.diskIsFull) {
+      throw new IOException("No space left on device");
+    }
+  }
+
+  @Override
+  public Optional<Closeable> tryLock(Path directory) {
+    makeDirectory(directory);
+    SimProcess holder = machine.locks.get(directory);
+    if (holder != null && holder.isAlive()) {
+      return Optional.empty();
+    }
+    machine.locks.put(directory, process);
+    return Optional.of(() -> machine.locks.remove(directory, process));
+  }
+
+  @Override
+  public String bootId() {
+    return machine.name + "-" + machine.boots;
+  }
+}

@@ -1,0 +1,57 @@
+package io.packfs.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.log4j.Level;
+import org.apache.log4j.LogManager;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+@Timeout(900)
+class SimulationTest {
+  @BeforeAll
+  static void silenceTheWarningsOfFaults() {
+    LogManager.getLoggerRepository().setThreshold(Level.OFF);
+  }
+
+  @AfterAll
+  static void restoreTheLog() {
+    LogManager.getLoggerRepository().setThreshold(Level.ALL);
+  }
+
+  @Test
+  void threeHundredSeedsKeepEveryPromise() {
+    Seeds seeds = Seeds.run(1, 300, 5);
+
+    assertThat(seeds.failures).as("Replay with: tools/simulate SEED").isEmpty();
+    assertThat(seeds.counts)
+        .containsKeys(
+            "unclean takeover", "restart in place", "checkpoint", "lost file", "found file");
+  }
+
+  @ParameterizedTest
+  @ValueSource(longs = {1, 2, 3, 4, 5, 6, 7, 8})
+  void aSeedReplaysExactly(long seed) {
+    List<String> first = new ArrayList<>();
+    List<String> second = new ArrayList<>();
+
+    long digest = Simulation.run(seed, first::add).digest();
+
+    assertThat(Simulation.run(seed, second::add).digest()).isEqualTo(digest);
+    assertThat(second).isEqualTo(first).hasSizeGreaterThan(20);
+  }
+
+  @Test
+  void everyMutationStillChangesItsSource() throws IOException {
+    for (Mutation mutation : Mutation.ALL) {
+      assertThat(mutation.apply()).contains(mutation.broken());
+    }
+  }
+}

@@ -1,0 +1,21 @@
+package io.packfs.simulation;
+
+/** One call that changed a directory, and what has been promised of it since. */
+final class Step {
+  final Member caller;
+  final String description;
+  final long startNanos;
+  long endNanos = Long.MAX_VALUE;
+
+  /** Opening a stream: if that is undone, the stream says so, and no barrier need. */
+  boolean opens;
+
+  /** Its bytes are in the bucket. */
+  boolean safe;
+
+  Step(Member caller, String description, long startNanos) {
+    this.caller = caller;
+    this.description = description;
+    this.startNanos = startNanos;
+  }
+}
