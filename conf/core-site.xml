@@ -15,8 +15,9 @@
 
   <!-- Begin: generated from io.packfs.config.Keys -->
 
-  <!-- Where the volume is kept: file:///dir or s3://bucket/prefix. Required, except for the
-       volume local, which defaults to ~/.packfs/local. -->
+  <!-- Where the volume is kept: file:///dir, s3://bucket/prefix, or a directory of another
+       Hadoop file system, such as hdfs://namenode/dir. Required, except for the volume local,
+       which defaults to ~/.packfs/local. -->
   <!-- <property><name>fs.pack.store</name><value></value></property> -->
 
   <!-- The S3 server, if it is not AWS: https://HOST or http://HOST:PORT. Falls back to
@@ -90,8 +91,8 @@
        client lags by about two flush intervals. -->
   <!-- <property><name>fs.pack.read.only</name><value>false</value></property> -->
 
-  <!-- The address to listen on. The default is loopback if the store is a local directory or a
-       loopback S3 endpoint, and otherwise all addresses. -->
+  <!-- The address to listen on. The default is loopback if the store is a local directory or
+       its server is on loopback, and otherwise all addresses. -->
   <!-- <property><name>fs.pack.bind.address</name><value></value></property> -->
 
   <!-- The host name or address at which other processes reach this one. The default is the

@@ -40,7 +40,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 @TestMethodOrder(OrderAnnotation.class)
 class YarnIT {
   /** Its first block of shell with a {@code hadoop jar} line is run as typed. */
-  private static final Path MANUAL = Release.ROOT.resolve("docs/mapreduce.md");
+  private static final Path MANUAL = Release.ROOT.resolve("README.md");
 
   private static final String SPLIT =
       "hadoop jar " + PROGRAMS_JAR + " io.packfs.programs.SplitByKey";

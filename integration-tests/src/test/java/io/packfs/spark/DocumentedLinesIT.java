@@ -15,7 +15,7 @@ import org.junit.jupiter.api.parallel.ResourceLock;
 /** The spark-submit lines of the docs work as they are typed. */
 @ResourceLock("engine")
 class DocumentedLinesIT {
-  private static final String PAGE = "docs/spark.md";
+  private static final String PAGE = "README.md";
   private static final Pattern FENCED_BLOCK = Pattern.compile("(?ms)^```\\w*\n(.*?)^```$");
 
   @RegisterExtension final Sandbox sandbox = new Sandbox();

@@ -2,6 +2,8 @@ package io.packfs.client;
 
 import io.packfs.config.CommitPatterns;
 import io.packfs.config.CommitPatterns.Use;
+import io.packfs.config.Keys;
+import io.packfs.config.Settings;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
 import io.packfs.error.UnknownOutcomeException;
@@ -36,6 +38,7 @@ final class Commits implements Endpoint {
 
   private final Endpoint volume;
   private final CommitPatterns patterns;
+  private final String volumeName;
   private final long client;
 
   /** When the jobs began whose commits have not passed, for retries that find no staging. */
@@ -44,9 +47,10 @@ final class Commits implements Endpoint {
   private final Set<String> beingEmptied = ConcurrentHashMap.newKeySet();
   private volatile long joinedAt;
 
-  Commits(Endpoint volume, CommitPatterns patterns, long client) {
+  Commits(Endpoint volume, Settings settings, long client) {
     this.volume = volume;
-    this.patterns = patterns;
+    this.patterns = settings.get(Keys.COMMIT_PATTERNS);
+    this.volumeName = settings.volume();
     this.client = client;
   }
 
@@ -98,8 +102,16 @@ final class Commits implements Endpoint {
 
   /** Returns once all that was acknowledged is in the bucket, and nothing of the job's is lost. */
   void check(String committed) throws IOException {
+    check(committed, committed);
+  }
+
+  private void check(String committed, String shownAs) throws IOException {
     long since = Math.min(joinedAt, stagedAt.getOrDefault(committed, joinedAt));
-    send(Request.newBuilder().setCommit(Commit.newBuilder().setSince(since).setPath(committed)));
+    try {
+      send(Request.newBuilder().setCommit(Commit.newBuilder().setSince(since).setPath(committed)));
+    } catch (PackException e) {
+      throw e.kind() == Kind.DATA_LOST ? lost(shownAs, e) : e;
+    }
     stagedAt.remove(committed, since);
   }
 
@@ -162,7 +174,7 @@ final class Commits implements Endpoint {
 
   /** An {@code IOException} from here means that nothing was renamed. */
   private Reply publish(Request request, String committed) throws IOException {
-    check(committed);
+    check(committed, request.getRename().getTarget());
     Reply reply;
     try {
       reply = volume.call(request);
@@ -180,6 +192,17 @@ final class Commits implements Endpoint {
       throw unknown(request.getRename(), e);
     }
     return reply;
+  }
+
+  private PackException lost(String committed, PackException why) {
+    return new PackException(
+        Kind.DATA_LOST,
+        String.format(
+            "Cannot commit %s: %s. Rerun the job in a new process. A process that must go on can,"
+                + " once you have stopped its running jobs and run \"packfs sync pack://%s"
+                + " --accept-loss\".",
+            committed, why.getMessage(), volumeName),
+        why);
   }
 
   private static UnknownOutcomeException unknown(Rename rename, IOException cause) {

@@ -51,8 +51,8 @@ public final class Connection {
       WriteMemory memory,
       RequestCounts requests) {
     this.env = volume.env();
-    this.guard = new LossGuard(endpoint, volume.store().toString());
-    this.commits = new Commits(guard, volume.settings().get(Keys.COMMIT_PATTERNS), client);
+    this.guard = new LossGuard(endpoint, volume.store().toString(), volume.settings().volume());
+    this.commits = new Commits(guard, volume.settings(), client);
     Stub stub = new Stub(commits, client);
     this.master = stub;
     this.worker = stub;

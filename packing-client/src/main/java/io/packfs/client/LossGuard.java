@@ -20,6 +20,7 @@ final class LossGuard implements Endpoint {
 
   private final Endpoint volume;
   private final String store;
+  private final String volumeName;
   private volatile boolean hostIsTask;
 
   /** The volume's latest loss as of this process's oldest change that no barrier has covered. */
@@ -27,7 +28,8 @@ final class LossGuard implements Endpoint {
 
   private long changes;
 
-  LossGuard(Endpoint volume, String store) {
+  LossGuard(Endpoint volume, String store, String volumeName) {
+    this.volumeName = volumeName;
     this.volume = volume;
     this.store = store;
   }
@@ -106,7 +108,7 @@ final class LossGuard implements Endpoint {
         Kind.DATA_LOST,
         String.format(
             "Not everything has reached %s: %s. Rerun the job in a new process, or go on without"
-                + " them after \"packfs sync pack://VOLUME --accept-loss\".",
-            store, what));
+                + " them after \"packfs sync pack://%s --accept-loss\".",
+            store, what, volumeName));
   }
 }

@@ -200,6 +200,19 @@ class CommitTest extends VolumeTestBase {
   }
 
   @Test
+  void aLostFileIsNeverListedAsEmpty() throws IOException {
+    var first = volume.start("a");
+    first.create(PART);
+    first.client.sync();
+    first.crash();
+
+    Inode listed = volume.start("b").files().get(PART);
+
+    assertThat(listed.getState()).isEqualTo(Inode.State.LOST);
+    assertThat(listed.getLength()).isPositive();
+  }
+
+  @Test
   void aPublishingRenameThatLosesTheRaceIsAnIoException() throws IOException {
     var driver = volume.start("a");
     Style.DELTA.call.run(driver);
@@ -247,7 +260,7 @@ class CommitTest extends VolumeTestBase {
   private void assertRefused(Style style, TestVolume.Process driver) {
     assertFails(Kind.DATA_LOST, () -> volume.run(() -> style.call.run(driver)))
         .hasMessageContaining("in a new process")
-        .hasMessageContaining("--accept-loss");
+        .hasMessageContaining("packfs sync pack://test --accept-loss");
     if (style.published != null) {
       assertFails(Kind.NOT_FOUND, () -> driver.client.status(style.published));
     }

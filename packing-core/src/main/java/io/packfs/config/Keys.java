@@ -19,7 +19,8 @@ public final class Keys {
           URI.class,
           Locations::store,
           null,
-          "Where the volume is kept: `file:///dir` or `s3://bucket/prefix`. Required, except for"
+          "Where the volume is kept: `file:///dir`, `s3://bucket/prefix`, or a directory of another"
+              + " Hadoop file system, such as `hdfs://namenode/dir`. Required, except for"
               + " the volume `local`, which defaults to `~/.packfs/local`.");
 
   public static final Setting<String> S3_ENDPOINT =
@@ -166,7 +167,7 @@ public final class Keys {
           Locations::host,
           null,
           "The address to listen on. The default is loopback if the store is a local directory or"
-              + " a loopback S3 endpoint, and otherwise all addresses.");
+              + " its server is on loopback, and otherwise all addresses.");
 
   public static final Setting<String> ADVERTISED_ADDRESS =
       declare(

@@ -43,20 +43,27 @@ public final class Namespace {
   }
 
   public Inode status(String path) throws IOException {
-    return tree.get(path).inode;
+    return shown(tree.get(path).inode);
+  }
+
+  /** Engines skip an empty file without opening it, so they would not notice that it is lost. */
+  private static Inode shown(Inode inode) {
+    return inode.getState() == Inode.State.LOST && inode.getLength() == 0
+        ? inode.toBuilder().setLength(1).build()
+        : inode;
   }
 
   public Listing list(String path, String after) throws IOException {
     Node node = tree.get(path);
     Listing.Builder listing = Listing.newBuilder();
     if (!node.isDirectory()) {
-      return listing.addChildren(Child.newBuilder().setInode(node.inode)).build();
+      return listing.addChildren(Child.newBuilder().setInode(shown(node.inode))).build();
     }
     Key from = Rows.entry(node.placeOf(after)).next();
     List<Row> rows = txn.scan(Key.of(Rows.ENTRY, node.id()), from, LISTING_PAGE + 1);
     for (Row row : rows.subList(0, Math.min(rows.size(), LISTING_PAGE))) {
       Inode inode = Extents.placed(Inode.parseFrom(row.value()), txn::placed);
-      listing.addChildren(Child.newBuilder().setName(row.key().name()).setInode(inode));
+      listing.addChildren(Child.newBuilder().setName(row.key().name()).setInode(shown(inode)));
     }
     return listing.setMore(rows.size() > LISTING_PAGE).build();
   }

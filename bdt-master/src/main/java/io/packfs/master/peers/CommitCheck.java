@@ -10,10 +10,6 @@ import java.io.IOException;
 
 /** The barrier of a commit, which fails if the job's output may be incomplete. */
 public final class CommitCheck {
-  private static final String RERUN =
-      "rerun the job in a new process. A process that must go on can, after you stop its running"
-          + " jobs and run \"packfs sync pack://VOLUME --accept-loss\".";
-
   private final Ledger ledger;
   private final LossRecord losses;
 
@@ -38,9 +34,8 @@ public final class CommitCheck {
     long since = Math.max(commit.getSince(), marks.getAccepted());
     if (marks.getLatestUncleanTakeover() > since) {
       throw refused(
-          commit,
           "the volume's master was lost since this job or its process began, and with it perhaps"
-              + " part of the output. What survived may be under /lost+found. Check the output, and ");
+              + " part of the output. What survived may be under /lost+found");
     }
     LossReport.Builder inside = LossReport.newBuilder();
     String directory = commit.getPath().replaceFirst("/?$", "/");
@@ -53,23 +48,20 @@ public final class CommitCheck {
         });
     if (inside.getLostFiles() > 0) {
       throw refused(
-          commit,
           String.format(
               "%d of its files never reached the bucket, such as %s. They return if their worker"
-                  + " restarts on its state directory. Otherwise delete or overwrite the output, and ",
+                  + " restarts on its state directory. Otherwise delete or overwrite them",
               inside.getLostFiles(), inside.getSomePaths(0)));
     }
     if (marks.getLatest() > since && losses.missesChunksSince(since)) {
       throw refused(
-          commit,
-          "a worker was lost with buffered files since this job or its process began;"
-              + " \"packfs sync pack://VOLUME\" names those that still exist. Restart that"
-              + " worker on its state directory, or ");
+          "a worker was lost with buffered files since this job or its process began. They return"
+              + " if it restarts on its state directory");
     }
   }
 
-  private static PackException refused(Commit commit, String why) {
-    return new PackException(
-        Kind.DATA_LOST, "Cannot commit " + commit.getPath() + ": " + why + RERUN);
+  /** The client adds what was being committed, and how to go on. */
+  private static PackException refused(String why) {
+    return new PackException(Kind.DATA_LOST, why);
   }
 }
