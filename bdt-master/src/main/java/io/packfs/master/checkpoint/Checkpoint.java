@@ -24,10 +24,10 @@ public final class Checkpoint {
   /** What a volume has before its first checkpoint. */
   public static final Checkpoint NONE = new Checkpoint("", Manifest.getDefaultInstance());
 
-  static final String MANIFESTS = "checkpoints/manifests/";
+  public static final String MANIFESTS = "checkpoints/manifests/";
   static final String PAGES = "checkpoints/pages/";
 
-  private static final Pattern MANIFEST_KEY = Pattern.compile(MANIFESTS + "(00\\d{18})-.*");
+  public static final Pattern MANIFEST_KEY = Pattern.compile(MANIFESTS + "(00\\d{18})-.*");
   private static final Comparator<Row> BY_KEY = Comparator.comparing(Row::key);
 
   private final String key;

@@ -16,8 +16,8 @@ import java.util.regex.Pattern;
 
 /** The entries in the bucket, numbered from 1. Each number is written once, by whoever is first. */
 public final class Journal {
-  private static final String PREFIX = "journal/";
-  private static final Pattern KEY = Pattern.compile(PREFIX + "00\\d{18}");
+  public static final String PREFIX = "journal/";
+  public static final Pattern KEY = Pattern.compile(PREFIX + "00\\d{18}");
 
   private final ObjectStore store;
   private final long volumeId;
@@ -103,7 +103,7 @@ public final class Journal {
     return store.toString();
   }
 
-  private static String key(long number) {
+  public static String key(long number) {
     return String.format(Locale.ROOT, "%s%020d", PREFIX, number);
   }
 }

@@ -11,19 +11,19 @@ public final class Rows {
   public static final Key FIRST = Key.of('a');
 
   /** A blob whose chunks have all been adopted, to its size. */
-  static final char BLOB = 'b';
+  public static final char BLOB = 'b';
 
   /** A directory's id, to its {@link Place}. Gone once the directory is deleted. */
   static final char DIRECTORY = 'd';
 
   /** A parent's id and a name, to the inode. */
-  static final char ENTRY = 'e';
+  public static final char ENTRY = 'e';
 
   /** A write that the journal never knew, to the id of its file under /lost+found. */
-  static final char FOUND = 'f';
+  public static final char FOUND = 'f';
 
   /** An epoch's first id, to the last id that history knew when the epoch began. */
-  static final char GAP = 'g';
+  public static final char GAP = 'g';
 
   /** The one row of {@code Losses}. */
   static final char LOSSES = 'l';
@@ -41,13 +41,13 @@ public final class Rows {
   static final char RECLAIM = 'r';
 
   /** An inode's id, to its {@code ExtendedAttributes}. */
-  static final char EXTENDED_ATTRIBUTES = 't';
+  public static final char EXTENDED_ATTRIBUTES = 't';
 
   /** A file's id, to its {@code Unsettled}. */
-  static final char UNSETTLED = 'u';
+  public static final char UNSETTLED = 'u';
 
   /** A file's id and an extent's end, to an extent that the inode does not carry. */
-  static final char EXTENT = 'x';
+  public static final char EXTENT = 'x';
 
   private Rows() {}
 
