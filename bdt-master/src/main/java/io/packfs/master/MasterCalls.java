@@ -28,6 +28,8 @@ import java.util.Optional;
 final class MasterCalls implements Endpoint {
   private static final Duration RECHECK = Duration.ofMillis(250);
 
+  private static final int MOST_BARRIERS = 5;
+
   private final Environment env;
   private final boolean strict;
   private final Ledger ledger;
@@ -89,6 +91,7 @@ final class MasterCalls implements Endpoint {
 
   private Reply change(Request request) throws IOException {
     clients.changed(request.getClient());
+    int barriers = 0;
     while (true) {
       try {
         Reply reply = ledger.change(txn -> once(txn, request));
@@ -97,6 +100,12 @@ final class MasterCalls implements Endpoint {
         }
         return reply;
       } catch (Splices.StillBuffered e) {
+        if (++barriers > MOST_BARRIERS) {
+          return refuse(
+              request,
+              new PackException(
+                  Kind.BEING_WRITTEN, "The file keeps getting new bytes: stop its writers first"));
+        }
         ledger.barrier();
       } catch (PackException e) {
         if (awaitsEarlierBytes(request, e)) {

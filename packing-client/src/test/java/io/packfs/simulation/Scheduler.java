@@ -52,7 +52,7 @@ final class Scheduler {
   }
 
   static final long FOREVER = Long.MAX_VALUE / 4;
-  private static final long MOST_TURNS = 5_000_000;
+  private static final long MOST_TURNS = 1_000_000;
   private static final ExecutorService THREADS = threads();
 
   final Chance chance;
