@@ -12,7 +12,7 @@ import io.packfs.protocol.MasterService;
 import io.packfs.protocol.Stub;
 import io.packfs.protocol.WorkerService;
 import java.io.IOException;
-import java.util.Set;
+import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
@@ -41,7 +41,7 @@ public final class Connection {
   final int chunkBytes;
 
   private final Environment env;
-  private final Set<PackOutput> outputs = ConcurrentHashMap.newKeySet();
+  private final Map<Long, PackOutput> outputs = new ConcurrentHashMap<>();
 
   public Connection(
       VolumeContext volume,
@@ -75,12 +75,12 @@ public final class Connection {
   }
 
   PackOutput opened(PackOutput output) {
-    outputs.add(output);
+    outputs.put(output.writeId(), output);
     return output;
   }
 
   void closed(PackOutput output) {
-    outputs.remove(output);
+    outputs.remove(output.writeId());
   }
 
   /** An interrupted thread cannot call another process, yet its file must not stay open. */
@@ -104,12 +104,14 @@ public final class Connection {
 
   /** Closes every stream that is still open, as HDFS's client does when it shuts down. */
   public void closeOutputs() throws IOException {
-    Failures.attemptAll(outputs, PackOutput::close);
+    Failures.attemptAll(outputs.values(), PackOutput::close);
   }
 
   void closeOutputsOf(PackClient client) throws IOException {
     Failures.attemptAll(
-        outputs.stream().filter(output -> output.belongsTo(client)).collect(Collectors.toList()),
+        outputs.values().stream()
+            .filter(output -> output.belongsTo(client))
+            .collect(Collectors.toList()),
         PackOutput::close);
   }
 }

@@ -124,6 +124,10 @@ public final class PackOutput extends OutputStream {
     }
   }
 
+  long writeId() {
+    return write.getId();
+  }
+
   boolean belongsTo(PackClient owner) {
     return client.equals(owner);
   }
