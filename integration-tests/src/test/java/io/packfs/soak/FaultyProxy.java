@@ -1,9 +1,19 @@
+package io.packfs.soak;
+
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import java.io.Closeable;
+import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.regex.Pattern;
 
 /** Stands before an S3 server on loopback, and throttles, stalls and cuts what passes. */
 final class FaultyProxy implements Closeable {
@@ -42,7 +52,8 @@ final class FaultyProxy implements Closeable {
   }
 
   /** Either side's end, or failure, closes both. */
-  private Void pump(Socket from, Socket to, boolean requests) throws IOException, InterruptedException {
+  private Void pump(Socket from, Socket to, boolean requests)
+      throws IOException, InterruptedException {
     try (from;
         to) {
       byte[] buffer = new byte[64 * 1024];

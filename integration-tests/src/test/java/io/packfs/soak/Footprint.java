@@ -1,4 +1,13 @@
+package io.packfs.soak;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.File;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** What a process holds: its heap after a collection, and its state directory on disk. */
 record Footprint(long heapKib, long threads, long openFiles, long diskKib) {

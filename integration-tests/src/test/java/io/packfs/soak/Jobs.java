@@ -1,3 +1,10 @@
+package io.packfs.soak;
+
+import io.packfs.error.PackException;
+import io.packfs.error.PackException.Kind;
+import io.packfs.harness.Contents;
+import java.io.IOException;
+import java.io.InputStream;
 import java.util.UUID;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataOutputStream;

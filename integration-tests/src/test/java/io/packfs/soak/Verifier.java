@@ -1,5 +1,11 @@
+package io.packfs.soak;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.BufferedReader;
+import java.io.IOException;
 import java.io.InputStreamReader;
+import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
@@ -9,7 +15,8 @@ final class Verifier {
   private Verifier() {}
 
   public static void main(String[] args) throws IOException {
-    List<String> jobs = new BufferedReader(new InputStreamReader(System.in, UTF_8)).lines().toList();
+    List<String> jobs =
+        new BufferedReader(new InputStreamReader(System.in, UTF_8)).lines().toList();
     FileSystem fs = FileSystem.get(new Configuration());
     for (String job : jobs) {
       Jobs.check(fs, new Path(job));
