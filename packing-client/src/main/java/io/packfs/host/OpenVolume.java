@@ -35,12 +35,26 @@ final class OpenVolume {
       WriteMemory memory,
       RequestCounts requests)
       throws IOException {
+    return join(volume, transport, cache, memory, requests, false);
+  }
+
+  /** With {@code packs}, this process packs its own writes, and never hosts. */
+  static OpenVolume join(
+      VolumeContext volume,
+      Transport transport,
+      BlobCache cache,
+      WriteMemory memory,
+      RequestCounts requests,
+      boolean packs)
+      throws IOException {
     Closeable opened = volume.store();
     try {
       Member member =
           volume.settings().get(Keys.READ_ONLY)
               ? new Reader(volume)
-              : new Node(volume, Role.of(volume.settings(), volume.env()), transport);
+              : packs
+                  ? new PackingNode(volume, transport)
+                  : new Node(volume, Role.of(volume.settings(), volume.env()), transport);
       opened = member;
       Connection connection =
           new Connection(volume, member, member.client(), cache, memory, requests);
@@ -111,7 +125,10 @@ final class OpenVolume {
 
   private void syncAndLeave() throws IOException {
     try {
-      sync();
+      // Its master may have stopped first, with all journaled, and it cannot host to sync.
+      if (!(member instanceof PackingNode)) {
+        sync();
+      }
     } catch (PackException e) {
       // After any other failure, a release would only wait for the same store again.
       try (Closeable leaving = e.kind() == Kind.DATA_LOST ? member::leave : null) {

@@ -17,6 +17,7 @@ import io.packfs.rpc.Transport;
 import io.packfs.store.ObjectStore;
 import io.packfs.store.Stores;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -39,7 +40,7 @@ public final class Volumes {
   private static final class Volume {
     private @Nullable OpenVolume current;
 
-    synchronized PackClient connect(Settings settings) throws IOException {
+    synchronized PackClient connect(Settings settings, boolean packs) throws IOException {
       while (true) {
         if (shutDown) {
           throw new PackException(
@@ -55,7 +56,8 @@ public final class Volumes {
         VolumeContext volume =
             Opening.open(settings, Stores.open(settings, ENV, requests, trouble), ENV, trouble);
         current =
-            OpenVolume.join(volume, Transport.netty(), cache(settings), WRITE_MEMORY, requests);
+            OpenVolume.join(
+                volume, Transport.netty(), cache(settings), WRITE_MEMORY, requests, packs);
       }
     }
 
@@ -76,7 +78,19 @@ public final class Volumes {
             settings.find(Keys.S3_ENDPOINT),
             settings.get(Keys.STATE_DIR),
             settings.get(Keys.READ_ONLY));
-    return OPENED.computeIfAbsent(key, unused -> new Volume()).connect(settings);
+    return OPENED.computeIfAbsent(key, unused -> new Volume()).connect(settings, false);
+  }
+
+  /**
+   * A client for a server, which keeps it until {@link #shutdown}. It shares a membership only with
+   * mounts whose settings are all the same, so that new ones take effect without a restart.
+   *
+   * @param packs whether this process packs its own writes, and leaves hosting to others
+   */
+  public static PackClient mount(Settings settings, boolean packs) throws IOException {
+    List<Object> key = new ArrayList<>(List.of(packs));
+    Keys.all().forEach(setting -> key.add(settings.find(setting).map(String::valueOf)));
+    return OPENED.computeIfAbsent(key, unused -> new Volume()).connect(settings, packs);
   }
 
   /** As {@link #connect}, but an empty store is an error: it may be a mistyped one. */

@@ -141,6 +141,15 @@ final class TestVolume implements Closeable {
   }
 
   Process start(String machine, FaultyStore store) throws IOException {
+    return start(machine, store, false);
+  }
+
+  /** Starts a process that packs its own writes. */
+  Process startPacking(String machine) throws IOException {
+    return start(machine, new FaultyStore(bucket), true);
+  }
+
+  private Process start(String machine, FaultyStore store, boolean packs) throws IOException {
     JumpingEnvironment env = newClocks();
     TestNetwork.Plug plug = network.newPlug();
     OpenVolume open =
@@ -149,7 +158,8 @@ final class TestVolume implements Closeable {
             plug,
             new BlobCache(0, env),
             new WriteMemory(writeMemoryBytes, env),
-            new RequestCounts());
+            new RequestCounts(),
+            packs);
     Process process = new Process(open, store, env, plug);
     running.add(process);
     return process;

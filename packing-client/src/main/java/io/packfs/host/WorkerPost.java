@@ -1,0 +1,74 @@
+package io.packfs.host;
+
+import io.packfs.config.Keys;
+import io.packfs.env.Environment;
+import io.packfs.error.PackException;
+import io.packfs.error.PackException.Kind;
+import io.packfs.format.VolumeContext;
+import io.packfs.protocol.WorkerInfo;
+import io.packfs.rpc.Addresses;
+import io.packfs.worker.Heartbeats;
+import io.packfs.worker.Worker;
+import java.io.Closeable;
+import java.io.IOException;
+
+/** A worker outside the host: its slot, its port, and its word to the master. */
+final class WorkerPost implements Closeable {
+  final Worker worker;
+  final WorkerInfo info;
+  final Heartbeats heartbeats;
+
+  private final VolumeContext volume;
+  private final Node node;
+  private final Slot slot;
+
+  /** The node must never host, since the worker takes its port. */
+  WorkerPost(VolumeContext volume, Node node) throws IOException {
+    Environment env = volume.env();
+    Slot locked =
+        Slot.lock(volume.settings().get(Keys.STATE_DIR), volume.identity(), Slot.Use.WORKER, env);
+    Worker started = null;
+    try {
+      started = Worker.start(volume, locked.id(), locked.workerDirectory(), node);
+      String address = Addresses.advertised(volume.settings());
+      info =
+          ThisProcess.asWorker(locked, address, node.peers.listen(started), env)
+              .setDaemon(true)
+              .build();
+    } catch (IOException | RuntimeException e) {
+      try (locked;
+          Worker closingWorker = started) {
+        throw e;
+      }
+    }
+    this.volume = volume;
+    this.node = node;
+    this.slot = locked;
+    this.worker = started;
+    this.heartbeats = new Heartbeats(worker, node, info, env);
+  }
+
+  /** Pushes what is buffered, ends the thread that sends heartbeats, and signs off. */
+  void leave(Environment.Running beating) throws IOException {
+    try {
+      heartbeats.windDown();
+    } catch (PackException e) {
+      throw new PackException(
+          Kind.UNAVAILABLE,
+          String.format(
+              "Not everything has reached %s. The rest waits in %s: start a worker on it again. %s",
+              volume.store(), slot.path(), e.getMessage()),
+          e);
+    }
+    beating.stop();
+    node.tellMaster(heartbeats.farewell());
+  }
+
+  /** Close the node first: without it, no upload stays stuck in a request. */
+  @Override
+  public void close() throws IOException {
+    try (slot) {
+      worker.close();
+    }
+  }
+}
