@@ -37,6 +37,7 @@
     <module>packing-cli</module>
     <module>engines/spark</module>
     <module>engines/hadoop</module>
+    <module>engines/alluxio</module>
     <module>integration-tests</module>
     <module>benchmarks</module>
   </modules>
@@ -46,6 +47,7 @@
     <maven.compiler.release>11</maven.compiler.release>
     <maven.compiler.testRelease>17</maven.compiler.testRelease>
 
+    <alluxio.version>2.9.4</alluxio.version>
     <aws.version>1.12.797</aws.version>
     <hadoop.version>3.4.3</hadoop.version>
     <netty.version>4.1.141.Final</netty.version>

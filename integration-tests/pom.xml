@@ -30,7 +30,7 @@
       <type>test-jar</type>
       <scope>test</scope>
     </dependency>
-    <!-- These two only order the build: the tests start what they leave in target/. -->
+    <!-- These only order the build: the tests start what they leave in target/. -->
     <dependency>
       <groupId>io.packfs</groupId>
       <artifactId>spark-engines</artifactId>
@@ -44,6 +44,16 @@
     <dependency>
       <groupId>io.packfs</groupId>
       <artifactId>hadoop-engines</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.packfs</groupId>
+      <artifactId>alluxio-engines</artifactId>
       <version>${project.version}</version>
       <type>pom</type>
       <scope>test</scope>

@@ -23,6 +23,15 @@
       <artifactId>hadoop-common</artifactId>
       <scope>provided</scope>
     </dependency>
+    <dependency>
+      <groupId>org.alluxio</groupId>
+      <artifactId>alluxio-core-common</artifactId>
+      <version>${alluxio.version}</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
+      </exclusions>
+    </dependency>
     <!-- The default credential chain loads this for web identities and assumed roles. -->
     <dependency>
       <groupId>com.amazonaws</groupId>
@@ -198,6 +207,22 @@
           <groupId>io.packfs</groupId>
           <artifactId>packing-core</artifactId>
           <type>test-jar</type>
+          <scope>test</scope>
+        </dependency>
+        <!-- Alluxio's settings load these two. -->
+        <dependency>
+          <groupId>org.alluxio</groupId>
+          <artifactId>alluxio-core-transport</artifactId>
+          <version>${alluxio.version}</version>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>org.rocksdb</groupId>
+          <artifactId>rocksdbjni</artifactId>
+          <version>7.0.3</version>
           <scope>test</scope>
         </dependency>
         <!-- Hadoop's contract tests, which are JUnit 4, and what its distcp needs to run in process. -->

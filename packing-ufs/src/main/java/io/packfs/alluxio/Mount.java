@@ -1,0 +1,62 @@
+package io.packfs.alluxio;
+
+import alluxio.conf.AlluxioConfiguration;
+import alluxio.util.CommonUtils.ProcessType;
+import io.packfs.client.PackClient;
+import io.packfs.config.Settings;
+import io.packfs.error.PackException;
+import io.packfs.error.PackException.Kind;
+import io.packfs.host.Volumes;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** This process's client of a mounted volume, from its first use until the JVM exits. */
+final class Mount {
+  private static boolean flushesAtExit;
+
+  private final String volume;
+  private final AlluxioConfiguration conf;
+  private final ProcessType process;
+  private volatile @Nullable PackClient client;
+
+  Mount(String volume, AlluxioConfiguration conf, ProcessType process) {
+    this.volume = volume;
+    this.conf = conf;
+    this.process = process;
+  }
+
+  PackClient client() throws IOException {
+    PackClient connected = client;
+    return connected != null ? connected : connect();
+  }
+
+  private synchronized PackClient connect() throws IOException {
+    if (client == null) {
+      Settings settings = MountSettings.read(volume, conf, process);
+      flushAtExit();
+      boolean packs = process == ProcessType.WORKER || process == ProcessType.JOB_WORKER;
+      client = Volumes.mount(settings, packs);
+    }
+    return client;
+  }
+
+  private static synchronized void flushAtExit() throws PackException {
+    if (!flushesAtExit) {
+      try {
+        Runtime.getRuntime().addShutdownHook(new Thread(Mount::flush, "packfs-exit"));
+      } catch (IllegalStateException e) {
+        throw new PackException(Kind.CLOSED, "Cannot open a volume: the JVM is shutting down", e);
+      }
+      flushesAtExit = true;
+    }
+  }
+
+  private static void flush() {
+    try {
+      Volumes.shutdown();
+    } catch (IOException e) {
+      // Logging may have shut down by now.
+      System.err.println("packfs: " + e.getMessage());
+    }
+  }
+}

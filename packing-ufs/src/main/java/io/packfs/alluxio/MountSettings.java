@@ -1,0 +1,45 @@
+package io.packfs.alluxio;
+
+import alluxio.conf.AlluxioConfiguration;
+import alluxio.conf.PropertyKey;
+import alluxio.util.CommonUtils.ProcessType;
+import io.packfs.config.Keys;
+import io.packfs.config.Settings;
+import io.packfs.error.PackException;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** Reads a volume's settings from a mount's options, and from this process's own properties. */
+final class MountSettings {
+  /** Alluxio's keys for S3, by the S3A keys that PackFS falls back to. */
+  private static final Map<String, PropertyKey> S3_KEYS =
+      Map.of(
+          "fs.s3a.access.key", PropertyKey.S3A_ACCESS_KEY,
+          "fs.s3a.secret.key", PropertyKey.S3A_SECRET_KEY,
+          "fs.s3a.endpoint", PropertyKey.UNDERFS_S3_ENDPOINT,
+          "fs.s3a.endpoint.region", PropertyKey.UNDERFS_S3_ENDPOINT_REGION,
+          "fs.s3a.path.style.access", PropertyKey.UNDERFS_S3_DISABLE_DNS_BUCKETS);
+
+  private MountSettings() {}
+
+  static Settings read(String volume, AlluxioConfiguration conf, ProcessType process)
+      throws PackException {
+    Map<String, String> properties = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    if (process == ProcessType.MASTER) {
+      properties.put(Keys.HOST.key(), "always");
+    }
+    S3_KEYS.forEach(
+        (ours, theirs) -> {
+          if (conf.isSet(theirs)) {
+            properties.put(ours, String.valueOf(conf.get(theirs)));
+          }
+        });
+    for (PropertyKey key : conf.userKeySet()) {
+      // Not what a worker inherits from the master's file, which may hold that machine's address.
+      if (key.getName().startsWith("fs.") && conf.isSetByUser(key)) {
+        properties.put(key.getName(), String.valueOf(conf.get(key)));
+      }
+    }
+    return Settings.of(volume, properties);
+  }
+}

@@ -1,0 +1,389 @@
+package io.packfs.alluxio;
+
+import alluxio.AlluxioURI;
+import alluxio.conf.PropertyKey;
+import alluxio.underfs.ConsistentUnderFileSystem;
+import alluxio.underfs.Fingerprint;
+import alluxio.underfs.UfsDirectoryStatus;
+import alluxio.underfs.UfsFileStatus;
+import alluxio.underfs.UfsStatus;
+import alluxio.underfs.UnderFileSystemConfiguration;
+import alluxio.underfs.options.CreateOptions;
+import alluxio.underfs.options.DeleteOptions;
+import alluxio.underfs.options.FileLocationOptions;
+import alluxio.underfs.options.GetFileStatusOptions;
+import alluxio.underfs.options.MkdirsOptions;
+import alluxio.underfs.options.OpenOptions;
+import alluxio.util.IdUtils;
+import alluxio.util.io.PathUtils;
+import io.packfs.client.PackClient;
+import io.packfs.client.PackOutput;
+import io.packfs.env.Environment;
+import io.packfs.error.PackException;
+import io.packfs.error.PackException.Kind;
+import io.packfs.protocol.Child;
+import io.packfs.protocol.Create;
+import io.packfs.protocol.Listing;
+import io.packfs.protocol.MakeDirectory;
+import io.packfs.protocol.Rename;
+import io.packfs.protocol.Rename.OnExisting;
+import io.packfs.protocol.SetAttributes;
+import java.io.Closeable;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A volume as Alluxio's under file system. A call that the namespace refuses returns false, as
+ * Alluxio expects. Any other failure throws, a failed commit's above all.
+ */
+final class PackingUnderFileSystem extends ConsistentUnderFileSystem {
+  private static final Set<Kind> REFUSALS =
+      EnumSet.of(Kind.NOT_FOUND, Kind.ALREADY_EXISTS, Kind.PARENT_NOT_DIRECTORY, Kind.NOT_EMPTY);
+
+  /** As for Alluxio's object stores: a bucket has no capacity. */
+  private static final long UNKNOWN_SPACE = -1;
+
+  private final Mount mount;
+  private final long blockBytes;
+
+  PackingUnderFileSystem(AlluxioURI uri, UnderFileSystemConfiguration conf, Mount mount) {
+    super(uri, conf);
+    this.mount = mount;
+    this.blockBytes = conf.getBytes(PropertyKey.USER_BLOCK_SIZE_BYTES_DEFAULT);
+  }
+
+  @Override
+  public String getUnderFSType() {
+    return UfsPaths.SCHEME;
+  }
+
+  @Override
+  public void connectFromMaster(String hostname) throws IOException {
+    mount.client();
+  }
+
+  @Override
+  public void connectFromWorker(String hostname) throws IOException {
+    mount.client();
+  }
+
+  /** There are no unfinished uploads to remove: every object is one PUT. */
+  @Override
+  public void cleanup() {}
+
+  /**
+   * Ends nothing. When two threads race to a mount's first use, Alluxio closes this instance and
+   * goes on using it. What is buffered is pushed anyway, at the JVM's exit at the latest.
+   */
+  @Override
+  public void close() {}
+
+  // Writing
+
+  @Override
+  public OutputStream create(String path, CreateOptions options) throws IOException {
+    String name = UfsPaths.nameOf(path);
+    if (!options.isEnsureAtomic()) {
+      return new UfsOutput(createFile(name, options), PackOutput::close);
+    }
+    // Alluxio leaves names of this form out of its listings.
+    String draft = PathUtils.temporaryFileName(IdUtils.getRandomNonNegativeLong(), name);
+    return new UfsOutput(
+        createFile(draft, options), output -> publish(output, draft, name, options));
+  }
+
+  private PackOutput createFile(String name, CreateOptions options) throws IOException {
+    Create.Builder request =
+        Create.newBuilder()
+            .setPath(name)
+            .setOwner(ownerOrThisUser(options.getOwner()))
+            .setMode(options.getMode().toShort())
+            .setOverwrite(true)
+            .setMakeParents(options.getCreateParent());
+    try {
+      return mount.client().create(request.build());
+    } catch (PackException e) {
+      throw translate(e);
+    }
+  }
+
+  private void publish(PackOutput output, String draft, String name, CreateOptions options)
+      throws IOException {
+    try {
+      output.close();
+      setOwner(draft, null, options.getGroup());
+      move(draft, name, OnExisting.REPLACE);
+    } catch (IOException e) {
+      try (Closeable discarding = () -> mount.client().delete(draft, false)) {
+        throw e;
+      }
+    }
+  }
+
+  /** A flush does not reach the bucket, so Alluxio's own journal must not rely on one. */
+  @Override
+  public boolean supportsFlush() {
+    return false;
+  }
+
+  // Reading
+
+  @Override
+  public InputStream open(String path, OpenOptions options) throws IOException {
+    try {
+      UfsInput input = new UfsInput(mount.client().open(UfsPaths.nameOf(path)));
+      input.seek(options.getOffset());
+      return input;
+    } catch (PackException e) {
+      throw translate(e);
+    }
+  }
+
+  @Override
+  public boolean isSeekable() {
+    return true;
+  }
+
+  @Override
+  public List<String> getFileLocations(String path) {
+    return List.of();
+  }
+
+  @Override
+  public List<String> getFileLocations(String path, FileLocationOptions options) {
+    return getFileLocations(path);
+  }
+
+  // Changing the namespace
+
+  @Override
+  public boolean mkdirs(String path, MkdirsOptions options) throws IOException {
+    MakeDirectory request =
+        MakeDirectory.newBuilder()
+            .setPath(UfsPaths.nameOf(path))
+            .setOwner(ownerOrThisUser(options.getOwner()))
+            .setMode(options.getMode().toShort())
+            .setMakeParents(options.getCreateParent())
+            .build();
+    boolean made = !exists(path) && unlessRefused(() -> mount.client().makeDirectory(request));
+    if (made) {
+      setOwner(path, null, options.getGroup());
+    }
+    return made;
+  }
+
+  @Override
+  public boolean renameFile(String source, String target) throws IOException {
+    return isFile(source) && rename(source, target);
+  }
+
+  @Override
+  public boolean renameDirectory(String source, String target) throws IOException {
+    return isDirectory(source) && rename(source, target);
+  }
+
+  /** Never replaces: Alluxio may not know of a commit that another client has just made there. */
+  private boolean rename(String source, String target) throws IOException {
+    return unlessRefused(
+        () -> move(UfsPaths.nameOf(source), UfsPaths.nameOf(target), OnExisting.FAIL));
+  }
+
+  private void move(String source, String target, OnExisting onExisting) throws IOException {
+    Rename.Builder request = Rename.newBuilder().setSource(source).setTarget(target);
+    mount.client().rename(request.setOnExisting(onExisting).build());
+  }
+
+  @Override
+  public boolean deleteFile(String path) throws IOException {
+    return isFile(path) && mount.client().delete(UfsPaths.nameOf(path), false);
+  }
+
+  /** Asks the master even if the directory is absent: that may be the retry of a failed commit. */
+  @Override
+  public boolean deleteDirectory(String path, DeleteOptions options) throws IOException {
+    try {
+      return !isFile(path) && mount.client().delete(UfsPaths.nameOf(path), options.isRecursive());
+    } catch (PackException e) {
+      return refused(e);
+    }
+  }
+
+  @Override
+  public void setOwner(String path, @Nullable String owner, @Nullable String group)
+      throws IOException {
+    SetAttributes.Builder change = SetAttributes.newBuilder();
+    given(owner).ifPresent(change::setOwner);
+    given(group).ifPresent(change::setGroup);
+    if (change.hasOwner() || change.hasGroup()) {
+      setAttributes(path, change);
+    }
+  }
+
+  @Override
+  public void setMode(String path, short mode) throws IOException {
+    setAttributes(path, SetAttributes.newBuilder().setMode(mode));
+  }
+
+  private void setAttributes(String path, SetAttributes.Builder change) throws IOException {
+    try {
+      mount.client().setAttributes(change.setPath(UfsPaths.nameOf(path)).build());
+    } catch (PackException e) {
+      throw translate(e);
+    }
+  }
+
+  // Looking at the namespace
+
+  @Override
+  public boolean exists(String path) throws IOException {
+    return find(path).isPresent();
+  }
+
+  @Override
+  public boolean isFile(String path) throws IOException {
+    return find(path).filter(UfsStatus::isFile).isPresent();
+  }
+
+  @Override
+  public boolean isDirectory(String path) throws IOException {
+    return find(path).filter(UfsStatus::isDirectory).isPresent();
+  }
+
+  private Optional<UfsStatus> find(String path) throws IOException {
+    try {
+      return Optional.of(getStatus(path));
+    } catch (FileNotFoundException absent) {
+      return Optional.empty();
+    }
+  }
+
+  @Override
+  public UfsStatus getStatus(String path) throws IOException {
+    PackClient client = mount.client();
+    try {
+      return UfsStatuses.of(path, client.status(UfsPaths.nameOf(path)), blockBytes);
+    } catch (PackException e) {
+      throw translate(e);
+    }
+  }
+
+  @Override
+  public UfsFileStatus getFileStatus(String path, GetFileStatusOptions options) throws IOException {
+    UfsStatus status = getStatus(path);
+    if (!status.isFile()) {
+      throw new FileNotFoundException(path + " is a directory, not a file");
+    }
+    return (UfsFileStatus) status;
+  }
+
+  @Override
+  public UfsDirectoryStatus getDirectoryStatus(String path) throws IOException {
+    UfsStatus status = getStatus(path);
+    if (!status.isDirectory()) {
+      throw new FileNotFoundException(path + " is a file, not a directory");
+    }
+    return (UfsDirectoryStatus) status;
+  }
+
+  /** The inherited method takes any failure for absence, and Alluxio then forgets the file. */
+  @Override
+  public Fingerprint getParsedFingerprint(String path, @Nullable String contentHash) {
+    try {
+      return find(path)
+          .map(status -> Fingerprint.create(getUnderFSType(), status, contentHash))
+          .orElse(Fingerprint.INVALID_FINGERPRINT);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e.getMessage(), e);
+    }
+  }
+
+  @Override
+  @SuppressWarnings("deprecation") // The interface still has it.
+  public String getFingerprint(String path) {
+    return getParsedFingerprint(path).serialize();
+  }
+
+  @Override
+  public UfsStatus @Nullable [] listStatus(String path) throws IOException {
+    PackClient client = mount.client();
+    List<UfsStatus> all = new ArrayList<>();
+    String after = "";
+    Listing page;
+    do {
+      try {
+        page = client.list(UfsPaths.nameOf(path), after);
+      } catch (PackException e) {
+        if (e.kind() == Kind.NOT_FOUND) {
+          return null;
+        }
+        throw e;
+      }
+      for (Child child : page.getChildrenList()) {
+        after = child.getName();
+        if (after.isEmpty()) {
+          return null; // A file lists itself, with no name.
+        }
+        all.add(UfsStatuses.of(after, child.getInode(), blockBytes));
+      }
+    } while (page.getMore());
+    return all.toArray(new UfsStatus[0]);
+  }
+
+  @Override
+  @SuppressWarnings("deprecation") // The interface still has it.
+  public long getBlockSizeByte(String path) throws IOException {
+    getStatus(path); // Throws if there is no such file.
+    return blockBytes;
+  }
+
+  @Override
+  public long getSpace(String path, SpaceType type) throws IOException {
+    return type == SpaceType.SPACE_USED ? mount.client().storedBytes() : UNKNOWN_SPACE;
+  }
+
+  // Alluxio's conventions
+
+  /** Alluxio says "none" with null in some calls, and with an empty name in others. */
+  private static Optional<String> given(@Nullable String name) {
+    return Optional.ofNullable(name).filter(text -> !text.isEmpty());
+  }
+
+  private static String ownerOrThisUser(@Nullable String owner) {
+    return given(owner).orElseGet(() -> System.getProperty("user.name", ""));
+  }
+
+  private static boolean unlessRefused(Environment.Work change) throws IOException {
+    try {
+      change.run();
+      return true;
+    } catch (PackException e) {
+      return refused(e);
+    }
+  }
+
+  /** Returns false for a refusal, and throws any other failure. */
+  private static boolean refused(PackException failure) throws PackException {
+    if (!REFUSALS.contains(failure.kind())) {
+      throw failure;
+    }
+    return false;
+  }
+
+  private static IOException translate(PackException failure) {
+    if (failure.kind() != Kind.NOT_FOUND) {
+      return failure;
+    }
+    FileNotFoundException absent = new FileNotFoundException(failure.getMessage());
+    absent.initCause(failure);
+    return absent;
+  }
+}

@@ -1,0 +1,79 @@
+package io.packfs.alluxio;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import alluxio.conf.AlluxioProperties;
+import alluxio.conf.InstancedConfiguration;
+import alluxio.conf.Source;
+import alluxio.util.CommonUtils.ProcessType;
+import io.packfs.config.Hosting;
+import io.packfs.config.Keys;
+import io.packfs.config.Settings;
+import java.io.IOException;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class MountSettingsTest {
+  private final AlluxioProperties properties = new AlluxioProperties();
+
+  @BeforeEach
+  void nameAStore() {
+    properties.merge(Map.of("fs.pack.store", "s3://bucket/prefix"), Source.MOUNT_OPTION);
+  }
+
+  @Test
+  void onlyTheMasterInsistsOnHostingAndAnOptionOverridesThat() throws IOException {
+    assertThat(read(ProcessType.MASTER).get(Keys.HOST)).isEqualTo(Hosting.ALWAYS);
+    assertThat(read(ProcessType.CLIENT).get(Keys.HOST)).isEqualTo(Hosting.AUTO);
+
+    properties.merge(Map.of("fs.pack.host", "never"), Source.MOUNT_OPTION);
+
+    assertThat(read(ProcessType.MASTER).get(Keys.HOST)).isEqualTo(Hosting.NEVER);
+  }
+
+  @Test
+  void aProcessReadsItsOwnFileButNotTheMasters() throws IOException {
+    properties.merge(Map.of("fs.pack.port", "7000"), Source.siteProperty("own"));
+    properties.merge(Map.of("fs.pack.advertised.address", "master"), Source.CLUSTER_DEFAULT);
+
+    Settings settings = read(ProcessType.WORKER);
+
+    assertThat(settings.get(Keys.PORT)).isEqualTo(7000);
+    assertThat(settings.find(Keys.ADVERTISED_ADDRESS)).isEmpty();
+  }
+
+  @Test
+  void alluxiosKeysForS3ApplyWhereOursAreNotSet() throws IOException {
+    properties.merge(
+        Map.of(
+            "s3a.accessKeyId", "id",
+            "s3a.secretKey", "secret",
+            "alluxio.underfs.s3.endpoint", "http://127.0.0.1:1",
+            "alluxio.underfs.s3.endpoint.region", "theirs",
+            "alluxio.underfs.s3.disable.dns.buckets", "true",
+            "fs.pack.s3.region", "ours"),
+        Source.MOUNT_OPTION);
+
+    Settings settings = read(ProcessType.WORKER);
+
+    assertThat(settings.get(Keys.S3_ACCESS_KEY)).isEqualTo("id");
+    assertThat(settings.get(Keys.S3_SECRET_KEY)).isEqualTo("secret");
+    assertThat(settings.get(Keys.S3_ENDPOINT)).isEqualTo("http://127.0.0.1:1");
+    assertThat(settings.get(Keys.S3_PATH_STYLE_ACCESS)).isTrue();
+    assertThat(settings.get(Keys.S3_REGION)).isEqualTo("ours");
+  }
+
+  @Test
+  void aMisspeltOptionIsRefused() {
+    properties.merge(Map.of("fs.pack.blobsize", "1m"), Source.MOUNT_OPTION);
+
+    assertThatThrownBy(() -> read(ProcessType.MASTER))
+        .hasMessageContaining("Did you mean fs.pack.blob.size?");
+  }
+
+  private Settings read(ProcessType process) throws IOException {
+    return MountSettings.read("events", new InstancedConfiguration(properties), process);
+  }
+}

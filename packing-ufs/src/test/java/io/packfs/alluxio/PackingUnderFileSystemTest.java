@@ -1,0 +1,287 @@
+package io.packfs.alluxio;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import alluxio.AlluxioURI;
+import alluxio.Seekable;
+import alluxio.security.authorization.Mode;
+import alluxio.underfs.UfsFileStatus;
+import alluxio.underfs.UfsStatus;
+import alluxio.underfs.UnderFileSystem;
+import alluxio.underfs.UnderFileSystem.SpaceType;
+import alluxio.underfs.UnderFileSystemConfiguration;
+import alluxio.underfs.options.CreateOptions;
+import alluxio.underfs.options.DeleteOptions;
+import alluxio.underfs.options.ListOptions;
+import alluxio.underfs.options.MkdirsOptions;
+import alluxio.underfs.options.OpenOptions;
+import alluxio.util.CommonUtils.ProcessType;
+import io.packfs.error.Failures;
+import io.packfs.error.PackException;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The calls that Alluxio's master and a worker make, with both in this JVM. */
+@Timeout(120)
+class PackingUnderFileSystemTest {
+  private static final String ROOT = "pack://events";
+  private static final DeleteOptions RECURSIVE = DeleteOptions.defaults().setRecursive(true);
+
+  @TempDir Path directory;
+
+  private final Map<String, String> options = new HashMap<>();
+  private final Deque<Mount> mounts = new ArrayDeque<>();
+  private UnderFileSystem master;
+  private UnderFileSystem worker;
+
+  @BeforeEach
+  void mountInBoth() throws IOException {
+    options.put("fs.pack.store", directory.resolve("store").toUri().toString());
+    options.put("fs.pack.state.dir", directory.resolve("state").toString());
+    options.put("fs.pack.flush.interval", "1h");
+    options.put("fs.pack.max.lag", "2h");
+    master = mount(ProcessType.MASTER);
+    worker = mount(ProcessType.WORKER);
+  }
+
+  @AfterEach
+  void leaveLastFirst() throws IOException {
+    Failures.attemptAll(mounts, mount -> mount.client().close());
+  }
+
+  @Test
+  void theMasterSeesAFileAsSoonAsAWorkerHasClosedIt() throws IOException {
+    CreateOptions asAnn = creating().setOwner("ann").setMode(new Mode((short) 0640));
+    try (OutputStream out = worker.createNonexistingFile(ROOT + "/a b/c?d=%20", asAnn)) {
+      out.write(new byte[3]);
+    }
+    worker.setOwner(ROOT + "/a b/c?d=%20", "", "staff");
+
+    UfsFileStatus status = master.getFileStatus("/a b//c?d=%20");
+
+    assertThat(status.getContentLength()).isEqualTo(3);
+    assertThat(status.getOwner()).isEqualTo("ann");
+    assertThat(status.getGroup()).isEqualTo("staff");
+    assertThat(status.getMode()).isEqualTo((short) 0640);
+  }
+
+  @Test
+  void anAtomicCreateReplacesTheFileOnlyWhenItCloses() throws IOException {
+    write("/file", "old");
+
+    try (OutputStream out = worker.create(ROOT + "/file", creating().setEnsureAtomic(true))) {
+      out.write("new".getBytes(UTF_8));
+      out.flush();
+      assertThat(read("/file")).isEqualTo("old");
+    }
+
+    assertThat(read("/file")).isEqualTo("new");
+    assertThat(master.listStatus(ROOT)).extracting(UfsStatus::getName).containsExactly("file");
+  }
+
+  @Test
+  void anAtomicCreateThatFailsLeavesNoDraft() throws IOException {
+    OutputStream out = worker.create(ROOT + "/name", creating().setEnsureAtomic(true));
+    master.mkdirs(ROOT + "/name");
+
+    assertThatThrownBy(out::close).hasMessageContaining("a directory");
+
+    assertThat(master.listStatus(ROOT)).extracting(UfsStatus::getName).containsExactly("name");
+  }
+
+  @Test
+  void aFlushShowsTheBytesSoFar() throws IOException {
+    try (OutputStream out = worker.create(ROOT + "/log")) {
+      out.write('a');
+      out.flush();
+
+      assertThat(read("/log")).isEqualTo("a");
+    }
+  }
+
+  @Test
+  void aStreamStartsAtItsOffsetAndSeeksBackFromItsEnd() throws IOException {
+    write("/file", "0123456789");
+
+    try (InputStream in = worker.open(ROOT + "/file", OpenOptions.defaults().setOffset(7))) {
+      assertThat(in.readAllBytes()).asString().isEqualTo("789");
+      ((Seekable) in).seek(2);
+      assertThat(in.readNBytes(3)).asString().isEqualTo("234");
+      assertThat(((Seekable) in).getPos()).isEqualTo(5);
+    }
+  }
+
+  @Test
+  void aFingerprintFollowsTheContentAndNotItsPlace() throws IOException {
+    write("/first", "same");
+    write("/file", "same");
+    String buffered = fingerprint("/file");
+
+    write("/_SUCCESS", "");
+    master.renameFile(ROOT + "/file", ROOT + "/moved");
+    assertThat(fingerprint("/moved")).isEqualTo(buffered);
+
+    write("/moved", "same");
+    assertThat(fingerprint("/moved")).isNotEqualTo(buffered);
+    assertThat(master.getParsedFingerprint(ROOT + "/file").isValid()).isFalse();
+  }
+
+  @Test
+  void aFailureIsNotTakenForAbsence() throws IOException {
+    write("/file", "text");
+    mounts.pop().client().close();
+
+    assertThatThrownBy(() -> worker.getParsedFingerprint(ROOT + "/file"))
+        .isInstanceOf(UncheckedIOException.class);
+    assertThatThrownBy(() -> worker.exists(ROOT + "/file")).isInstanceOf(PackException.class);
+    assertThatThrownBy(() -> worker.listStatus(ROOT)).isInstanceOf(PackException.class);
+  }
+
+  @Test
+  void aListingHasEveryPageAndIsNullForWhatIsNoDirectory() throws IOException {
+    for (int i = 0; i < 1001; i++) {
+      master.mkdirs(ROOT + "/wide/" + i);
+    }
+    write("/deep/a/b", "");
+
+    assertThat(master.listStatus(ROOT + "/wide/")).hasSize(1001);
+    assertThat(master.listStatus(ROOT + "/deep", ListOptions.defaults().setRecursive(true)))
+        .extracting(UfsStatus::getName)
+        .containsExactly("a", "a/b");
+    assertThat(master.listStatus(ROOT + "/deep/a/b")).isNull();
+    assertThat(master.listStatus(ROOT + "/absent")).isNull();
+  }
+
+  @Test
+  void whatTheNamespaceRefusesIsFalse() throws IOException {
+    write("/dir/file", "kept");
+    write("/other", "");
+    MkdirsOptions noParents = MkdirsOptions.defaults(conf()).setCreateParent(false);
+
+    assertThat(master.mkdirs(ROOT + "/dir")).isFalse();
+    assertThat(master.mkdirs(ROOT + "/other/dir")).isFalse();
+    assertThat(master.mkdirs(ROOT + "/absent/dir", noParents)).isFalse();
+    assertThat(master.renameFile(ROOT + "/other", ROOT + "/dir/file")).isFalse();
+    assertThat(master.renameFile(ROOT + "/dir", ROOT + "/new")).isFalse();
+    assertThat(master.renameDirectory(ROOT + "/other", ROOT + "/new")).isFalse();
+    assertThat(master.deleteFile(ROOT + "/dir")).isFalse();
+    assertThat(master.deleteDirectory(ROOT + "/other")).isFalse();
+    assertThat(master.deleteDirectory(ROOT + "/dir")).isFalse();
+    assertThat(read("/dir/file")).isEqualTo("kept");
+
+    assertThat(master.renameDirectory(ROOT + "/dir", ROOT + "/new")).isTrue();
+    assertThat(master.deleteDirectory(ROOT + "/new", RECURSIVE)).isTrue();
+    assertThat(master.deleteFile(ROOT + "/other")).isTrue();
+    assertThat(master.listStatus(ROOT)).isEmpty();
+  }
+
+  @Test
+  void whatIsAbsentIsNotFound() throws IOException {
+    write("/file", "");
+
+    assertThatThrownBy(() -> master.getStatus(ROOT + "/file/child"))
+        .isInstanceOf(FileNotFoundException.class);
+    assertThatThrownBy(() -> master.getDirectoryStatus(ROOT + "/file"))
+        .isInstanceOf(FileNotFoundException.class);
+    assertThatThrownBy(() -> read("/absent")).isInstanceOf(FileNotFoundException.class);
+    assertThatThrownBy(() -> master.setMode(ROOT + "/absent", (short) 0))
+        .isInstanceOf(FileNotFoundException.class);
+  }
+
+  @Test
+  void theMastersDeleteOfAStagingDirectoryPushesTheWorkersFiles() throws IOException {
+    master.mkdirs(ROOT + "/out/_temporary");
+    write("/first", "");
+    write("/out/part", "x".repeat(5000));
+
+    master.deleteExistingDirectory(ROOT + "/out/_temporary", RECURSIVE);
+
+    assertThat(master.getSpace(ROOT, SpaceType.SPACE_USED)).isGreaterThan(5000);
+    options.put("fs.pack.read.only", "true");
+    assertThat(mount(ProcessType.WORKER).getFileStatus(ROOT + "/out/part").getContentLength())
+        .isEqualTo(5000);
+  }
+
+  @Test
+  void anInstanceThatAlluxioHasClosedGoesOnWorking() throws IOException {
+    try (OutputStream out = worker.create(ROOT + "/file")) {
+      worker.close();
+      out.write('a');
+    }
+
+    assertThat(read("/file")).isEqualTo("a");
+  }
+
+  @Test
+  void aSecondMountOfTheVolumeHasItsOwnOptions() throws IOException {
+    options.put("fs.pack.blob.size", "64k");
+    mount(ProcessType.MASTER);
+    worker = mount(ProcessType.WORKER);
+
+    write("/_SUCCESS", "x".repeat(200_000));
+
+    try (Stream<Path> blobs = Files.list(directory.resolve("store/blobs"))) {
+      assertThat(blobs).hasSizeGreaterThan(3);
+    }
+    assertThat(master.getFileStatus(ROOT + "/_SUCCESS").getContentLength()).isEqualTo(200_000);
+  }
+
+  @Test
+  void theFactoryTakesOnlyPackUris() {
+    PackingUnderFileSystemFactory factory = new PackingUnderFileSystemFactory();
+
+    assertThat(factory.supportsPath("pack://events/")).isTrue();
+    assertThat(factory.supportsPath("/pack://events")).isFalse();
+    assertThat(factory.supportsPath(null)).isFalse();
+    assertThatThrownBy(() -> factory.create("pack:///dir", conf()).connectFromMaster("host"))
+        .hasMessageContaining("is not a volume's name");
+  }
+
+  private UnderFileSystem mount(ProcessType process) throws IOException {
+    Mount mount = new Mount("events", conf(), process);
+    mount.client();
+    mounts.push(mount);
+    return new PackingUnderFileSystem(new AlluxioURI(ROOT + "/"), conf(), mount);
+  }
+
+  private UnderFileSystemConfiguration conf() {
+    return UnderFileSystemConfiguration.emptyConfig().createMountSpecificConf(options);
+  }
+
+  private CreateOptions creating() {
+    return CreateOptions.defaults(conf()).setCreateParent(true);
+  }
+
+  private void write(String name, String text) throws IOException {
+    try (OutputStream out = worker.create(ROOT + name)) {
+      out.write(text.getBytes(UTF_8));
+    }
+  }
+
+  private String read(String name) throws IOException {
+    try (InputStream in = master.open(ROOT + name)) {
+      return new String(in.readAllBytes(), UTF_8);
+    }
+  }
+
+  private String fingerprint(String name) {
+    return master.getParsedFingerprint(ROOT + name).serialize();
+  }
+}
