@@ -58,6 +58,14 @@
         <type>pom</type>
         <scope>import</scope>
       </dependency>
+      <!-- The version that Alluxio is built with. Its libraries bring several others. -->
+      <dependency>
+        <groupId>io.netty</groupId>
+        <artifactId>netty-bom</artifactId>
+        <version>4.1.87.Final</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 

@@ -92,7 +92,12 @@ final class Client {
   private Outcome ask(String verb, String... args) throws IOException {
     child.send((verb + "\t" + String.join("\t", args) + "\n").getBytes(UTF_8));
     int index = answered++;
-    String[] answer = child.awaitLines(lines -> lines.size() > index).get(index).split("\t", 2);
+    String[] answer;
+    try {
+      answer = child.awaitLines(lines -> lines.size() > index).get(index).split("\t", 2);
+    } catch (AssertionError exited) {
+      throw new IOException(exited); // Unlike a failed command, not worth another try.
+    }
     return new Outcome(Integer.parseInt(answer[0]), answer[1].replace('\t', '\n'), "");
   }
 }

@@ -58,9 +58,15 @@ class ArchitectureTest {
   }
 
   @Test
-  void onlyTheAdaptersAndTheCommandKnowHadoopOrAlluxio() {
-    onlyUsedFrom("org.apache.hadoop..", EDGES);
-    onlyUsedFrom("alluxio..", EDGES);
+  void onlyTheHadoopAdapterAndTheCommandKnowHadoop() {
+    onlyUsedFrom("org.apache.hadoop..", "io.packfs.hadoop..", "io.packfs.cli..");
+    onlyUsedFrom("io.packfs.hadoop..", "io.packfs.hadoop..", "io.packfs.cli..");
+  }
+
+  @Test
+  void onlyTheAlluxioAdapterKnowsAlluxio() {
+    onlyUsedFrom("alluxio..", "io.packfs.alluxio..");
+    onlyUsedFrom("io.packfs.alluxio..", "io.packfs.alluxio..");
   }
 
   @Test
