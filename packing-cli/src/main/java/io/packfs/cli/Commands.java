@@ -14,6 +14,8 @@ import picocli.CommandLine.ParameterException;
     subcommands = {
       Commands.Fs.class,
       SyncCommand.class,
+      FsckCommand.class,
+      SalvageCommand.class,
       DaemonCommand.Master.class,
       DaemonCommand.Worker.class,
       HelpCommand.class
@@ -28,6 +30,9 @@ import picocli.CommandLine.ParameterException;
       "Settings also come from core-site.xml, in HADOOP_CONF_DIR or else in conf/."
     })
 final class Commands {
+  /** The status of a command that ran to its end, and has bad news. */
+  static final int FOUND_PROBLEMS = 3;
+
   /** Only an entry in the help: {@link Main} runs the shell itself. */
   @Command(
       name = "fs",

@@ -9,6 +9,6 @@ final class Errors {
   }
 
   static void report(String message) {
-    System.err.println("packfs: " + message);
+    ("packfs: " + message).lines().map(Terminal::escape).forEach(System.err::println);
   }
 }

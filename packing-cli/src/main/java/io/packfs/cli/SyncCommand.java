@@ -63,7 +63,7 @@ final class SyncCommand implements Callable<Integer> {
           count, count == 1 ? "file is" : "files are", count == 1 ? "it" : "them");
       // By index, because the list's type has another name in the shaded jar.
       for (int i = 0; i < losses.getSomePathsCount(); i++) {
-        out.println("  " + losses.getSomePaths(i));
+        out.println("  " + Terminal.escape(losses.getSomePaths(i)));
       }
       if (count > losses.getSomePathsCount()) {
         out.println("  and " + (count - losses.getSomePathsCount()) + " more");

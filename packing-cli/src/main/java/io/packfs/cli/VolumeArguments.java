@@ -16,7 +16,7 @@ final class VolumeArguments {
   @Option(names = "-D", paramLabel = "key=value", description = "Overrides core-site.xml.")
   Map<String, String> overrides = new LinkedHashMap<>();
 
-  @Parameters(paramLabel = "URI", description = "The volume, such as pack://local.")
+  @Parameters(index = "0", paramLabel = "URI", description = "The volume, such as pack://local.")
   String uri = "";
 
   @Option(
@@ -26,6 +26,10 @@ final class VolumeArguments {
   boolean help;
 
   Settings settings() throws IOException {
+    return settingsOf(uri);
+  }
+
+  Settings settingsOf(String uri) throws IOException {
     if (!uri.startsWith("pack:/")) {
       throw new IOException(
           "\"" + uri + "\" is not a volume. Write pack://VOLUME, such as pack://local.");

@@ -61,7 +61,7 @@ public enum Envelope {
           String.format(
               "%s has format version %d and feature flags 0x%x, but this PackFS reads only"
                   + " version %d with no flags. Upgrade PackFS, or, if no newer release has used"
-                  + " this volume, restore the object from a copy.",
+                  + " this volume, restore the object from a copy or run \"packfs salvage\".",
               source, version, flags, VERSION));
     }
     int length = in.getInt();
@@ -82,11 +82,16 @@ public enum Envelope {
   public <T> T read(ObjectStore store, String key, long offset, int length, Parser<T> parser)
       throws IOException {
     String source = store + "/" + key;
+    byte[] bytes;
     try {
-      return unwrap(store.get(key, offset, length), parser, source);
+      bytes = store.get(key, offset, length);
     } catch (PackException e) {
+      if (e.kind() == Kind.DAMAGED) {
+        throw damaged(source, "it is cut short");
+      }
       throw e.kind() == Kind.NOT_FOUND ? damaged(source, "it is missing") : e;
     }
+    return unwrap(bytes, parser, source);
   }
 
   /** The error for a stored object that cannot be what PackFS wrote. */
@@ -96,7 +101,8 @@ public enum Envelope {
         source
             + " is damaged: "
             + why
-            + ". Restore it from a backup or from an earlier version in the bucket.");
+            + ". Restore it from a backup or from an earlier version in the bucket, or rebuild the"
+            + " volume with \"packfs salvage\".");
   }
 
   private static int checksum(byte[] envelope) {

@@ -1,0 +1,137 @@
+package io.packfs.master.repair;
+
+import io.packfs.blob.Attributes;
+import io.packfs.error.PackException;
+import io.packfs.error.PackException.Kind;
+import io.packfs.protocol.ExtendedAttributes;
+import java.io.IOException;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Copies files to the destination: a whole one under its own name if it may, the rest aside. */
+final class FileCopies {
+  private static final String PARTIAL = ".partial";
+
+  /** A file to copy. */
+  static final class File {
+    final String path;
+    final Assembly bytes;
+    final Attributes attributes;
+    final ExtendedAttributes extended;
+
+    /** Why it may not have its own name even if it is whole, or null. */
+    final @Nullable String objection;
+
+    File(
+        String path,
+        Assembly bytes,
+        Attributes attributes,
+        ExtendedAttributes extended,
+        @Nullable String objection) {
+      this.path = path;
+      this.bytes = bytes;
+      this.attributes = attributes;
+      this.extended = extended;
+      this.objection = objection;
+    }
+  }
+
+  long whole;
+  long fromFooters;
+  long unclosed;
+  long aside;
+  long partial;
+  long unrecovered;
+  long bytesCopied;
+
+  private final ExtentCheck extents;
+  private final ExtentReads reads;
+  private final Destination destination;
+  private final Consumer<String> out;
+
+  FileCopies(
+      ExtentCheck extents, ExtentReads reads, Destination destination, Consumer<String> out) {
+    this.extents = extents;
+    this.reads = reads;
+    this.destination = destination;
+    this.out = out;
+  }
+
+  void copy(File file) throws IOException {
+    IntactRuns intact = new IntactRuns(file.bytes, extents);
+    if (intact.loss == null && (file.bytes.ended() || file.bytes.readableIfCut())) {
+      reads.then(() -> beginWhole(file));
+      copyAndEnd(file, intact.runs.isEmpty() ? List.of() : intact.runs.get(0));
+      return;
+    }
+    String why = intact.loss == null ? "nothing shows that it was closed" : intact.loss;
+    if (intact.runs.isEmpty()) {
+      unrecovered++;
+      reads.then(() -> out.accept("NOT RECOVERED " + file.path + ": " + why));
+      return;
+    }
+    partial++;
+    for (List<Assembly.Piece> run : intact.runs) {
+      long start = run.get(0).start();
+      long end = run.get(run.size() - 1).end();
+      String suffix = start == 0 ? PARTIAL : ".from-" + start + PARTIAL;
+      reads.then(
+          () ->
+              out.accept(
+                  String.format(
+                      Locale.ROOT,
+                      "PARTIAL %s: %s; %d bytes from byte %d on are in %s",
+                      file.path,
+                      why,
+                      end - start,
+                      start,
+                      destination.beginStray(file.path, suffix, file.attributes))));
+      copyAndEnd(file, run);
+    }
+  }
+
+  private void beginWhole(File file) throws IOException {
+    if (file.objection == null && destination.begin(file.path, file.attributes)) {
+      whole++;
+      fromFooters += file.bytes.usesFooters() ? 1 : 0;
+      if (!file.bytes.ended()) {
+        unclosed++;
+        out.accept("UNCLOSED " + file.path + ": it ends at its last byte in the store");
+      }
+      return;
+    }
+    aside++;
+    String why =
+        file.objection == null ? "a newer file has its path, or that is too long" : file.objection;
+    String path = destination.beginStray(file.path, "", file.attributes);
+    out.accept("SET ASIDE " + file.path + ": " + why + "; it is in " + path);
+  }
+
+  private void copyAndEnd(File file, List<Assembly.Piece> run) throws IOException {
+    ExtentReads.Blocks writing =
+        new ExtentReads.Blocks() {
+          @Override
+          public void intact(byte[] bytes, int offset, int length) throws IOException {
+            destination.write(bytes, offset, length);
+            bytesCopied += length;
+          }
+
+          @Override
+          public void damaged(long offset, String why) throws PackException {
+            throw new PackException(
+                Kind.DAMAGED,
+                "Cannot copy "
+                    + file.path
+                    + ": "
+                    + why
+                    + ", though it was intact a moment ago. Salvage again, into an empty store.");
+          }
+        };
+    for (Assembly.Piece piece : run) {
+      reads.read(piece.extent, piece.length, writing);
+    }
+    reads.then(() -> destination.describe(destination.end(), file.attributes, file.extended));
+  }
+}

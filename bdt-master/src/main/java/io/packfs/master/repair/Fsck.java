@@ -1,0 +1,196 @@
+package io.packfs.master.repair;
+
+import io.packfs.blob.BlobId;
+import io.packfs.blob.BlobNames;
+import io.packfs.blob.Extent;
+import io.packfs.blob.Footer;
+import io.packfs.env.Environment;
+import io.packfs.format.Envelope;
+import io.packfs.format.JournalEntry;
+import io.packfs.format.Quantity;
+import io.packfs.master.namespace.Rows;
+import io.packfs.protocol.Inode;
+import io.packfs.store.ObjectStore;
+import io.packfs.table.Table;
+import java.io.IOException;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.Consumer;
+
+/**
+ * Checks the table that the store holds against the blobs. It asks no master, whose caches would
+ * hide damage, and it sees no buffered bytes, which the journal never has. For one use.
+ */
+public final class Fsck {
+  /** What to do about a lost file. */
+  public interface Remedy {
+    /** Says what became of the file, or is empty if the file is still lost. */
+    Optional<String> apply(String path, long fileId) throws IOException;
+  }
+
+  private final Remains remains;
+  private final StoredTable table;
+  private final TableLoader loader;
+  private final ExtentCheck extents;
+  private final Consumer<String> out;
+  private long files;
+  private long bytes;
+  private long open;
+  private long lost;
+  private long lostWithStart;
+  private long damaged;
+  private boolean tableIsDamaged;
+
+  /**
+   * Prepares a check.
+   *
+   * @param empty a table for the check's own use
+   * @param out takes the report, a line at a time
+   */
+  public Fsck(ObjectStore store, Table empty, Environment env, Consumer<String> out) {
+    this.remains = new Remains(store, out);
+    this.table = new StoredTable(new Scratch(empty));
+    this.loader = new TableLoader(remains, table);
+    this.extents = new ExtentCheck(remains, table.scratch, env);
+    this.out = out;
+  }
+
+  /** Names each damaged object, and each damaged or lost file. */
+  public void check(boolean deep, Remedy remedy) throws IOException {
+    loader.loadAsAMasterWould();
+    tableIsDamaged = remains.damagedObjects() > 0;
+    new TreeWalk(table, 0, this::count).fromRoot();
+    extents.listBlobs(blob -> {});
+    extents.run(deep, blob -> checkBlob(blob, deep));
+    // What was deleted, replaced or healed meanwhile is no longer a problem.
+    loader.catchUp();
+    new TreeWalk(table, 0, item -> judge(item, remedy)).fromRoot();
+  }
+
+  /** Ends the report, and returns whether all is well. */
+  public boolean summarize(boolean deep) {
+    out.accept(
+        String.format(
+            Locale.ROOT,
+            "Checked %s of %d files (%d bytes) as of journal entry %d: %d lost, %d damaged, %d"
+                + " open. Damaged objects: %d.",
+            deep ? "every byte" : "the extents",
+            files,
+            bytes,
+            loader.newest().map(JournalEntry::getNumber).orElse(0L),
+            lost,
+            damaged,
+            open,
+            remains.damagedObjects()));
+    if (loader.mayBeBehind()) {
+      out.accept(
+          "A master has the volume, or died with it. Changes that it has not journaled were not"
+              + " checked: \"packfs sync\" journals them.");
+    }
+    advise();
+    return lost + damaged + remains.damagedObjects() == 0;
+  }
+
+  private void advise() {
+    if (tableIsDamaged) {
+      out.accept(
+          "The table is damaged, so nothing was changed"
+              + (table.gaps.any() ? ", and files may be missing from this report" : "")
+              + ". Restore the objects, or rebuild the volume with \"packfs salvage\".");
+    } else if (damaged + remains.damagedObjects() > 0) {
+      out.accept(
+          "Restore the damaged blobs from a backup or an earlier version. Otherwise replace or"
+              + " delete their files; \"packfs salvage\" copies what is intact to a new volume.");
+    }
+    if (lost > 0) {
+      out.accept(
+          "A lost file heals if the process that buffered it restarts on its state directory.");
+    }
+    if (lostWithStart > 0) {
+      out.accept("--cut-lost keeps the intact start of " + lostWithStart + " of them.");
+    }
+    if (lost > lostWithStart) {
+      out.accept("--delete-lost deletes the " + (lost - lostWithStart) + " with no intact start.");
+    }
+  }
+
+  private void count(TreeWalk.Item item) throws IOException {
+    if (item.inode.getDirectory()) {
+      return;
+    }
+    files++;
+    bytes += item.inode.getLength();
+    open += item.inode.getState() == Inode.State.OPEN ? 1 : 0;
+    for (StoredTable.DatedExtent dated : table.extentsOf(item.inode, item.entry)) {
+      if (dated.extent.hasStored()) {
+        extents.want(dated.extent);
+      }
+    }
+  }
+
+  private void checkBlob(BlobId blob, boolean deep) throws IOException {
+    String key = BlobNames.key(blob);
+    OptionalLong size = extents.sizeOf(blob);
+    Quantity written = table.get(Rows.blob(blob), Quantity.parser());
+    if (size.isEmpty()) {
+      remains.report(key, "it is missing");
+    } else if (written != null && written.getValue() != size.getAsLong()) {
+      remains.report(key, "it has " + size.getAsLong() + " bytes, not " + written.getValue());
+    } else if (deep) {
+      remains.read(Envelope.FOOTER, key, blob.getFooterOffset(), Footer.parser());
+    }
+  }
+
+  private void judge(TreeWalk.Item item, Remedy remedy) throws IOException {
+    if (item.inode.getDirectory()) {
+      return;
+    }
+    long position = 0;
+    long firstBuffered = Long.MAX_VALUE;
+    String damage = null;
+    for (StoredTable.DatedExtent dated : table.extentsOf(item.inode, item.entry)) {
+      Extent extent = dated.extent;
+      if (extent.getFileOffset() != position) {
+        break;
+      }
+      ExtentCheck.Flaw flaw = extent.hasStored() ? extents.flawOf(extent) : null;
+      if (damage == null && flaw != null) {
+        damage = "at byte " + (position + flaw.intactBytes) + ", " + flaw.why;
+      }
+      if (!extent.hasStored()) {
+        firstBuffered = Math.min(firstBuffered, position);
+      }
+      position += extent.getLength();
+    }
+    if (damage == null && position != item.inode.getLength()) {
+      damage = "its extents cover " + position + " bytes, not " + item.inode.getLength();
+    }
+    if (damage != null) {
+      damaged++;
+      out.accept("DAMAGED " + item.path + ": " + damage);
+    } else if (firstBuffered < position) {
+      reportLost(item, firstBuffered, "its worker is gone with buffered bytes", remedy);
+    } else if (item.inode.getState() == Inode.State.LOST) {
+      reportLost(item, position, "it was open when its master was lost", remedy);
+    }
+  }
+
+  private void reportLost(TreeWalk.Item item, long intactBytes, String why, Remedy remedy)
+      throws IOException {
+    Optional<String> outcome =
+        tableIsDamaged ? Optional.empty() : remedy.apply(item.path, item.inode.getId());
+    if (outcome.isEmpty()) {
+      lost++;
+      lostWithStart += intactBytes > 0 ? 1 : 0;
+    }
+    out.accept(
+        String.format(
+            Locale.ROOT,
+            "LOST %s: %s; %d bytes are intact%s",
+            item.path,
+            why,
+            intactBytes,
+            outcome.map(what -> "; " + what).orElse("")));
+  }
+}

@@ -1,0 +1,81 @@
+package io.packfs.master.repair;
+
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/** The journal entries that the table needs and lacks, and the ids that they may have given out. */
+final class Gaps {
+  /** As a gap's last entry: nothing tells where the journal ended. */
+  static final long OPEN_END = Long.MAX_VALUE;
+
+  private final NavigableMap<Long, Long> firstToLast = new TreeMap<>();
+
+  /** For the entries around gaps, the newest id. For a checkpoint's, perhaps a lower one. */
+  private final NavigableMap<Long, Long> lastIds = new TreeMap<>();
+
+  /** Gaps come in order. */
+  void add(long first, long last) {
+    Map.Entry<Long, Long> before = firstToLast.lastEntry();
+    firstToLast.put(
+        before != null && before.getValue() == first - 1 ? before.getKey() : first, last);
+  }
+
+  void noteLastId(long entry, long id) {
+    lastIds.merge(entry, id, Math::max);
+  }
+
+  boolean any() {
+    return !firstToLast.isEmpty();
+  }
+
+  boolean anyAfter(long entry) {
+    return any() && firstToLast.lastEntry().getValue() > entry;
+  }
+
+  /** The newest id up to which history is unbroken, for a row as of this entry. */
+  long knownThrough(long entry) {
+    for (Map.Entry<Long, Long> gap : firstToLast.entrySet()) {
+      if (gap.getValue() > entry) {
+        return lastIdAt(Math.max(entry, gap.getKey() - 1));
+      }
+    }
+    return lastIdAt(OPEN_END);
+  }
+
+  /**
+   * Whether a file that the table lacks may be alive.
+   *
+   * @param checkpoint a gap up to this entry stands for lost pages, into which any file can have
+   *     moved
+   */
+  boolean mayHide(long id, long checkpoint) {
+    for (Map.Entry<Long, Long> gap : firstToLast.entrySet()) {
+      long after = gap.getKey() <= checkpoint ? 0 : lastIdAt(gap.getKey() - 1);
+      Long through = gap.getValue() == OPEN_END ? null : lastIds.get(gap.getValue() + 1);
+      if (id > after && (through == null || id <= through)) {
+        return true;
+      }
+    }
+    return id > lastIdAt(OPEN_END);
+  }
+
+  private long lastIdAt(long entry) {
+    return lastIds.headMap(entry, true).values().stream().max(Long::compare).orElse(0L);
+  }
+
+  @Override
+  public String toString() {
+    return firstToLast.entrySet().stream()
+        .map(gap -> describe(gap.getKey(), gap.getValue()))
+        .collect(Collectors.joining(", "));
+  }
+
+  private static String describe(long first, long last) {
+    if (first == last) {
+      return "entry " + first;
+    }
+    return "entries " + first + (last == OPEN_END ? " and later" : " to " + last);
+  }
+}

@@ -1,0 +1,101 @@
+package io.packfs.master.repair;
+
+import com.google.protobuf.Parser;
+import io.packfs.error.PackException;
+import io.packfs.error.PackException.Kind;
+import io.packfs.format.Envelope;
+import io.packfs.store.ObjectStore;
+import io.packfs.store.StoredObject;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
+
+/** A store whose objects may be damaged. Damage is reported once; any other failure is thrown. */
+final class Remains {
+  final ObjectStore store;
+
+  private final Consumer<String> out;
+  private final Set<String> reported = new HashSet<>();
+
+  Remains(ObjectStore store, Consumer<String> out) {
+    this.store = store;
+    this.out = out;
+  }
+
+  void report(String key, String why) {
+    if (reported.add(key)) {
+      out.accept("DAMAGED OBJECT " + key + ": " + why);
+    }
+  }
+
+  int damagedObjects() {
+    return reported.size();
+  }
+
+  /** Null if the object is missing, or ends before the range does. */
+  byte @Nullable [] get(String key, long offset, int length) throws IOException {
+    try {
+      return store.get(key, offset, length);
+    } catch (PackException e) {
+      if (e.kind() == Kind.NOT_FOUND || e.kind() == Kind.DAMAGED) {
+        return null;
+      }
+      throw e;
+    }
+  }
+
+  /** The envelope that runs from {@code offset} to the object's end, or null after a report. */
+  <T> @Nullable T read(Envelope envelope, String key, long offset, Parser<T> parser)
+      throws IOException {
+    byte[] bytes = get(key, offset, ObjectStore.TO_END);
+    T message = unwrap(envelope, key, bytes, parser);
+    if (message == null) {
+      reportUnreadable(envelope, key, bytes);
+    }
+    return message;
+  }
+
+  void reportUnreadable(Envelope envelope, String key, byte @Nullable [] bytes) {
+    String part =
+        envelope == Envelope.FOOTER ? "its footer" : envelope == Envelope.PAGE ? "a page" : "it";
+    report(key, part + (bytes == null ? " is missing" : " fails its checksum"));
+  }
+
+  /** Null if the bytes are absent or damaged. */
+  <T> @Nullable T unwrap(Envelope envelope, String key, byte @Nullable [] bytes, Parser<T> parser)
+      throws PackException {
+    try {
+      return bytes == null ? null : envelope.unwrap(bytes, parser, store + "/" + key);
+    } catch (PackException e) {
+      // Damage can hit the version too, but then the checksum fails.
+      if (e.kind() == Kind.NEWER_FORMAT && bytes != null && endsInItsChecksum(bytes)) {
+        throw e;
+      }
+      return null;
+    }
+  }
+
+  private static boolean endsInItsChecksum(byte[] bytes) {
+    int length = bytes.length - Integer.BYTES;
+    CRC32C crc = new CRC32C();
+    crc.update(bytes, 0, length);
+    return ByteBuffer.wrap(bytes).getInt(length) == (int) crc.getValue();
+  }
+
+  void list(String prefix, String after, Visitor<StoredObject> visitor) throws IOException {
+    String last = after;
+    List<StoredObject> page;
+    do {
+      page = store.list(prefix, last);
+      for (StoredObject object : page) {
+        visitor.visit(object);
+        last = object.key();
+      }
+    } while (page.size() >= ObjectStore.LIST_PAGE);
+  }
+}

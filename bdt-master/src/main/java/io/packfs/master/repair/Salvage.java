@@ -1,0 +1,269 @@
+package io.packfs.master.repair;
+
+import io.packfs.blob.BlobId;
+import io.packfs.blob.BlobNames;
+import io.packfs.blob.Chunk;
+import io.packfs.blob.Write;
+import io.packfs.env.Environment;
+import io.packfs.format.Quantity;
+import io.packfs.master.namespace.Rows;
+import io.packfs.protocol.ExtendedAttributes;
+import io.packfs.protocol.Inode;
+import io.packfs.store.ObjectStore;
+import io.packfs.table.Cursor;
+import io.packfs.table.Key;
+import io.packfs.table.Row;
+import io.packfs.table.Table;
+import java.io.IOException;
+import java.util.List;
+import java.util.Locale;
+import java.util.NavigableMap;
+import java.util.function.Consumer;
+
+/**
+ * Copies what is left of a volume to a new one, and says what it could not know. It reads the bytes
+ * twice: a file's place depends on whether all of it is intact. For one use.
+ */
+public final class Salvage {
+  private final Remains remains;
+  private final StoredTable table;
+  private final TableLoader loader;
+  private final ExtentCheck extents;
+  private final Footers footers;
+  private final Environment env;
+  private final Consumer<String> out;
+  private long doubts;
+  private long passes;
+
+  /**
+   * Reads the old volume's table. Fails if the store holds nothing of a volume.
+   *
+   * @param empty a table for the salvage's own use
+   * @param out takes the report, a line at a time
+   */
+  public Salvage(ObjectStore store, Table empty, Environment env, Consumer<String> out)
+      throws IOException {
+    this.remains = new Remains(store, out);
+    this.table = new StoredTable(new Scratch(empty));
+    this.loader = new TableLoader(remains, table);
+    this.extents = new ExtentCheck(remains, table.scratch, env);
+    this.env = env;
+    this.out = out;
+    loader.loadAllThatHelps();
+    this.footers = new Footers(remains, table);
+  }
+
+  /** Reads the footers, and checks all the bytes that are worth copying. */
+  public void survey() throws IOException {
+    extents.listBlobs(
+        blob -> {
+          if (!footers.read(blob)
+              && (table.gaps.any() || table.get(Rows.blob(blob), Quantity.parser()) == null)) {
+            doubtBlob(blob);
+          }
+        });
+    if (table.gaps.any()) {
+      doubtMissingBlobs();
+    }
+    forEach(
+        file -> {
+          for (Assembly.Piece piece : file.bytes.pieces()) {
+            extents.want(piece.extent);
+          }
+        },
+        directory -> {},
+        news -> {});
+    extents.run(true, blob -> {});
+  }
+
+  /** Copies the files, and returns the account to give once the destination has them safe. */
+  public Account copyTo(Destination destination) throws IOException {
+    try (ExtentReads reads = new ExtentReads(remains, env)) {
+      FileCopies copies = new FileCopies(extents, reads, destination, out);
+      forEach(
+          copies::copy,
+          directory -> reads.then(() -> copyDirectory(directory, destination)),
+          this::doubt);
+      reads.finish();
+      return new Account(copies);
+    }
+  }
+
+  /** How a salvage went. */
+  public final class Account {
+    private final FileCopies copies;
+
+    private Account(FileCopies copies) {
+      this.copies = copies;
+    }
+
+    /** Ends the report, and returns whether the new volume is known to equal the old one. */
+    public boolean summarize() {
+      doubtHistory(copies.fromFooters);
+      out.accept(
+          String.format(
+              Locale.ROOT,
+              "Copied %d bytes. Files: %d whole, %d set aside, %d partial, %d not recovered.",
+              copies.bytesCopied,
+              copies.whole,
+              copies.aside,
+              copies.partial,
+              copies.unrecovered));
+      boolean exact =
+          doubts + copies.unclosed + copies.aside + copies.partial + copies.unrecovered == 0;
+      out.accept(
+          exact
+              ? "The new volume has all that the old one had."
+              : "The new volume may differ from the old one, as listed above. Keep the old store.");
+      return exact;
+    }
+  }
+
+  private void doubtHistory(long fromFooters) {
+    if (table.gaps.any()) {
+      doubt(
+          "The journal lacks "
+              + table.gaps
+              + ". Renames, deletes, overwrites, truncates, concats, empty directories and"
+              + " attributes from then are not known: files may have old names or contents, and"
+              + " deleted files may have come back.");
+    }
+    if (loader.mayBeBehind()) {
+      doubt(
+          "The last master had not released the volume. Changes that it had not journaled are not"
+              + " known, nor are bytes that were still in a spool.");
+    }
+    if (fromFooters > 0) {
+      doubt(
+          "Footers supplied the path or bytes of "
+              + fromFooters
+              + " of the whole files. A footer has the path and attributes from when the file was"
+              + " opened, and cannot tell of a later append whose blob is gone.");
+    }
+  }
+
+  private void doubtMissingBlobs() throws IOException {
+    Cursor rows = table.scratch.scan(Key.of(Rows.BLOB));
+    for (Row row = rows.next(); row != null; row = rows.next()) {
+      BlobId blob =
+          BlobId.newBuilder()
+              .setWorker(row.key().number(0))
+              .setTimestampMillis(row.key().number(1))
+              .setFooterOffset(row.key().number(2))
+              .build();
+      if (StoredTable.parse(row, Quantity.parser()) != null && extents.sizeOf(blob).isEmpty()) {
+        remains.report(BlobNames.key(blob), "it is missing");
+        doubtBlob(blob);
+      }
+    }
+  }
+
+  private void doubtBlob(BlobId blob) {
+    doubt("Files that only the footer of " + BlobNames.key(blob) + " named are not recovered.");
+  }
+
+  private void doubt(String what) {
+    doubts++;
+    out.accept("UNKNOWN " + what);
+  }
+
+  /** Files that only footers know come first, newest first, as the first to ask gets a path. */
+  private void forEach(
+      Visitor<FileCopies.File> files, Visitor<TreeWalk.Item> directories, Consumer<String> doubted)
+      throws IOException {
+    footers.forEachFile(
+        id -> {
+          if (isOnlyInFooters(id)) {
+            files.visit(fromFooters(id));
+          }
+        });
+    TreeWalk walk =
+        new TreeWalk(
+            table,
+            ++passes,
+            item -> {
+              if (item.inode.getHasExtendedAttributes() && extendedOf(item).getValuesCount() == 0) {
+                doubted.accept("The extended attributes of " + item.path + " are not recovered.");
+              }
+              if (item.inode.getDirectory()) {
+                directories.visit(item);
+              } else {
+                Assembly bytes = Assembly.ofRow(table, item, footers.writesOf(item.inode.getId()));
+                files.visit(
+                    new FileCopies.File(
+                        item.path, bytes, item.inode.getAttributes(), extendedOf(item), null));
+              }
+            });
+    walk.fromRoot();
+    walk.stranded(
+        Destination.LOST_AND_FOUND,
+        path ->
+            doubted.accept("Where " + path + " belongs is not known. It may have been deleted."));
+  }
+
+  private boolean isOnlyInFooters(long id) throws IOException {
+    Quantity found = table.get(Key.of(Rows.FOUND, id), Quantity.parser());
+    if (found != null) {
+      return mayBeHidden(found.getValue());
+    }
+    return footers.wasDisowned(id) ? table.placeOf(id) == null : mayBeHidden(id);
+  }
+
+  private boolean mayBeHidden(long id) throws IOException {
+    return (table.gaps.mayHide(id, table.newestBase()) || wasDisplaced(id))
+        && table.placeOf(id) == null;
+  }
+
+  private boolean wasDisplaced(long id) throws IOException {
+    return table.gaps.any() && table.scratch.has(Key.of(Scratch.DISPLACED, id));
+  }
+
+  private FileCopies.File fromFooters(long id) throws IOException {
+    NavigableMap<Long, List<Chunk>> writes = footers.writesOf(id);
+    Write newest = writes.lastEntry().getValue().get(0).getWrite();
+    String objection = null;
+    if (footers.wasDisowned(id)) {
+      objection = "its master was lost before it journaled the file";
+    } else if (wasDisplaced(id) || tableKnowsBetter(newest)) {
+      objection = "it was later moved, replaced or deleted";
+    }
+    return new FileCopies.File(
+        newest.getPath(),
+        Assembly.ofFooters(writes),
+        newest.getAttributes(),
+        ExtendedAttributes.getDefaultInstance(),
+        objection);
+  }
+
+  /** Whether the table tells that the write's file is no longer at its path. */
+  private boolean tableKnowsBetter(Write write) throws IOException {
+    long parent = StoredTable.ROOT_ID;
+    String[] names = write.getPath().substring(1).split("/", -1);
+    for (int depth = 0; depth < names.length; depth++) {
+      Key key = Key.named(Rows.ENTRY, parent, names[depth]);
+      Inode inode = table.get(key, Inode.parser());
+      boolean present = inode != null && table.isCurrent(key, inode);
+      if (inode == null || !present || !inode.getDirectory()) {
+        return (present && depth < names.length - 1)
+            || table.gaps.knownThrough(table.entryOf(key)) >= write.getId();
+      }
+      parent = inode.getId();
+    }
+    return true;
+  }
+
+  private void copyDirectory(TreeWalk.Item item, Destination destination) throws IOException {
+    if (destination.makeDirectory(item.path, item.inode.getAttributes())) {
+      destination.describe(item.path, item.inode.getAttributes(), extendedOf(item));
+    } else {
+      doubt("The directory " + item.path + " was not made: its path is taken or too long.");
+    }
+  }
+
+  private ExtendedAttributes extendedOf(TreeWalk.Item item) throws IOException {
+    Key key = Key.of(Rows.EXTENDED_ATTRIBUTES, item.inode.getId());
+    ExtendedAttributes extended =
+        item.inode.getHasExtendedAttributes() ? table.get(key, ExtendedAttributes.parser()) : null;
+    return extended == null ? ExtendedAttributes.getDefaultInstance() : extended;
+  }
+}

@@ -1,0 +1,231 @@
+package io.packfs.master.repair;
+
+import io.packfs.blob.BlobNames;
+import io.packfs.format.Envelope;
+import io.packfs.format.JournalEntry;
+import io.packfs.format.Manifest;
+import io.packfs.format.StoredRow;
+import io.packfs.format.VolumeIdentity;
+import io.packfs.format.VolumeObject;
+import io.packfs.master.checkpoint.Checkpoint;
+import io.packfs.master.journal.Journal;
+import io.packfs.master.namespace.Rows;
+import io.packfs.store.ObjectStore;
+import io.packfs.table.Key;
+import java.io.IOException;
+import java.util.NavigableSet;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Builds a table from the store. Each range of keys comes from the newest checkpoint whose page for
+ * it is readable, and then from the entries since that checkpoint.
+ */
+final class TableLoader {
+  private static final String VOLUME = "volume";
+
+  /** How many of the newest manifests, and of the newest entries, are worth a try. */
+  private static final int CANDIDATES = 1000;
+
+  private final Remains remains;
+  private final StoredTable table;
+  private OptionalLong volumeId = OptionalLong.empty();
+  private @Nullable JournalEntry newest;
+  private long next;
+
+  TableLoader(Remains remains, StoredTable table) {
+    this.remains = remains;
+    this.table = table;
+  }
+
+  /** Reads what a new master would, and older objects only in place of damaged ones. */
+  void loadAsAMasterWould() throws IOException {
+    load(false);
+  }
+
+  /** Also takes a checkpoint that no entry names, which may bridge a gap. */
+  void loadAllThatHelps() throws IOException {
+    load(true);
+  }
+
+  /** The newest entry that could be read, without its rows. */
+  Optional<JournalEntry> newest() {
+    return Optional.ofNullable(newest);
+  }
+
+  /** Whether a master may have acknowledged changes that the journal does not have. */
+  boolean mayBeBehind() {
+    return newest != null
+        && newest.getKind() != JournalEntry.Kind.RELEASE
+        && newest.getKind() != JournalEntry.Kind.IDLE;
+  }
+
+  private void load(boolean takeUnnamed) throws IOException {
+    // A running master writes entries before blobs and manifests, so those are listed first.
+    NavigableSet<String> manifests = newestKeys(Checkpoint.MANIFESTS, "", Checkpoint.MANIFEST_KEY);
+    boolean hasData = !manifests.isEmpty() || !remains.store.list(BlobNames.PREFIX, "").isEmpty();
+    long checkpointed = manifests.isEmpty() ? 1 : numberIn(manifests.last(), Checkpoint.MANIFESTS);
+    NavigableSet<String> tail =
+        newestKeys(Journal.PREFIX, Journal.key(Math.max(0, checkpointed - 1)), Journal.KEY);
+    readIdentity(hasData || !tail.isEmpty());
+
+    Optional<String> named = namedCheckpoint(tail);
+    if (named.isPresent() && !takeUnnamed) {
+      manifests.tailSet(named.get(), false).clear();
+    }
+    named.filter(key -> !key.isEmpty()).ifPresent(manifests::add);
+    for (String key : manifests.descendingSet()) {
+      if (table.lacks(Rows.FIRST, null)) {
+        loadCheckpoint(key);
+      }
+    }
+
+    next = table.oldestBase() + 1;
+    newest = next == 1 ? null : peek(next - 1);
+    replay();
+    long base = table.newestBase();
+    boolean endsBlind = (newest == null || newest.getNumber() < base) && !table.gaps.anyAfter(base);
+    if (hasData && (tail.isEmpty() || endsBlind)) {
+      remains.report(Journal.key(next), "it is missing, with all later entries");
+      table.gaps.add(next, Gaps.OPEN_END);
+    }
+    if (table.gaps.any()) {
+      table.settlePlaces();
+    }
+  }
+
+  /** Applies the entries that were written since the table was loaded. */
+  void catchUp() throws IOException {
+    if (!table.gaps.any()) {
+      replay();
+      if (table.gaps.any()) {
+        table.settlePlaces();
+      }
+    }
+  }
+
+  private NavigableSet<String> newestKeys(String prefix, String after, Pattern form)
+      throws IOException {
+    NavigableSet<String> keys = new TreeSet<>();
+    remains.list(
+        prefix,
+        after,
+        object -> {
+          if (form.matcher(object.key()).matches()
+              && keys.add(object.key())
+              && keys.size() > CANDIDATES) {
+            keys.pollFirst();
+          }
+        });
+    return keys;
+  }
+
+  private void readIdentity(boolean hasOtherObjects) throws IOException {
+    VolumeIdentity identity =
+        hasOtherObjects
+            ? remains.read(Envelope.VOLUME, VOLUME, 0, VolumeIdentity.parser())
+            : VolumeObject.open(remains.store);
+    if (identity != null) {
+      volumeId = OptionalLong.of(identity.getId());
+    }
+  }
+
+  private Optional<String> namedCheckpoint(NavigableSet<String> tail) throws IOException {
+    for (String key : tail.descendingSet()) {
+      JournalEntry entry = peek(numberIn(key, Journal.PREFIX));
+      if (entry != null) {
+        volumeId = OptionalLong.of(entry.getVolumeId());
+        return Optional.of(entry.getCheckpoint());
+      }
+    }
+    return Optional.empty();
+  }
+
+  private void loadCheckpoint(String key) throws IOException {
+    Manifest manifest = remains.read(Envelope.MANIFEST, key, 0, Manifest.parser());
+    if (manifest != null && manifest.getJournalNumber() != numberIn(key, Checkpoint.MANIFESTS)) {
+      remains.report(key, "it is a copy of another manifest");
+    } else if (manifest != null) {
+      new CheckpointLoader(remains, table, manifest).load();
+    }
+  }
+
+  private void replay() throws IOException {
+    remains.list(
+        Journal.PREFIX,
+        Journal.key(next - 1),
+        object -> {
+          if (Journal.KEY.matcher(object.key()).matches()) {
+            replayThrough(numberIn(object.key(), Journal.PREFIX));
+          }
+        });
+    noteLastId();
+  }
+
+  private void replayThrough(long listed) throws IOException {
+    // A listing can pass over an entry that is written while it runs.
+    while (next < listed && remains.store.stat(Journal.key(next)).isPresent()) {
+      applyNext();
+    }
+    if (next < listed) {
+      String more = next + 1 == listed ? "" : ", with the entries up to " + (listed - 1);
+      remains.report(Journal.key(next), "it is missing" + more);
+      skipThrough(listed - 1);
+    }
+    applyNext();
+  }
+
+  private void applyNext() throws IOException {
+    String key = Journal.key(next);
+    JournalEntry entry = remains.read(Envelope.JOURNAL_ENTRY, key, 0, JournalEntry.parser());
+    if (entry == null || !belongs(entry, next)) {
+      if (entry != null) {
+        remains.report(key, "it is a copy of another entry");
+      }
+      skipThrough(next);
+      return;
+    }
+    for (StoredRow row : entry.getRowsList()) {
+      if (table.baseOf(Key.of(row.getKey())) < next) {
+        table.put(row, next);
+      }
+    }
+    newest = entry.toBuilder().clearRows().build();
+    if (table.gaps.anyAfter(next - 2)) {
+      noteLastId();
+    }
+    next++;
+  }
+
+  private void skipThrough(long last) {
+    noteLastId();
+    table.gaps.add(next, last);
+    next = last + 1;
+  }
+
+  private void noteLastId() {
+    if (newest != null) {
+      table.gaps.noteLastId(newest.getNumber(), newest.getLastId());
+    }
+  }
+
+  /** An entry without its rows, or null. If the table needs it, the replay reports its damage. */
+  private @Nullable JournalEntry peek(long number) throws IOException {
+    String key = Journal.key(number);
+    byte[] bytes = remains.get(key, 0, ObjectStore.TO_END);
+    JournalEntry entry = remains.unwrap(Envelope.JOURNAL_ENTRY, key, bytes, JournalEntry.parser());
+    return entry != null && belongs(entry, number) ? entry.toBuilder().clearRows().build() : null;
+  }
+
+  private boolean belongs(JournalEntry entry, long number) {
+    return entry.getNumber() == number
+        && entry.getVolumeId() == volumeId.orElse(entry.getVolumeId());
+  }
+
+  private static long numberIn(String key, String prefix) {
+    return Long.parseLong(key.substring(prefix.length()).split("-", 2)[0]);
+  }
+}
