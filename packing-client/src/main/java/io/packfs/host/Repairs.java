@@ -99,6 +99,7 @@ public final class Repairs {
                   options.contains(Option.DELETE_LOST))) {
             fsck.check(options.contains(Option.DEEP), remedy);
           }
+          fsck.recount();
           return fsck.summarize(options.contains(Option.DEEP));
         });
   }

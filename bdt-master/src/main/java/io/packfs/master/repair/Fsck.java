@@ -29,6 +29,8 @@ public final class Fsck {
     Optional<String> apply(String path, long fileId) throws IOException;
   }
 
+  private static final Remedy NONE = (path, fileId) -> Optional.empty();
+
   private final Remains remains;
   private final StoredTable table;
   private final TableLoader loader;
@@ -41,6 +43,7 @@ public final class Fsck {
   private long lostWithStart;
   private long damaged;
   private boolean tableIsDamaged;
+  private boolean remedied;
 
   /**
    * Prepares a check.
@@ -65,7 +68,21 @@ public final class Fsck {
     extents.run(deep, blob -> checkBlob(blob, deep));
     // What was deleted, replaced or healed meanwhile is no longer a problem.
     loader.catchUp();
-    new TreeWalk(table, 0, item -> judge(item, remedy)).fromRoot();
+    new TreeWalk(table, 0, item -> judge(item, tableIsDamaged ? NONE : remedy, out)).fromRoot();
+  }
+
+  /**
+   * Counts the lost files again, once the remedies are in the journal. One that was renamed
+   * meanwhile has escaped its remedy.
+   */
+  public void recount() throws IOException {
+    if (remedied) {
+      lost = 0;
+      lostWithStart = 0;
+      damaged = 0;
+      loader.catchUp();
+      new TreeWalk(table, 0, item -> judge(item, NONE, line -> {})).fromRoot();
+    }
   }
 
   /** Ends the report, and returns whether all is well. */
@@ -142,7 +159,8 @@ public final class Fsck {
     }
   }
 
-  private void judge(TreeWalk.Item item, Remedy remedy) throws IOException {
+  private void judge(TreeWalk.Item item, Remedy remedy, Consumer<String> report)
+      throws IOException {
     if (item.inode.getDirectory()) {
       return;
     }
@@ -168,29 +186,29 @@ public final class Fsck {
     }
     if (damage != null) {
       damaged++;
-      out.accept("DAMAGED " + item.path + ": " + damage);
+      report.accept("DAMAGED " + item.path + ": " + damage);
     } else if (firstBuffered < position) {
-      reportLost(item, firstBuffered, "its worker is gone with buffered bytes", remedy);
+      report.accept(
+          settleLost(item, firstBuffered, "its worker is gone with buffered bytes", remedy));
     } else if (item.inode.getState() == Inode.State.LOST) {
-      reportLost(item, position, "it was open when its master was lost", remedy);
+      report.accept(settleLost(item, position, "it was open when its master was lost", remedy));
     }
   }
 
-  private void reportLost(TreeWalk.Item item, long intactBytes, String why, Remedy remedy)
+  private String settleLost(TreeWalk.Item item, long intactBytes, String why, Remedy remedy)
       throws IOException {
-    Optional<String> outcome =
-        tableIsDamaged ? Optional.empty() : remedy.apply(item.path, item.inode.getId());
+    Optional<String> outcome = remedy.apply(item.path, item.inode.getId());
+    remedied |= outcome.isPresent();
     if (outcome.isEmpty()) {
       lost++;
       lostWithStart += intactBytes > 0 ? 1 : 0;
     }
-    out.accept(
-        String.format(
-            Locale.ROOT,
-            "LOST %s: %s; %d bytes are intact%s",
-            item.path,
-            why,
-            intactBytes,
-            outcome.map(what -> "; " + what).orElse("")));
+    return String.format(
+        Locale.ROOT,
+        "LOST %s: %s; %d bytes are intact%s",
+        item.path,
+        why,
+        intactBytes,
+        outcome.map(what -> "; " + what).orElse(""));
   }
 }

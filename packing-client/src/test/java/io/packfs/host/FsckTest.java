@@ -1,0 +1,218 @@
+package io.packfs.host;
+
+import static io.packfs.host.Calls.assertFails;
+import static io.packfs.host.Calls.bytes;
+import static io.packfs.host.Repairs.Option.CUT_LOST;
+import static io.packfs.host.Repairs.Option.DEEP;
+import static io.packfs.host.Repairs.Option.DELETE_LOST;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.packfs.blob.BlobRange;
+import io.packfs.client.PackClient;
+import io.packfs.client.PackOutput;
+import io.packfs.env.Environment;
+import io.packfs.env.Errand;
+import io.packfs.error.PackException;
+import io.packfs.error.PackException.Kind;
+import io.packfs.store.FaultyStore;
+import io.packfs.store.ObjectStore;
+import java.io.IOException;
+import java.util.List;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What a check finds, and what it leaves alone. */
+class FsckTest extends RepairTestBase {
+  @Test
+  void openAndBufferedFilesAreNoDamage() throws IOException {
+    var host = volume.start("a");
+    host.write("/closed", 100);
+    host.write("/empty", 0);
+    PackOutput log = host.create("/log");
+    log.write(new byte[10]);
+    log.hsync();
+    log.write(new byte[10]);
+    log.hflush();
+    host.write("/buffered", 100);
+
+    assertThat(fsck(DEEP)).isTrue();
+    assertThat(report.get(0)).contains("3 files (110 bytes)", "0 lost, 0 damaged, 1 open");
+  }
+
+  @Test
+  void anEmptyStoreIsAnErrorAndStaysEmpty() {
+    assertFails(Kind.MISCONFIGURED, () -> fsck(DELETE_LOST)).hasMessageContaining("no volume");
+    assertThat(volume.bucket.under("")).isEmpty();
+  }
+
+  @Test
+  void itNamesTheFilesOfMissingAndShortBlobsAndWithDeepOfChangedOnes() throws IOException {
+    var host = volume.start("a");
+    for (String path : List.of("/missing", "/short", "/changed", "/fine")) {
+      host.write(path, 300 * KIB);
+      host.client.sync();
+    }
+    BlobRange changed = rangeOf(host, "/changed", 0);
+    String missing = keyOf(rangeOf(host, "/missing", 0));
+    String cut = keyOf(rangeOf(host, "/short", 0));
+    volume.bucket.delete(missing);
+    shorten(cut, 10);
+    flip(keyOf(changed), changed.getOffset() + 200 * KIB);
+
+    assertThat(fsck()).isFalse();
+    assertThat(lines("DAMAGED /"))
+        .containsExactly(
+            "DAMAGED /missing: at byte 0, " + missing + " is missing",
+            "DAMAGED /short: at byte 0, " + cut + " is cut short");
+    assertThat(fsck(DEEP, DELETE_LOST)).isFalse();
+    assertThat(lines("DAMAGED /"))
+        .hasSize(3)
+        .contains("DAMAGED /changed: at byte 131072, " + keyOf(changed) + " fails a checksum");
+    assertThat(host.files()).hasSize(4);
+  }
+
+  @Test
+  void aDeepCheckReadsManyFilesWithOneGetAndChecksTheFooter() throws IOException {
+    var host = volume.start("a");
+    for (int file = 0; file < 1000; file++) {
+      host.write("/dir" + file % 7 + "/" + file, 1000);
+    }
+    host.release();
+    String blob = volume.bucket.under("blobs/").firstKey();
+    flip(blob, volume.bucket.stat(blob).orElseThrow().size() - 9);
+    FaultyStore counted = new FaultyStore(volume.bucket);
+
+    assertThat(repairs().fsck(counted, Set.of(DEEP), null)).isFalse();
+    assertThat(lines("DAMAGED")).singleElement().asString().contains(blob, "its footer");
+    assertThat(counted.gets("blobs/")).hasSize(2 * volume.bucket.under("blobs/").size());
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"volume", "journal/", "checkpoints/manifests/", "checkpoints/pages/"})
+  void itFindsDamageThatARunningMasterDoesNotNotice(String prefix) throws IOException {
+    var first = volume.start("a");
+    first.write("/file", 100);
+    checkpointAndRelease(first);
+    var host = volume.start("b");
+    host.assertHas("/file", 100);
+    String key = volume.bucket.under(prefix).lastKey();
+    flip(key, 5);
+    host.assertHas("/file", 100);
+
+    assertThat(fsck()).isFalse();
+    assertThat(lines("DAMAGED")).singleElement().asString().contains(key);
+    assertThat(report).anyMatch(line -> line.contains("packfs salvage"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"volume", "journal/", "checkpoints/", "blobs/"})
+  void aFailedRequestIsAnErrorAndNoDamage(String prefix) throws IOException {
+    var host = volume.start("a");
+    host.write("/file", 100);
+    checkpointAndRelease(host);
+    ObjectStore failing =
+        new HookedStore(
+            volume.bucket,
+            prefix,
+            () -> {
+              throw new PackException(Kind.UNAVAILABLE, "throttled");
+            });
+
+    assertFails(Kind.UNAVAILABLE, () -> repairs().fsck(failing, Set.of(DEEP), null));
+    assertThat(report).isEmpty();
+    assertFails(Kind.UNAVAILABLE, () -> repairs().salvage(failing, null));
+    assertThat(report).isEmpty();
+  }
+
+  @Test
+  void aFileThatIsReplacedDuringTheCheckIsNotReported() throws IOException {
+    var host = volume.start("a");
+    host.write("/file", 100);
+    host.client.sync();
+    flip(keyOf(rangeOf(host, "/file", 0)), 0);
+    Environment.Work replace =
+        () -> {
+          host.write("/file", 200);
+          host.client.sync();
+        };
+
+    assertThat(
+            repairs().fsck(new HookedStore(volume.bucket, "blobs/", replace), Set.of(DEEP), null))
+        .isTrue();
+  }
+
+  @Test
+  void deletingLostFilesSparesAnIntactStartAndCuttingKeepsIt() throws IOException {
+    loseAFileAndTheEndOfALog().release();
+    assertThat(fsck()).isFalse();
+    assertThat(lines("LOST"))
+        .containsExactly(
+            "LOST /file: its worker is gone with buffered bytes; 0 bytes are intact",
+            "LOST /log: its worker is gone with buffered bytes; 100 bytes are intact");
+
+    assertThat(fsck(DELETE_LOST)).isFalse();
+    assertThat(lines("LOST /file")).singleElement().asString().endsWith("deleted");
+    assertThat(report).anyMatch(line -> line.startsWith("--cut-lost"));
+    assertThat(fsck(CUT_LOST)).isTrue();
+    assertThat(fsck(DEEP)).isTrue();
+    var next = volume.start("b");
+    assertThat(next.files()).containsOnlyKeys("/log");
+    next.assertHas("/log", 100);
+  }
+
+  @Test
+  void cuttingNeverMakesALostFileEmpty() throws IOException {
+    loseAFileAndTheEndOfALog().release();
+    assertThat(fsck(CUT_LOST)).isFalse();
+    assertFails(Kind.DATA_LOST, () -> volume.start("b").read("/file"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aFileThatIsNoLongerLostIsNotDeleted(boolean healed) throws IOException {
+    var host = loseAFileAndTheEndOfALog();
+    Errand.Task<PackClient> connectLate =
+        () -> {
+          if (healed) {
+            volume.startWorker("worker");
+          } else {
+            host.write("/file", 100);
+          }
+          return volume.startClient("fsck").client;
+        };
+
+    volume.run(() -> repairs().fsck(volume.bucket, Set.of(DELETE_LOST), connectLate));
+    assertThat(lines("LOST /file")).singleElement().asString().endsWith("since");
+    host.assertHas("/file", 100);
+  }
+
+  @Test
+  void aLostFileThatMovesDuringTheCheckStillCounts() throws IOException {
+    var host = loseAFileAndTheEndOfALog();
+    Errand.Task<PackClient> connectLate =
+        () -> {
+          host.rename("/file", "/moved");
+          return host.client;
+        };
+
+    assertThat(repairs().fsck(volume.bucket, Set.of(CUT_LOST, DELETE_LOST), connectLate)).isFalse();
+    assertThat(lines("Checked")).singleElement().asString().contains("1 lost");
+  }
+
+  private TestVolume.Process loseAFileAndTheEndOfALog() throws IOException {
+    var host = volume.set("max.lag", "60s").set("flush.interval", "20s").start("a");
+    host.write("/log", 100);
+    host.client.sync();
+    var worker = volume.startWorker("worker");
+    worker.store.failPuts("blobs/");
+    var remote = volume.startClient("client");
+    remote.write("/file", 100);
+    append(remote, "/log", bytes("more", 50));
+    worker.crash();
+    volume.run(host.client::sync);
+    remote.crash();
+    return host;
+  }
+}
