@@ -19,6 +19,7 @@ import io.packfs.master.peers.Workers;
 import io.packfs.protocol.Endpoint;
 import io.packfs.protocol.Reply;
 import io.packfs.protocol.Request;
+import io.packfs.protocol.RequestRules;
 import io.packfs.protocol.Requests;
 import java.io.IOException;
 import java.time.Duration;
@@ -57,6 +58,7 @@ final class MasterCalls implements Endpoint {
 
   @Override
   public Reply call(Request request) throws IOException {
+    RequestRules.check(request);
     if (Requests.isChange(request)) {
       return change(request);
     }

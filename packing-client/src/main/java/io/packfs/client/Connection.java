@@ -5,24 +5,34 @@ import io.packfs.config.Keys;
 import io.packfs.config.Settings;
 import io.packfs.env.Environment;
 import io.packfs.error.Failures;
+import io.packfs.error.PackException;
+import io.packfs.error.PackException.Kind;
 import io.packfs.format.VolumeContext;
 import io.packfs.metrics.RequestCounts;
 import io.packfs.protocol.Endpoint;
 import io.packfs.protocol.MasterService;
+import io.packfs.protocol.RequestRules;
 import io.packfs.protocol.Stub;
 import io.packfs.protocol.WorkerService;
 import java.io.IOException;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** What all clients of one volume in one process share. */
 public final class Connection {
+  /** Asks the master for a write. */
+  interface Grant {
+    Write ask() throws IOException;
+  }
+
   private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
   private static final int LARGEST_SLICE_BYTES = 32 << 20;
   private static final int LARGEST_CHUNK_BYTES = 8 << 20;
+  private static final int MAX_OUTPUTS = 50_000;
 
   /** Enough for a footer of one chunk with the longest path. */
   private static final int FOOTER_ROOM_BYTES = 32 * 1024;
@@ -42,6 +52,7 @@ public final class Connection {
 
   private final Environment env;
   private final Map<Long, PackOutput> outputs = new ConcurrentHashMap<>();
+  private final Semaphore freeOutputs = new Semaphore(MAX_OUTPUTS);
 
   public Connection(
       VolumeContext volume,
@@ -74,13 +85,30 @@ public final class Connection {
     commits.joinedAt(lossMark);
   }
 
-  PackOutput opened(PackOutput output) {
-    outputs.put(output.writeId(), output);
-    return output;
+  /** Opens a stream, unless too many are open. Then the master is not asked. */
+  PackOutput open(PackClient client, String path, Grant grant) throws IOException {
+    if (!freeOutputs.tryAcquire()) {
+      throw new PackException(
+          Kind.UNAVAILABLE,
+          String.format(
+              "Cannot open %s: this process has %s files of the volume open for writing, the most"
+                  + " there can be. Close some first.",
+              RequestRules.shown(path), MAX_OUTPUTS));
+    }
+    try {
+      PackOutput output = new PackOutput(client, this, grant.ask());
+      outputs.put(output.writeId(), output);
+      return output;
+    } catch (IOException | RuntimeException e) {
+      freeOutputs.release();
+      throw e;
+    }
   }
 
   void closed(PackOutput output) {
-    outputs.remove(output.writeId());
+    if (outputs.remove(output.writeId(), output)) {
+      freeOutputs.release();
+    }
   }
 
   /** An interrupted thread cannot call another process, yet its file must not stay open. */

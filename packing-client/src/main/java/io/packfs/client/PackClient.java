@@ -61,12 +61,12 @@ public final class PackClient implements Closeable {
 
   public PackOutput create(Create request) throws IOException {
     wrote = true;
-    return connection.opened(new PackOutput(this, connection, master().create(request)));
+    return connection.open(this, request.getPath(), () -> master().create(request));
   }
 
   public PackOutput append(String path) throws IOException {
     wrote = true;
-    return connection.opened(new PackOutput(this, connection, master().append(path)));
+    return connection.open(this, path, () -> master().append(path));
   }
 
   /** Shortens a closed file. A barrier comes first if the bytes to cut are still buffered. */

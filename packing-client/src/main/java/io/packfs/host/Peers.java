@@ -4,10 +4,12 @@ import io.packfs.config.Keys;
 import io.packfs.env.Monitor;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
+import io.packfs.format.Malformed;
 import io.packfs.format.VolumeContext;
 import io.packfs.protocol.Endpoint;
 import io.packfs.protocol.Reply;
 import io.packfs.protocol.Request;
+import io.packfs.protocol.RequestRules;
 import io.packfs.rpc.Addresses;
 import io.packfs.rpc.Link;
 import io.packfs.rpc.Listener;
@@ -45,7 +47,15 @@ final class Peers implements Closeable {
       if (open == null || !open.isOpen()) {
         open = connect();
       }
-      return Reply.parseFrom(open.call(request, deadline));
+      try {
+        return Malformed.parse(Reply.parser(), open.call(request, deadline));
+      } catch (Malformed e) {
+        throw new PackException(
+            Kind.DAMAGED,
+            String.format(
+                "The reply of %s:%s is malformed: %s. Run the same PackFS release in every process.",
+                address, port, e.why()));
+      }
     }
 
     @SuppressWarnings("ReferenceEquality") // Each attempt's refusal is an object of its own.
@@ -116,7 +126,7 @@ final class Peers implements Closeable {
               Addresses.bind(volume.settings()),
               volume.settings().get(Keys.PORT),
               secret(),
-              request -> answer(endpoint, Request.parseFrom(request)));
+              request -> answer(endpoint, RequestRules.parse(request)));
       listener = open;
     }
     return open.port();

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import com.google.protobuf.ByteString;
 import io.packfs.client.PackClient;
 import io.packfs.client.PackInput;
 import io.packfs.client.PackOutput;
@@ -17,6 +18,7 @@ import io.packfs.protocol.Listing;
 import io.packfs.protocol.MakeDirectory;
 import io.packfs.protocol.Rename;
 import io.packfs.protocol.SetAttributes;
+import io.packfs.protocol.SetExtendedAttribute;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;
@@ -103,6 +105,17 @@ class Calls {
 
   void setMode(String path, int mode) throws IOException {
     client.setAttributes(SetAttributes.newBuilder().setPath(path).setMode(mode).build());
+  }
+
+  void label(String path, String name, ByteString value) throws IOException {
+    client.setExtendedAttribute(
+        SetExtendedAttribute.newBuilder()
+            .setPath(path)
+            .setName(name)
+            .setValue(value)
+            .setMayCreate(true)
+            .setMayReplace(true)
+            .build());
   }
 
   /** Every file of the volume, by its path. */

@@ -2,6 +2,7 @@ package io.packfs.blob;
 
 import com.google.protobuf.CodedOutputStream;
 import io.packfs.format.Envelope;
+import io.packfs.format.Malformed;
 import io.packfs.protocol.PushedBlob;
 import io.packfs.store.Content;
 import io.packfs.store.ObjectStore;
@@ -71,11 +72,13 @@ public final class BlobLayout {
   public static PushedBlob readFooter(ObjectStore store, BlobId id) throws IOException {
     String key = BlobNames.key(id);
     byte[] bytes = store.get(key, id.getFooterOffset(), ObjectStore.TO_END);
-    return PushedBlob.newBuilder()
-        .setId(id)
-        .setSize(id.getFooterOffset() + bytes.length)
-        .setFooter(Envelope.FOOTER.unwrap(bytes, Footer.parser(), store + "/" + key))
-        .build();
+    PushedBlob blob =
+        PushedBlob.newBuilder()
+            .setId(id)
+            .setSize(id.getFooterOffset() + bytes.length)
+            .setFooter(Envelope.FOOTER.unwrap(bytes, Footer.parser(), store + "/" + key))
+            .build();
+    return Malformed.checked(blob, ChunkRules::checkBlob, store + "/" + key);
   }
 
   /** A chunk of this blob's footer, with an extent that names the blob. */

@@ -24,7 +24,7 @@ public final class CommitPatterns {
     DRAFT
   }
 
-  private static final Pattern ENTRY = Pattern.compile("(\\w+):([^/:]+(?:/[^/:]+)*)");
+  private static final Pattern ENTRY = Pattern.compile("(\\w+):([^/:]++(?:/[^/:]++)*+)");
 
   private final String text;
   private final Map<Use, List<List<Pattern>>> patterns = new EnumMap<>(Use.class);

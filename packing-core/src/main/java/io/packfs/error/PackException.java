@@ -1,6 +1,8 @@
 package io.packfs.error;
 
 import java.io.IOException;
+import java.util.Arrays;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A failure that callers can tell apart. Its message names the subject, cause and remedy. */
@@ -41,7 +43,12 @@ public final class PackException extends IOException {
     /** This process is not, or no longer, the volume's master. The call had no effect. */
     NO_MASTER,
     /** The stream, the client or the JVM has shut down. */
-    CLOSED
+    CLOSED;
+
+    /** Empty for a name that only another release knows. */
+    public static Optional<Kind> named(String name) {
+      return Arrays.stream(values()).filter(kind -> kind.name().equals(name)).findFirst();
+    }
   }
 
   private final Kind kind;

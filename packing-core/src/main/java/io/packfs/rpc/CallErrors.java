@@ -22,12 +22,9 @@ final class CallErrors {
   }
 
   static IOException decode(Failure failure) {
-    for (Kind kind : Kind.values()) {
-      if (kind.name().equals(failure.getKind())) {
-        return new PackException(kind, failure.getMessage());
-      }
-    }
-    return new IOException(failure.getMessage());
+    return Kind.named(failure.getKind())
+        .<IOException>map(kind -> new PackException(kind, failure.getMessage()))
+        .orElseGet(() -> new IOException(failure.getMessage()));
   }
 
   static PackException unreachable(String address, String why, @Nullable Throwable cause) {

@@ -7,6 +7,7 @@ import com.google.protobuf.MessageLite;
 import io.netty.channel.Channel;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
+import io.packfs.rpc.FrameSchema.Failure;
 import io.packfs.rpc.FrameSchema.Greeting;
 import io.packfs.rpc.Handshake.Side;
 import java.io.IOException;
@@ -120,6 +121,8 @@ final class ClientConnection extends Connection implements Link {
     } else if (type == Frame.WELCOME && handshake.isWelcome(body)) {
       trust(handshake, Side.CLIENT, Side.SERVER);
       handshakeOver.countDown();
+    } else if (type == Frame.REFUSAL && body.length > 0) {
+      throw new ProtocolException(Failure.parseFrom(body).getMessage());
     } else {
       throw new PackException(
           Kind.ACCESS_DENIED,

@@ -55,18 +55,20 @@ final class PendingCalls {
     if (body == null) {
       throw Objects.requireNonNull(end.get()).again();
     }
-    if (call.failed) {
-      throw CallErrors.decode(Failure.parseFrom(body));
+    if (call.failure != null) {
+      throw CallErrors.decode(call.failure);
     }
     return UnsafeByteOperations.unsafeWrap(body);
   }
 
-  void answer(long id, boolean failed, byte[] body) throws ProtocolException {
+  void answer(long id, boolean failed, byte[] body) throws IOException {
+    // Before the call is removed, so that a garbled failure ends it with its connection.
+    Failure failure = failed ? Failure.parseFrom(body) : null;
     Call call = calls.remove(id);
     if (call == null) {
       throw new ProtocolException("it answered a call that was not made");
     }
-    call.failed = failed;
+    call.failure = failure;
     call.body = body;
     finish(call);
   }
@@ -143,7 +145,7 @@ final class PendingCalls {
   private static final class Call {
     final CountDownLatch done = new CountDownLatch(1);
     final int largeBytes;
-    boolean failed;
+    @Nullable Failure failure;
 
     /** Stays null if the link ends first. */
     byte @Nullable [] body;

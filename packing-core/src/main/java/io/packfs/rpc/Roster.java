@@ -39,6 +39,10 @@ final class Roster<T> {
     return !closed && peers.size() < mostPeers && strangers.remove(stranger) && peers.add(stranger);
   }
 
+  int mostPeers() {
+    return mostPeers;
+  }
+
   synchronized void remove(T connection) {
     strangers.remove(connection);
     peers.remove(connection);

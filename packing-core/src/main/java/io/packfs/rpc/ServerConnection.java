@@ -3,7 +3,8 @@ package io.packfs.rpc;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.netty.buffer.Unpooled;
-import io.netty.channel.socket.SocketChannel;
+import io.netty.channel.Channel;
+import io.netty.channel.socket.DuplexChannel;
 import io.packfs.rpc.FrameSchema.Greeting;
 import io.packfs.rpc.Handshake.Side;
 import java.io.IOException;
@@ -31,7 +32,7 @@ final class ServerConnection extends Connection {
   private long sentBytesAtLastTick;
 
   ServerConnection(
-      SocketChannel channel,
+      Channel channel,
       Terms terms,
       Secret secret,
       Handler handler,
@@ -123,7 +124,9 @@ final class ServerConnection extends Connection {
   @Override
   void onFailure(Throwable cause) {
     boolean routine = !isTrusted() || isSocketError(cause);
-    if (routine) {
+    if (cause instanceof RuntimeException) {
+      LOG.error("Dropped the connection from {}", channel.remoteAddress(), cause);
+    } else if (routine) {
       LOG.debug("Dropped the connection from {}: {}", channel.remoteAddress(), cause.toString());
     } else {
       LOG.warn("Dropped the connection from {}: {}", channel.remoteAddress(), cause.toString());
@@ -162,7 +165,10 @@ final class ServerConnection extends Connection {
       trust(handshake, Side.SERVER, Side.CLIENT);
     } else {
       LOG.warn("Refused {}: this process takes no more connections", channel.remoteAddress());
-      drop();
+      String why = "it is stopping, or has its limit of " + roster.mostPeers() + " connections";
+      outbox.send(Frame.REFUSAL.encode(0, CallErrors.encode(new IOException(why))));
+      stopTakingCalls();
+      closeOnceQuiet();
     }
   }
 
@@ -187,7 +193,9 @@ final class ServerConnection extends Connection {
 
   /** The peer gets to close first: a reset could destroy replies that it has not read yet. */
   private void hangUp() {
-    var unused = ((SocketChannel) channel).shutdownOutput();
+    if (channel instanceof DuplexChannel) {
+      var unused = ((DuplexChannel) channel).shutdownOutput();
+    }
     later(LINGER_NANOS, this::drop);
   }
 }

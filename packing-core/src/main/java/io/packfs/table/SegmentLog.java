@@ -36,7 +36,7 @@ public final class SegmentLog implements Closeable {
   private static final String SUFFIX = ".log";
   private static final int BUFFER_BYTES = 256 * 1024;
 
-  private static final Pattern NAME = Pattern.compile("[0-9]{1,9}\\.log");
+  private static final Pattern NAME = Pattern.compile("[1-9][0-9]{0,8}\\.log");
 
   private final Disk disk;
   private final Path directory;

@@ -29,7 +29,7 @@ class BlobLayoutTest {
       BlobRange range = BlobLayout.rangeOf(chunk, pushed.getId());
       byte[] bytes =
           store.get(BlobNames.key(range.getBlob()), range.getOffset(), (int) range.getLength());
-      assertThat("/" + ByteString.copyFrom(bytes).toStringUtf8())
+      assertThat("/file-" + ByteString.copyFrom(bytes).toStringUtf8())
           .isEqualTo(chunk.getWrite().getPath());
       assertThat(Checksums.matches(chunk.getExtent(), bytes)).isTrue();
     }
@@ -72,7 +72,7 @@ class BlobLayoutTest {
 
   private static Chunk chunk(String text) {
     return Chunk.newBuilder()
-        .setWrite(Write.newBuilder().setPath("/" + text))
+        .setWrite(Write.newBuilder().setPath("/file-" + text))
         .setExtent(Checksums.describe(5L << 30, ByteString.copyFromUtf8(text)))
         .build();
   }

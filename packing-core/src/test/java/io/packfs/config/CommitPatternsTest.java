@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.packfs.config.CommitPatterns.Use;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -36,6 +37,13 @@ class CommitPatternsTest {
     for (Use use : Use.values()) {
       assertThat(patterns.is(use, path)).as("%s", use).isEqualTo(use == expected);
     }
+  }
+
+  @Test
+  void aPatternOfVeryManyNamesDoesNotOverflowTheStack() throws BadValue {
+    CommitPatterns patterns = CommitPatterns.parse("log:a" + "/a".repeat(20_000));
+
+    assertThat(patterns.is(CommitPatterns.Use.LOG, "/a".repeat(20_001))).isTrue();
   }
 
   @ParameterizedTest

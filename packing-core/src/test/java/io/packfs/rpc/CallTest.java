@@ -91,8 +91,8 @@ class CallTest extends Loopback {
 
     assertThat(call(link, largest).length()).isEqualTo(largest.length());
     assertThatThrownBy(() -> call(link, largest + "x"))
-        .isExactlyInstanceOf(IOException.class)
-        .hasMessageContainingAll("request", "too large");
+        .matches(e -> PackException.is(e, Kind.INVALID_ARGUMENT))
+        .hasMessageContainingAll("request", "too large", "" + Limits.BODY_BYTES);
     unblock.countDown();
     assertThat(bystander.get()).isEqualTo("block");
   }

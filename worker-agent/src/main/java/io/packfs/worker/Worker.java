@@ -10,6 +10,7 @@ import io.packfs.format.VolumeContext;
 import io.packfs.protocol.Endpoint;
 import io.packfs.protocol.Reply;
 import io.packfs.protocol.Request;
+import io.packfs.protocol.RequestRules;
 import io.packfs.protocol.Requests;
 import io.packfs.table.Disk;
 import io.packfs.worker.spool.PushedTable;
@@ -74,6 +75,7 @@ public final class Worker implements Endpoint, Closeable {
 
   @Override
   public Reply call(Request request) throws IOException {
+    RequestRules.check(request);
     Reply.Builder reply = Reply.newBuilder();
     switch (request.getCallCase()) {
       case WRITE:

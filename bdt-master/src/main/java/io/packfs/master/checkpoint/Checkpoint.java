@@ -1,6 +1,9 @@
 package io.packfs.master.checkpoint;
 
+import com.google.protobuf.ByteString;
+import io.packfs.blob.ChunkRules;
 import io.packfs.format.Envelope;
+import io.packfs.format.Malformed;
 import io.packfs.format.Manifest;
 import io.packfs.format.PagePointer;
 import io.packfs.store.ObjectStore;
@@ -27,7 +30,13 @@ public final class Checkpoint {
   public static final String MANIFESTS = "checkpoints/manifests/";
   static final String PAGES = "checkpoints/pages/";
 
-  public static final Pattern MANIFEST_KEY = Pattern.compile(MANIFESTS + "(00\\d{18})-.*");
+  public static final Pattern MANIFEST_KEY =
+      Pattern.compile(MANIFESTS + "(00\\d{18})-[0-9a-f]{16}");
+  private static final Pattern PAGES_KEY = Pattern.compile(PAGES + "\\d{20}-[0-9a-f]{16}-\\d{1,9}");
+
+  /** Far above a full page and the largest row together. */
+  private static final int MAX_PAGE_BYTES = 16 << 20;
+
   private static final Comparator<Row> BY_KEY = Comparator.comparing(Row::key);
 
   private final String key;
@@ -43,10 +52,38 @@ public final class Checkpoint {
 
   /** Reads the manifest that a journal entry names. */
   public static Checkpoint read(ObjectStore store, String key) throws IOException {
-    return key.isEmpty()
-        ? NONE
-        : new Checkpoint(
-            key, Envelope.MANIFEST.read(store, key, 0, ObjectStore.TO_END, Manifest.parser()));
+    if (key.isEmpty()) {
+      return NONE;
+    }
+    Manifest manifest =
+        Envelope.MANIFEST.read(store, key, 0, ObjectStore.TO_END, Manifest.parser());
+    return new Checkpoint(
+        key, Malformed.checked(manifest, read -> check(read, key), store + "/" + key));
+  }
+
+  /** The last journal entry that the manifest with this key covers. */
+  public static long numberIn(String key) throws Malformed {
+    Matcher name = MANIFEST_KEY.matcher(key);
+    Malformed.unless(name.matches(), "its checkpoint's key is not a manifest's");
+    return Long.parseLong(name.group(1));
+  }
+
+  private static void check(Manifest manifest, String key) throws Malformed {
+    Malformed.unless(
+        manifest.getJournalNumber() == numberIn(key), "it is a copy of another manifest");
+    ByteString previous = ByteString.EMPTY;
+    for (PagePointer page : manifest.getPagesList()) {
+      Malformed.unless(
+          ByteString.unsignedLexicographicalComparator().compare(previous, page.getFirstKey()) < 0,
+          "its pages are out of order");
+      ChunkRules.checkOffset(page.getOffset());
+      Malformed.unless(
+          PAGES_KEY.matcher(page.getObject()).matches()
+              && page.getLength() >= Envelope.OVERHEAD_BYTES
+              && page.getLength() <= MAX_PAGE_BYTES,
+          "it points at something that cannot be a page");
+      previous = page.getFirstKey();
+    }
   }
 
   /** The highest journal number that any manifest covers, whether or not an entry names it. */

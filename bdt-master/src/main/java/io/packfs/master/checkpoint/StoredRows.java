@@ -1,7 +1,9 @@
 package io.packfs.master.checkpoint;
 
 import com.google.protobuf.UnsafeByteOperations;
+import io.packfs.format.Malformed;
 import io.packfs.format.StoredRow;
+import io.packfs.master.namespace.RowRules;
 import io.packfs.table.Key;
 import io.packfs.table.Row;
 
@@ -15,6 +17,10 @@ public final class StoredRows {
       stored.setValue(UnsafeByteOperations.unsafeWrap(row.value()));
     }
     return stored.build();
+  }
+
+  public static void check(StoredRow row) throws Malformed {
+    RowRules.check(row.getKey(), row.hasValue() ? row.getValue() : null);
   }
 
   public static Row decode(StoredRow row) {

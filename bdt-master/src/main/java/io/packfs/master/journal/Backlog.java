@@ -3,9 +3,12 @@ package io.packfs.master.journal;
 import com.google.protobuf.ByteString;
 import io.packfs.format.AwaitedChunk;
 import io.packfs.format.Change;
+import io.packfs.format.ChangedRow;
 import io.packfs.format.Envelope;
 import io.packfs.format.JournalEntry;
+import io.packfs.format.Malformed;
 import io.packfs.master.journal.AwaitedChunks.Awaited;
+import io.packfs.master.namespace.RowRules;
 import io.packfs.table.Disk;
 import io.packfs.table.Row;
 import io.packfs.table.SegmentLog;
@@ -89,7 +92,8 @@ public final class Backlog implements Closeable {
     log.replay(
         0,
         (message, position) -> {
-          Change change = Change.parseFrom(message);
+          Change change =
+              Malformed.read(message, Change.parser(), Backlog::check, directory.toString());
           if (change.getNumber() > newest + 1) {
             throw Envelope.damaged(directory.toString(), "change " + (newest + 1) + " is missing");
           }
@@ -101,6 +105,12 @@ public final class Backlog implements Closeable {
             inherit(change, position);
           }
         });
+  }
+
+  private static void check(Change change) throws Malformed {
+    for (ChangedRow row : change.getRowsList()) {
+      RowRules.check(row.getKey(), row.hasValue() ? row.getValue() : null);
+    }
   }
 
   /** A change that follows the journal may copy a buffered extent from one that is in it. */

@@ -1,9 +1,14 @@
 package io.packfs.master.journal;
 
 import io.packfs.blob.BlobNames;
+import io.packfs.error.PackException;
+import io.packfs.error.PackException.Kind;
 import io.packfs.format.Envelope;
 import io.packfs.format.JournalEntry;
+import io.packfs.format.Malformed;
+import io.packfs.format.StoredRow;
 import io.packfs.master.checkpoint.Checkpoint;
+import io.packfs.master.checkpoint.StoredRows;
 import io.packfs.store.Content;
 import io.packfs.store.ObjectStore;
 import io.packfs.store.StoredObject;
@@ -18,6 +23,11 @@ import java.util.regex.Pattern;
 public final class Journal {
   public static final String PREFIX = "journal/";
   public static final Pattern KEY = Pattern.compile(PREFIX + "00\\d{18}");
+
+  /** Both leave the next master room to count on without an overflow. */
+  private static final long MAX_EPOCHS = (1 << 27) - 2;
+
+  private static final long MAX_COUNTER = MAX_EPOCHS << 36;
 
   private final ObjectStore store;
   private final long volumeId;
@@ -52,7 +62,33 @@ public final class Journal {
     if (entry.getNumber() != number || entry.getVolumeId() != volumeId) {
       throw Envelope.damaged(store + "/" + key(number), "it is a copy of another entry");
     }
-    return entry;
+    if (entry.getKind() == JournalEntry.Kind.UNRECOGNIZED) {
+      throw new PackException(
+          Kind.NEWER_FORMAT,
+          store
+              + "/"
+              + key(number)
+              + " is of a kind that this PackFS does not know. Upgrade PackFS.");
+    }
+    return Malformed.checked(entry, Journal::check, store + "/" + key(number));
+  }
+
+  private static void check(JournalEntry entry) throws Malformed {
+    Malformed.unless(
+        entry.getEpoch() >= 0 && entry.getEpoch() < MAX_EPOCHS, "its epoch is out of range");
+    Malformed.unless(
+        entry.getLastChange() >= 0
+            && entry.getLastChange() < MAX_COUNTER
+            && entry.getLastId() >= 0
+            && entry.getLastId() < MAX_COUNTER,
+        "its counters are out of range");
+    Malformed.unless(
+        entry.getCheckpoint().isEmpty()
+            || Checkpoint.numberIn(entry.getCheckpoint()) <= entry.getNumber(),
+        "its checkpoint is later than itself");
+    for (StoredRow row : entry.getRowsList()) {
+      StoredRows.check(row);
+    }
   }
 
   public boolean has(long number) throws IOException {

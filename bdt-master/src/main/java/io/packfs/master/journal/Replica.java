@@ -15,6 +15,7 @@ import io.packfs.master.namespace.Rows;
 import io.packfs.protocol.Endpoint;
 import io.packfs.protocol.Reply;
 import io.packfs.protocol.Request;
+import io.packfs.protocol.RequestRules;
 import io.packfs.protocol.Requests;
 import io.packfs.table.Key;
 import java.io.Closeable;
@@ -64,6 +65,7 @@ public final class Replica implements Endpoint, Closeable {
     if (Requests.isForWorker(request)) {
       return Reply.getDefaultInstance();
     }
+    RequestRules.check(request);
     follow();
     CachedPages pages = new CachedPages(pageCache);
     while (true) {

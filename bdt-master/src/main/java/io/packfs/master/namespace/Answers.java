@@ -31,7 +31,8 @@ public final class Answers {
       throw new PackException(Kind.CLOSED, "The request is a late copy of one that has ended");
     }
     if (!answer.hasReply()) {
-      throw new PackException(Kind.valueOf(answer.getRefusalKind()), answer.getRefusal());
+      throw new PackException(
+          Kind.named(answer.getRefusalKind()).orElse(Kind.NEWER_FORMAT), answer.getRefusal());
     }
     return Optional.of(answer.getReply());
   }

@@ -3,10 +3,10 @@ package io.packfs.master.namespace;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
 import io.packfs.protocol.ExtendedAttributes;
+import io.packfs.protocol.RequestRules;
 import io.packfs.protocol.SetExtendedAttribute;
 import io.packfs.table.Key;
 import java.io.IOException;
-import java.util.Objects;
 import java.util.regex.Pattern;
 
 /** Extended attributes, with HDFS's rules and limits. They have a row of their own an inode. */
@@ -66,7 +66,9 @@ final class ExtendedAttributeRows {
 
   private ExtendedAttributes of(Node node) throws IOException {
     return node.inode.getHasExtendedAttributes()
-        ? Objects.requireNonNull(txn.get(key(node), ExtendedAttributes.parser()))
+        ? RowRules.required(
+            txn.get(key(node), ExtendedAttributes.parser()),
+            "the row of extended attributes of " + node.place.getName())
         : ExtendedAttributes.getDefaultInstance();
   }
 
@@ -79,6 +81,6 @@ final class ExtendedAttributeRows {
         Kind.INVALID_ARGUMENT,
         String.format(
             "Cannot change the extended attribute %s of %s: %s",
-            request.getName(), request.getPath(), why));
+            RequestRules.shown(request.getName()), request.getPath(), why));
   }
 }

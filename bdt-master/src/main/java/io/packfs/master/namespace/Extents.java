@@ -76,6 +76,15 @@ public final class Extents {
       extents.addAll(page);
       page = page(txn, inode.getId(), end(page.get(page.size() - 1)));
     }
+    long next = extents.isEmpty() ? offset : Math.min(offset, extents.get(0).getFileOffset());
+    boolean gapless = true;
+    for (Extent extent : extents) {
+      gapless &= extent.getFileOffset() == next;
+      next = end(extent);
+    }
+    if (!gapless || next != inode.getLength()) {
+      throw RowRules.contradiction("the extents of file " + inode.getId() + " do not add up to it");
+    }
     return extents;
   }
 

@@ -19,7 +19,6 @@ import java.util.List;
 /** The calls that concern names and attributes, with HDFS's rules. */
 public final class Namespace {
   private static final int LISTING_PAGE = 1000;
-  private static final int MAX_OWNER_CHARS = 256;
 
   private final Transaction txn;
   private final Tree tree;
@@ -160,12 +159,6 @@ public final class Namespace {
   }
 
   public void setAttributes(SetAttributes request) throws IOException {
-    if (Math.max(request.getOwner().length(), request.getGroup().length()) > MAX_OWNER_CHARS) {
-      throw new IOException(
-          String.format(
-              "Cannot set the owner of %s: use names of at most %d characters",
-              request.getPath(), MAX_OWNER_CHARS));
-    }
     Node node = tree.get(request.getPath());
     Attributes.Builder attributes = node.inode.getAttributes().toBuilder();
     if (request.hasOwner()) {

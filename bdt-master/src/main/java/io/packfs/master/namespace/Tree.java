@@ -12,7 +12,6 @@ import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Finds, links, moves and unlinks nodes, and keeps the rows that point at them in step. */
@@ -34,7 +33,7 @@ final class Tree {
   }
 
   Node root() throws IOException {
-    return Objects.requireNonNull(at(ROOT), "The table has no root");
+    return RowRules.required(at(ROOT), "the root");
   }
 
   @Nullable Node find(List<String> names) throws IOException {
@@ -126,7 +125,9 @@ final class Tree {
       txn.put(Key.of(Rows.DIRECTORY, node.id()), place);
     } else if (node.inode.getUnsettled()) {
       Key key = Key.of(Rows.UNSETTLED, node.id());
-      Unsettled row = Objects.requireNonNull(txn.get(key, Unsettled.parser()));
+      Unsettled row =
+          RowRules.required(
+              txn.get(key, Unsettled.parser()), "the state of " + node.place.getName());
       txn.put(key, row.toBuilder().setPlace(place).clearNameWhenWhole().build());
     }
   }
@@ -165,8 +166,14 @@ final class Tree {
   @Nullable List<String> pathOf(Place place) throws IOException {
     Deque<String> names = new ArrayDeque<>();
     Place step = place;
+    long landmark = -1;
     while (step != null) {
       names.addFirst(step.getName());
+      if (step.getParentId() == landmark) {
+        throw RowRules.contradiction("the directory " + step.getName() + " lies beneath itself");
+      }
+      // Moved ever more rarely, so that a walk in a circle of any size comes back to it.
+      landmark = Integer.bitCount(names.size()) == 1 ? step.getParentId() : landmark;
       if (step.getParentId() == ROOT_ID) {
         return List.copyOf(names);
       }

@@ -7,7 +7,6 @@ import io.packfs.protocol.Inode;
 import io.packfs.table.Key;
 import io.packfs.table.Row;
 import java.io.IOException;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A file that may still get bytes, while a transaction edits it. Its state is derived here. */
@@ -29,7 +28,7 @@ final class UnsettledFile {
     if (row == null || tree.pathOf(row.getPlace()) == null) {
       return null;
     }
-    Node node = Objects.requireNonNull(tree.at(row.getPlace()));
+    Node node = RowRules.required(tree.at(row.getPlace()), "the file " + row.getPlace().getName());
     return new UnsettledFile(txn, row.toBuilder(), node.inode.toBuilder());
   }
 
@@ -38,7 +37,9 @@ final class UnsettledFile {
     Key key = Key.of(Rows.UNSETTLED, node.id());
     Unsettled.Builder row =
         node.inode.getUnsettled()
-            ? Objects.requireNonNull(txn.get(key, Unsettled.parser())).toBuilder()
+            ? RowRules.required(
+                txn.get(key, Unsettled.parser()), "the state of " + node.place.getName())
+                .toBuilder()
             : Unsettled.newBuilder().setPlace(node.place).setPhase(Phase.ENDED);
     return new UnsettledFile(txn, row, node.inode.toBuilder());
   }

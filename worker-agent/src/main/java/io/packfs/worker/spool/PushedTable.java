@@ -2,7 +2,10 @@ package io.packfs.worker.spool;
 
 import io.packfs.blob.BlobRange;
 import io.packfs.blob.Chunk;
+import io.packfs.blob.ChunkRules;
 import io.packfs.blob.Extent;
+import io.packfs.error.PackException;
+import io.packfs.format.Malformed;
 import io.packfs.format.PushedRun;
 import io.packfs.format.WorkerPosition;
 import io.packfs.table.Cursor;
@@ -30,10 +33,12 @@ public final class PushedTable implements Closeable {
   private static final char RUN = 'r';
   private static final int RUN_CHUNKS = 512;
 
+  private final Path directory;
   private final Table table;
   private Key oldestRun = Key.of(RUN);
 
   public PushedTable(Disk disk, Path directory) throws IOException {
+    this.directory = directory;
     table = openOrReplace(disk, directory);
   }
 
@@ -50,7 +55,11 @@ public final class PushedTable implements Closeable {
 
   public WorkerPosition position() throws IOException {
     byte[] stored = table.get(POSITION);
-    return WorkerPosition.parseFrom(stored == null ? new byte[0] : stored);
+    return Malformed.read(
+        stored == null ? new byte[0] : stored,
+        WorkerPosition.parser(),
+        position -> ChunkRules.checkOffset(position.getPushedPosition()),
+        directory.toString());
   }
 
   /**
@@ -88,7 +97,7 @@ public final class PushedTable implements Closeable {
     List<Row> deletes = new ArrayList<>();
     try (Cursor runs = table.scan(oldestRun)) {
       Row row = runs.next();
-      while (row != null && PushedRun.parseFrom(row.value()).getPushedMillis() < beforeMillis) {
+      while (row != null && runIn(row).getPushedMillis() < beforeMillis) {
         deletes.add(new Row(row.key(), null));
         row = runs.next();
       }
@@ -100,7 +109,7 @@ public final class PushedTable implements Closeable {
     long position = buffered.getBuffered().getPosition();
     try (Cursor runs = table.scan(Key.of(RUN, position))) {
       Row row = runs.next();
-      PushedRun run = PushedRun.parseFrom(row == null ? new byte[0] : row.value());
+      PushedRun run = row == null ? PushedRun.getDefaultInstance() : runIn(row);
       int index = run.getPositionsList().indexOf(position);
       if (index < 0 || run.getWriteIds(index) != buffered.getBuffered().getWriteId()) {
         return Optional.empty();
@@ -112,6 +121,21 @@ public final class PushedTable implements Closeable {
               .setLength(buffered.getLength())
               .build());
     }
+  }
+
+  private PushedRun runIn(Row row) throws PackException {
+    return Malformed.read(
+        row.value(), PushedRun.parser(), PushedTable::check, directory.toString());
+  }
+
+  private static void check(PushedRun run) throws Malformed {
+    int chunks = run.getPositionsCount();
+    Malformed.unless(
+        run.getWriteIdsCount() == chunks
+            && run.getBlobIndexesCount() == chunks
+            && run.getBlobOffsetsCount() == chunks
+            && run.getBlobIndexesList().stream().allMatch(i -> i >= 0 && i < run.getBlobsCount()),
+        "a run's lists do not match");
   }
 
   @Override

@@ -3,8 +3,11 @@ package io.packfs.worker.spool;
 import com.google.protobuf.ByteString;
 import io.packfs.blob.Checksums;
 import io.packfs.blob.Chunk;
+import io.packfs.blob.ChunkRules;
 import io.packfs.blob.Extent;
 import io.packfs.blob.SpoolPlace;
+import io.packfs.error.PackException;
+import io.packfs.format.Malformed;
 import io.packfs.table.Disk;
 import io.packfs.table.SegmentLog;
 import java.io.Closeable;
@@ -16,9 +19,12 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The log of buffered chunks. Any thread may read; the other calls need the worker's lock. */
 public final class Spool implements Closeable {
+  private static final Logger LOG = LoggerFactory.getLogger(Spool.class);
   private static final long LARGEST_SEGMENT_BYTES = 64 << 20;
   private static final int FEWEST_SEGMENTS = 8;
 
@@ -44,7 +50,18 @@ public final class Spool implements Closeable {
     log.replay(
         pushedPosition,
         (message, position) -> {
-          Chunk chunk = placed(Chunk.parseFrom(message), position);
+          String source = log.fileAt(position).toString();
+          Chunk chunk;
+          try {
+            chunk =
+                placed(
+                    Malformed.read(message, Chunk.parser(), ChunkRules::checkChunk, source),
+                    position);
+          } catch (PackException e) {
+            // As with damaged bytes, the master then reports the file as lost.
+            LOG.warn("Skipping a record of the spool: {}", e.getMessage());
+            return;
+          }
           if (position > pushedPosition && read(chunk.getExtent()).isPresent()) {
             chunks.add(chunk);
           }
@@ -66,8 +83,12 @@ public final class Spool implements Closeable {
   /** Empty if the bytes were overwritten or are damaged. */
   public Optional<byte[]> read(Extent extent) throws IOException {
     long position = extent.getBuffered().getPosition();
-    byte[] bytes = new byte[Math.toIntExact(extent.getLength())];
+    byte[] bytes;
     try (Disk.OpenFile file = log.openAt(position)) {
+      if (extent.getLength() > file.length() - SegmentLog.offsetOf(position)) {
+        return Optional.empty();
+      }
+      bytes = new byte[Math.toIntExact(extent.getLength())];
       file.readFully(SegmentLog.offsetOf(position), bytes, 0, bytes.length);
     } catch (EOFException | NoSuchFileException e) {
       return Optional.empty();

@@ -23,6 +23,7 @@ final class Batch {
 
   private final Map<Long, BlobRange> places = new HashMap<>();
   private long bytes = Envelope.OVERHEAD_BYTES;
+  private long footerBytes = Envelope.OVERHEAD_BYTES;
 
   Batch(long startedNanos) {
     this.startedNanos = startedNanos;
@@ -31,6 +32,15 @@ final class Batch {
   void add(Chunk chunk) {
     chunks.add(chunk);
     bytes += BlobLayout.bytesFor(chunk);
+    footerBytes += footerBytesFor(chunk);
+  }
+
+  static long footerBytesFor(Chunk chunk) {
+    return BlobLayout.bytesFor(chunk) - chunk.getExtent().getLength();
+  }
+
+  long footerBytes() {
+    return footerBytes;
   }
 
   long bytes() {

@@ -15,6 +15,9 @@ final class Batches {
   /** Bounds a footer, and the memory that a batch of tiny files holds. */
   private static final int MAX_CHUNKS = 131_072;
 
+  /** With the longest paths, that many chunks would outgrow an envelope. */
+  private static final long MAX_FOOTER_BYTES = 64 << 20;
+
   /** Barriers that arrive while this many batches are under way share the next one. */
   private static final int HURRIED_AT_ONCE = 2;
 
@@ -40,6 +43,7 @@ final class Batches {
     Batch batch = open;
     if (batch != null
         && batch.bytes() + BlobLayout.bytesFor(chunk) <= maxBytes
+        && batch.footerBytes() + Batch.footerBytesFor(chunk) <= MAX_FOOTER_BYTES
         && batch.chunks.size() < MAX_CHUNKS) {
       batch.add(chunk);
       return false;
