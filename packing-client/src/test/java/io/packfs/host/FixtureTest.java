@@ -1,0 +1,83 @@
+package io.packfs.host;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.packfs.blob.Attributes;
+import io.packfs.error.PackException.Kind;
+import io.packfs.fixture.Fixture;
+import io.packfs.protocol.Child;
+import io.packfs.protocol.Inode;
+import io.packfs.protocol.Listing;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Every stored volume opens whole. A failure here means that users' volumes would not open. */
+class FixtureTest extends VolumeTestBase {
+  @ParameterizedTest
+  @MethodSource("io.packfs.fixture.Fixture#all")
+  void aStoredVolumeOpensWholeAndTakesChanges(Fixture fixture) throws IOException {
+    volume.bucket.under("").putAll(fixture.objects());
+    var first = volume.start("a");
+    assertThat(listing(first)).isEqualTo(fixture.listing());
+
+    first.write("/new", 100);
+    first.release();
+    var second = volume.start("b");
+    second.assertHas("/new", 100);
+    second.client.delete("/new", false);
+    assertThat(listing(second)).isEqualTo(fixture.listing());
+  }
+
+  static List<String> listing(Calls volume) throws IOException {
+    List<String> lines = new ArrayList<>();
+    addChildren(volume, "/", lines);
+    return lines;
+  }
+
+  private static void addChildren(Calls volume, String directory, List<String> lines)
+      throws IOException {
+    Listing children = volume.client.list(directory, "");
+    assertThat(children.getMore()).isFalse();
+    for (Child child : children.getChildrenList()) {
+      String path = directory + child.getName();
+      Attributes attributes = child.getInode().getAttributes();
+      // The open itself makes this directory.
+      boolean timeless = path.equals("/lost+found");
+      Map<String, String> extended = new TreeMap<>();
+      volume
+          .client
+          .extendedAttributes(path)
+          .forEach(
+              (name, value) ->
+                  extended.put(Fixture.spell(name), HexFormat.of().formatHex(value.toByteArray())));
+      lines.add(
+          String.join(
+              "\t",
+              Fixture.spell(path),
+              content(volume, path, child.getInode()),
+              attributes.getOwner(),
+              attributes.getGroup(),
+              Integer.toOctalString(attributes.getMode()),
+              timeless ? "-" : Long.toString(attributes.getModifiedMillis()),
+              Long.toString(attributes.getAccessedMillis()),
+              extended.toString()));
+      if (child.getInode().getDirectory()) {
+        addChildren(volume, path + "/", lines);
+      }
+    }
+  }
+
+  private static String content(Calls volume, String path, Inode inode) throws IOException {
+    if (inode.getState() == Inode.State.LOST) {
+      Calls.assertFails(Kind.DATA_LOST, () -> volume.read(path));
+      return "lost, of " + inode.getLength() + " bytes";
+    }
+    return inode.getDirectory() ? "directory" : Fixture.describe(volume.read(path));
+  }
+}
