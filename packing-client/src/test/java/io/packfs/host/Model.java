@@ -21,7 +21,15 @@ final class Model {
   }
 
   /** A file at one moment, of which {@code acknowledged} bytes are promised. */
-  record Version(Written file, int acknowledged, int mode, boolean mayBeLost) {}
+  record Version(
+      Written file, int acknowledged, int mode, Map<String, ByteString> labels, boolean mayBeLost) {
+    /** A file that was cut or joined is another: earlier states keep the bytes that they had. */
+    Version holding(ByteString bytes) {
+      Written spliced = new Written();
+      spliced.bytes = bytes;
+      return new Version(spliced, bytes.size(), mode, labels, false);
+    }
+  }
 
   final NavigableMap<String, Version> files = new TreeMap<>();
   private final List<Map<String, Version>> sinceBarrier = new ArrayList<>(List.of(Map.of()));
@@ -46,7 +54,8 @@ final class Model {
     files.replaceAll(
         (path, old) ->
             old.file() == file
-                ? new Version(file, file.bytes.size(), old.mode(), old.mayBeLost() && !safe)
+                ? new Version(
+                    file, file.bytes.size(), old.mode(), old.labels(), old.mayBeLost() && !safe)
                 : old);
   }
 
@@ -59,10 +68,13 @@ final class Model {
     Map<String, Inode> found = volume.files();
     assertThat(found.keySet()).isEqualTo(files.keySet());
     Map<String, ByteString> contents = read(volume, found);
+    var labels = labels(volume, found);
     assertThat(contents.keySet()).as("readable files").isEqualTo(files.keySet());
     files.forEach(
         (path, version) ->
-            assertThat(fits(version, found.get(path), contents.get(path))).as(path).isTrue());
+            assertThat(fits(version, found.get(path), labels.get(path), contents.get(path)))
+                .as(path)
+                .isTrue());
     // A file that was open ends here, and any later state of it starts with these bytes.
     contents.forEach((path, bytes) -> files.get(path).file().bytes = bytes);
     files.values().stream().map(Version::file).toList().forEach(file -> acknowledge(file, true));
@@ -74,11 +86,18 @@ final class Model {
     volume.client.delete("/lost+found", true);
     Map<String, Inode> found = volume.files();
     Map<String, ByteString> contents = read(volume, found);
+    var labels = labels(volume, found);
     Predicate<Map<String, Version>> matches =
         state ->
             state.keySet().equals(found.keySet())
                 && found.keySet().stream()
-                    .allMatch(path -> fits(state.get(path), found.get(path), contents.get(path)));
+                    .allMatch(
+                        path ->
+                            fits(
+                                state.get(path),
+                                found.get(path),
+                                labels.get(path),
+                                contents.get(path)));
     assertThat(sinceBarrier.stream().anyMatch(matches))
         .as("%s is a state since the barrier", found.keySet())
         .isTrue();
@@ -89,7 +108,12 @@ final class Model {
         file.bytes = contents.get(path);
         files.put(
             path,
-            new Version(file, file.bytes.size(), found.get(path).getAttributes().getMode(), false));
+            new Version(
+                file,
+                file.bytes.size(),
+                found.get(path).getAttributes().getMode(),
+                labels.get(path),
+                false));
       } else {
         volume.client.delete(path, false);
       }
@@ -98,11 +122,22 @@ final class Model {
     barrier();
   }
 
-  private static boolean fits(Version version, Inode inode, ByteString bytes) {
+  private static boolean fits(
+      Version version, Inode inode, Map<String, ByteString> labels, ByteString bytes) {
     return inode.getAttributes().getMode() == version.mode()
+        && labels.equals(version.labels())
         && (bytes == null
             ? version.mayBeLost()
             : bytes.size() >= version.acknowledged() && version.file().bytes.startsWith(bytes));
+  }
+
+  private static Map<String, Map<String, ByteString>> labels(Calls volume, Map<String, Inode> found)
+      throws IOException {
+    Map<String, Map<String, ByteString>> labels = new HashMap<>();
+    for (String path : found.keySet()) {
+      labels.put(path, volume.client.extendedAttributes(path));
+    }
+    return labels;
   }
 
   private static Map<String, ByteString> read(Calls volume, Map<String, Inode> found)

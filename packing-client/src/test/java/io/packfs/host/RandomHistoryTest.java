@@ -7,8 +7,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.protobuf.ByteString;
 import io.packfs.client.PackOutput;
 import io.packfs.error.PackException.Kind;
+import io.packfs.protocol.SetExtendedAttribute;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -67,7 +69,7 @@ class RandomHistoryTest extends VolumeTestBase {
     String path = "/d" + random.nextInt(4) + "/f" + random.nextInt(20);
     Model.Written file = new Model.Written();
     streams.put(file, process.create(path));
-    model.files.put(path, new Model.Version(file, 0, 0644, true));
+    model.files.put(path, new Model.Version(file, 0, 0644, Map.of(), true));
     model.step();
     continueWriting(file);
   }
@@ -104,7 +106,7 @@ class RandomHistoryTest extends VolumeTestBase {
   private void change(String path) throws IOException {
     Model.Version old = model.files.get(path);
     String parent = path.substring(0, path.lastIndexOf('/'));
-    int choice = random.nextInt(30);
+    int choice = random.nextInt(40);
     if (choice < 8) {
       rename(path, parent + "/r" + random.nextInt(1 << 30));
     } else if (choice < 9) {
@@ -117,14 +119,49 @@ class RandomHistoryTest extends VolumeTestBase {
       int mode = random.nextInt(0777);
       process.setMode(path, mode);
       model.files.put(
-          path, new Model.Version(old.file(), old.acknowledged(), mode, old.mayBeLost()));
+          path,
+          new Model.Version(old.file(), old.acknowledged(), mode, old.labels(), old.mayBeLost()));
+    } else if (choice >= 36) {
+      label(path, old);
     } else if (streams.containsKey(old.file())) {
       assertFails(Kind.BEING_WRITTEN, () -> process.client.append(path));
     } else if (choice < 25) {
       streams.put(old.file(), process.client.append(path));
+    } else if (choice < 28) {
+      int length = random.nextInt(old.acknowledged() + 1);
+      process.client.truncate(path, length);
+      model.files.put(path, old.holding(old.file().bytes.substring(0, length)));
+    } else if (choice < 31) {
+      concat(path, pick(List.copyOf(model.files.keySet())));
     } else {
       assertThat(process.read(path)).as(path).isEqualTo(old.file().bytes.toByteArray());
     }
+  }
+
+  private void label(String path, Model.Version old) throws IOException {
+    String name = "user." + random.nextInt(2);
+    Map<String, ByteString> labels = new HashMap<>(old.labels());
+    if (random.nextBoolean() && labels.remove(name) != null) {
+      process.client.setExtendedAttribute(
+          SetExtendedAttribute.newBuilder().setPath(path).setName(name).build());
+    } else {
+      labels.put(name, ByteString.copyFrom(bytes(random.nextInt(), random.nextInt(20))));
+      process.label(path, name, labels.get(name));
+    }
+    model.files.put(
+        path,
+        new Model.Version(old.file(), old.acknowledged(), old.mode(), labels, old.mayBeLost()));
+  }
+
+  private void concat(String target, String source) throws IOException {
+    if (target.equals(source) || streams.containsKey(model.files.get(source).file())) {
+      Kind refusal = target.equals(source) ? Kind.INVALID_ARGUMENT : Kind.BEING_WRITTEN;
+      assertFails(refusal, () -> process.client.concat(target, List.of(source)));
+      return;
+    }
+    process.client.concat(target, List.of(source));
+    ByteString added = model.files.remove(source).file().bytes;
+    model.files.compute(target, (path, old) -> old.holding(old.file().bytes.concat(added)));
   }
 
   private void rename(String source, String target) throws IOException {
