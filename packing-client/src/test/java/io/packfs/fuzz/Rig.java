@@ -1,0 +1,101 @@
+package io.packfs.fuzz;
+
+import io.packfs.client.BlobCache;
+import io.packfs.client.Connection;
+import io.packfs.client.PackClient;
+import io.packfs.client.WriteMemory;
+import io.packfs.config.Durability;
+import io.packfs.config.Settings;
+import io.packfs.error.Trouble;
+import io.packfs.fixture.Fixture;
+import io.packfs.format.Holder;
+import io.packfs.format.JournalEntry;
+import io.packfs.format.VolumeContext;
+import io.packfs.format.VolumeObject;
+import io.packfs.master.Master;
+import io.packfs.master.journal.Journal;
+import io.packfs.metrics.RequestCounts;
+import io.packfs.protocol.Endpoint;
+import io.packfs.protocol.Reply;
+import io.packfs.protocol.Request;
+import io.packfs.protocol.Requests;
+import io.packfs.protocol.WorkerInfo;
+import io.packfs.store.MemoryStore;
+import io.packfs.worker.Worker;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+
+/** A real master, worker and client on a copy of the fixture. */
+final class Rig implements Endpoint {
+  static final Path MASTER = Path.of("/slot/master");
+  static final Path WORKER = Path.of("/slot/worker");
+  static final long WORKER_ID = 7;
+  static final long CLIENT_ID = 9;
+
+  private static final Holder SELF =
+      Holder.newBuilder().setSlotId(WORKER_ID).setBootId("boot").setClient(CLIENT_ID).build();
+  private static Settings settings;
+  private static NavigableMap<String, byte[]> fixture;
+
+  final MemoryStore bucket = new MemoryStore();
+  final StillEnvironment env = new StillEnvironment();
+  final List<Request> requests = new ArrayList<>();
+  private Master master;
+  private Worker worker;
+
+  Rig() throws IOException {
+    if (fixture == null) {
+      fixture = Fixture.named("format-1").objects();
+      settings =
+          Settings.of(
+              "fuzz",
+              Map.of(
+                  "fs.pack.store",
+                  "/unused/store",
+                  "fs.pack.state.dir",
+                  "/unused/state",
+                  "fs.pack.timeout",
+                  "10ms"));
+    }
+    bucket.under("").putAll(fixture);
+  }
+
+  /** Kills the roles if they run, and starts them on the same disk. */
+  PackClient restart() throws IOException {
+    kill();
+    VolumeContext volume =
+        new VolumeContext(settings, bucket, VolumeObject.open(bucket), env, new Trouble());
+    JournalEntry head = new Journal(bucket, volume.identity().getId()).head();
+    master = Master.claim(volume, head, SELF, MASTER).orElseThrow();
+    worker = Worker.start(volume, WORKER_ID, WORKER, master.endpoint());
+    master.serve(WorkerInfo.newBuilder().setId(WORKER_ID).build(), worker::pushNow);
+    worker.takeWrites();
+    Connection connection =
+        new Connection(
+            volume,
+            this,
+            CLIENT_ID,
+            new BlobCache(0, env),
+            new WriteMemory(1 << 20, env),
+            new RequestCounts());
+    return new PackClient(connection, Durability.BUFFERED, wrote -> {});
+  }
+
+  void kill() throws IOException {
+    try (Master oldMaster = master;
+        Worker oldWorker = worker) {
+      master = null;
+      worker = null;
+    }
+  }
+
+  @Override
+  public Reply call(Request request) throws IOException {
+    requests.add(request);
+    return Requests.isForWorker(request) ? worker.call(request) : master.endpoint().call(request);
+  }
+}

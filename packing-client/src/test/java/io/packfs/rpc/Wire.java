@@ -1,0 +1,103 @@
+package io.packfs.rpc;
+
+import com.google.protobuf.ByteString;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
+import io.netty.buffer.UnpooledByteBufAllocator;
+import io.netty.channel.embedded.EmbeddedChannel;
+import io.packfs.rpc.FrameSchema.Failure;
+import java.io.ByteArrayOutputStream;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.SocketAddress;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/** A real client and a real server, joined in memory. Bytes move only when asked to. */
+final class Wire implements AutoCloseable {
+  private static final Secret SECRET = new Secret(7, ByteString.copyFrom(new byte[32]));
+
+  final ClientConnection client;
+  final ServerConnection server;
+
+  /** Holds handlers back until the end: these channels allow one thread at a time. */
+  private final CompletableFuture<Void> ended = new CompletableFuture<>();
+
+  Wire(boolean encrypted, int mostPeers) throws Exception {
+    Terms terms = new Terms(1, Terms.STANDARD.tick, encrypted);
+    Handler handler =
+        request -> {
+          ended.join();
+          return Failure.getDefaultInstance();
+        };
+    Budget budget = new Budget(Limits.SHARED_CALLS, Limits.SHARED_BYTES);
+    client = new ClientConnection(newChannel(), terms, "the server", SECRET);
+    server =
+        new ServerConnection(
+            newChannel(), terms, SECRET, handler, budget, new Roster<>(1, mostPeers));
+    for (Connection end : List.of(client, server)) {
+      channelOf(end).pipeline().addLast(end);
+      channelOf(end).register();
+    }
+  }
+
+  /** Carries this many of the handshake's four frames. */
+  void shakeHands(int frames) {
+    for (int frame = 0; frame < frames; frame++) {
+      Connection sender = frame % 2 == 0 ? client : server;
+      deliver(peerOf(sender), sentBy(sender));
+    }
+  }
+
+  Connection peerOf(Connection end) {
+    return end == client ? server : client;
+  }
+
+  byte[] sentBy(Connection end) {
+    ByteArrayOutputStream sent = new ByteArrayOutputStream();
+    EmbeddedChannel channel = channelOf(end);
+    channel.runPendingTasks();
+    for (ByteBuf part = channel.readOutbound(); part != null; part = channel.readOutbound()) {
+      sent.writeBytes(ByteBufUtil.getBytes(part));
+      part.release();
+    }
+    return sent.toByteArray();
+  }
+
+  void deliver(Connection end, byte[] bytes) {
+    if (end.channel.isOpen()) {
+      channelOf(end).writeInbound(Unpooled.wrappedBuffer(bytes));
+    }
+  }
+
+  @Override
+  public void close() {
+    channelOf(client).finishAndReleaseAll();
+    channelOf(server).finishAndReleaseAll();
+    ended.complete(null);
+  }
+
+  private static EmbeddedChannel channelOf(Connection end) {
+    return (EmbeddedChannel) end.channel;
+  }
+
+  private static EmbeddedChannel newChannel() {
+    SocketAddress loopback = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
+    EmbeddedChannel channel =
+        new EmbeddedChannel(false, false) {
+          @Override
+          protected SocketAddress localAddress0() {
+            return loopback;
+          }
+
+          @Override
+          protected SocketAddress remoteAddress0() {
+            return loopback;
+          }
+        };
+    channel.config().setAllocator(new UnpooledByteBufAllocator(false));
+    channel.freezeTime();
+    return channel;
+  }
+}
