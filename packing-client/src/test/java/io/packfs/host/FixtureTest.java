@@ -76,7 +76,7 @@ class FixtureTest extends VolumeTestBase {
   private static String content(Calls volume, String path, Inode inode) throws IOException {
     if (inode.getState() == Inode.State.LOST) {
       Calls.assertFails(Kind.DATA_LOST, () -> volume.read(path));
-      return "lost, of " + inode.getLength() + " bytes";
+      return "lost";
     }
     return inode.getDirectory() ? "directory" : Fixture.describe(volume.read(path));
   }
