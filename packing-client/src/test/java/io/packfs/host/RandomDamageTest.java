@@ -65,7 +65,7 @@ class RandomDamageTest extends RepairTestBase {
       reader.release();
 
       fsck(Repairs.Option.DEEP);
-      assertThat(lines("DAMAGED /").stream().map(line -> line.split("[ :]")[1]))
+      assertThat(lines("DAMAGED /").stream().map(line -> line.split("[ :]", -1)[1]))
           .as(damage)
           .containsExactlyInAnyOrderElementsOf(unreadable);
       Map<String, ByteString> salvaged = salvageAndCheck(damage);

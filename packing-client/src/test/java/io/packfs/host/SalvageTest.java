@@ -229,9 +229,10 @@ class SalvageTest extends RepairTestBase {
     host.client.sync();
     host.store.holdPuts("journal/");
     append(host, "/log", MORE);
-    Calls.inBackground(host.client::sync);
+    var barrier = Calls.inBackground(host.client::sync);
     Calls.eventually(() -> volume.bucket.under("blobs/").size() == 2);
     host.crash();
+    barrier.cancel(true);
     volume.run(() -> volume.start("b").release());
 
     salvage();

@@ -79,7 +79,7 @@ final class ExtentCheck {
         if (!range.getBlob().equals(blob)) {
           blob = range.getBlob();
           size = sizeOf(blob);
-          visitor.visit(blob);
+          visitor.visit(range.getBlob());
         }
         if (size.isEmpty() || size.getAsLong() < range.getOffset() + range.getLength()) {
           String why = size.isEmpty() ? " is missing" : " is cut short";
