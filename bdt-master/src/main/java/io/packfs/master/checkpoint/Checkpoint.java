@@ -71,6 +71,10 @@ public final class Checkpoint {
   private static void check(Manifest manifest, String key) throws Malformed {
     Malformed.unless(
         manifest.getJournalNumber() == numberIn(key), "it is a copy of another manifest");
+    checkPages(manifest);
+  }
+
+  public static void checkPages(Manifest manifest) throws Malformed {
     ByteString previous = ByteString.EMPTY;
     for (PagePointer page : manifest.getPagesList()) {
       Malformed.unless(

@@ -1,11 +1,9 @@
 package io.packfs.master.checkpoint;
 
-import com.google.protobuf.ByteString;
 import io.packfs.format.Envelope;
 import io.packfs.format.Malformed;
 import io.packfs.format.Page;
 import io.packfs.format.PagePointer;
-import io.packfs.format.StoredRow;
 import io.packfs.store.ObjectStore;
 import io.packfs.table.Row;
 import java.io.IOException;
@@ -66,14 +64,6 @@ public final class PageCache implements Pages {
     Malformed.unless(
         page.getRowsCount() > 0 && page.getRows(0).getKey().equals(pointer.getFirstKey()),
         "a page does not start where its manifest says");
-    ByteString previous = ByteString.EMPTY;
-    for (StoredRow row : page.getRowsList()) {
-      StoredRows.check(row);
-      Malformed.unless(row.hasValue(), "a page holds a deleted row");
-      Malformed.unless(
-          ByteString.unsignedLexicographicalComparator().compare(previous, row.getKey()) < 0,
-          "a page's rows are out of order");
-      previous = row.getKey();
-    }
+    StoredRows.checkPage(page);
   }
 }

@@ -73,7 +73,7 @@ public final class Journal {
     return Malformed.checked(entry, Journal::check, store + "/" + key(number));
   }
 
-  private static void check(JournalEntry entry) throws Malformed {
+  public static void check(JournalEntry entry) throws Malformed {
     Malformed.unless(
         entry.getEpoch() >= 0 && entry.getEpoch() < MAX_EPOCHS, "its epoch is out of range");
     Malformed.unless(

@@ -1,9 +1,21 @@
 package io.packfs.master.repair;
 
 import com.google.protobuf.Parser;
+import io.packfs.blob.BlobId;
+import io.packfs.blob.BlobNames;
+import io.packfs.blob.ChunkRules;
+import io.packfs.blob.Footer;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
 import io.packfs.format.Envelope;
+import io.packfs.format.JournalEntry;
+import io.packfs.format.Malformed;
+import io.packfs.format.Manifest;
+import io.packfs.format.Page;
+import io.packfs.master.checkpoint.Checkpoint;
+import io.packfs.master.checkpoint.StoredRows;
+import io.packfs.master.journal.Journal;
+import io.packfs.protocol.PushedBlob;
 import io.packfs.store.ObjectStore;
 import io.packfs.store.StoredObject;
 import java.io.IOException;
@@ -63,20 +75,43 @@ final class Remains {
   void reportUnreadable(Envelope envelope, String key, byte @Nullable [] bytes) {
     String part =
         envelope == Envelope.FOOTER ? "its footer" : envelope == Envelope.PAGE ? "a page" : "it";
-    report(key, part + (bytes == null ? " is missing" : " fails its checksum"));
+    boolean sealed =
+        bytes != null && bytes.length >= Envelope.OVERHEAD_BYTES && endsInItsChecksum(bytes);
+    report(
+        key,
+        part + (bytes == null ? " is missing" : sealed ? " is malformed" : " fails its checksum"));
   }
 
   /** Null if the bytes are absent or damaged. */
   <T> @Nullable T unwrap(Envelope envelope, String key, byte @Nullable [] bytes, Parser<T> parser)
       throws PackException {
     try {
-      return bytes == null ? null : envelope.unwrap(bytes, parser, store + "/" + key);
+      return bytes == null
+          ? null
+          : Malformed.checked(
+              envelope.unwrap(bytes, parser, store + "/" + key),
+              message -> check(message, key),
+              key);
     } catch (PackException e) {
       // Damage can hit the version too, but then the checksum fails.
       if (e.kind() == Kind.NEWER_FORMAT && bytes != null && endsInItsChecksum(bytes)) {
         throw e;
       }
       return null;
+    }
+  }
+
+  /** What a master would refuse counts as damaged here too. */
+  private static void check(Object message, String key) throws Malformed {
+    if (message instanceof JournalEntry) {
+      Journal.check((JournalEntry) message);
+    } else if (message instanceof Manifest) {
+      Checkpoint.checkPages((Manifest) message);
+    } else if (message instanceof Page) {
+      StoredRows.checkPage((Page) message);
+    } else if (message instanceof Footer) {
+      BlobId id = BlobNames.parse(key).orElseThrow();
+      ChunkRules.checkBlob(PushedBlob.newBuilder().setId(id).setFooter((Footer) message).build());
     }
   }
 
