@@ -7,6 +7,7 @@ import static io.packfs.host.Repairs.Option.DEEP;
 import static io.packfs.host.Repairs.Option.DELETE_LOST;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.protobuf.ByteString;
 import io.packfs.blob.BlobRange;
 import io.packfs.client.PackClient;
 import io.packfs.client.PackOutput;
@@ -14,6 +15,10 @@ import io.packfs.env.Environment;
 import io.packfs.env.Errand;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
+import io.packfs.format.Envelope;
+import io.packfs.format.JournalEntry;
+import io.packfs.format.StoredRow;
+import io.packfs.store.Content;
 import io.packfs.store.FaultyStore;
 import io.packfs.store.ObjectStore;
 import java.io.IOException;
@@ -124,6 +129,20 @@ class FsckTest extends RepairTestBase {
     assertThat(report).isEmpty();
     assertFails(Kind.UNAVAILABLE, () -> repairs().salvage(failing, null));
     assertThat(report).isEmpty();
+  }
+
+  @Test
+  void anEntryThatAMasterWouldRefuseIsDamageWhateverItsChecksum() throws IOException {
+    volume.start("a").release();
+    String key = volume.bucket.under("journal/").lastKey();
+    JournalEntry malformed =
+        volume.newestEntry().toBuilder()
+            .addRows(StoredRow.newBuilder().setKey(ByteString.copyFromUtf8("x")))
+            .build();
+    volume.bucket.put(key, Content.of(Envelope.JOURNAL_ENTRY.wrap(malformed)));
+
+    assertThat(fsck()).isFalse();
+    assertThat(lines("DAMAGED")).singleElement().asString().contains(key);
   }
 
   @Test

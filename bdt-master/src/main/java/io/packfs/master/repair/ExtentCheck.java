@@ -70,20 +70,21 @@ final class ExtentCheck {
   /** Checks the wanted extents, and with {@code deep} their bytes. Visits each of their blobs. */
   void run(boolean deep, Visitor<BlobId> visitor) throws IOException {
     try (ExtentReads reads = new ExtentReads(remains, env)) {
-      BlobId blob = null;
+      String blob = "";
       OptionalLong size = OptionalLong.empty();
       Cursor rows = scratch.scan(Key.of(Scratch.WANTED));
       for (Row row = rows.next(); row != null; row = rows.next()) {
         Extent extent = Extent.parseFrom(row.value());
         BlobRange range = extent.getStored();
-        if (!range.getBlob().equals(blob)) {
-          blob = range.getBlob();
-          size = sizeOf(blob);
+        String key = BlobNames.key(range.getBlob());
+        if (!key.equals(blob)) {
+          blob = key;
+          size = sizeOf(range.getBlob());
           visitor.visit(range.getBlob());
         }
         if (size.isEmpty() || size.getAsLong() < range.getOffset() + range.getLength()) {
           String why = size.isEmpty() ? " is missing" : " is cut short";
-          note(extent, 0, BlobNames.key(range.getBlob()) + why);
+          note(extent, 0, key + why);
         } else if (deep) {
           reads.read(extent, extent.getLength(), noting(extent));
         }
