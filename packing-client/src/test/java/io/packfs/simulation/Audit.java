@@ -132,18 +132,26 @@ final class Audit {
     return seen;
   }
 
-  /** Promise 3: a closed file whose spool survived is somewhere, even after a takeover. */
+  /** Promises 2 and 3: a closed file's bytes are somewhere, if a spool or a blob has them. */
   private void checkBufferedFilesCameBack(Episode episode, Map<String, Seen> seen) {
-    for (ModelFile file : history.diskDestroyed ? List.<ModelFile>of() : episode.survivors()) {
+    for (ModelFile file : episode.survivors()) {
       int start = 0;
       for (ModelFile.End end : file.ends()) {
         ByteString piece = file.bytes().substring(start, Math.min(end.offset(), start + 8));
-        world.check(
-            seen.values().stream().anyMatch(each -> contains(each.bytes(), piece)),
-            () -> "Promise 3: the bytes of " + file + " are nowhere in " + seen + episode);
+        if (seen.values().stream().noneMatch(each -> contains(each.bytes(), piece))) {
+          // Bytes that follow lost ones have no place in any file.
+          world.check(
+              history.diskDestroyed && (start > 0 || piece.size() < 8 || !isInABlob(piece)),
+              () -> "Promise 3: the bytes of " + file + " are nowhere in " + seen + episode);
+        }
         start = end.offset();
       }
     }
+  }
+
+  private boolean isInABlob(ByteString piece) {
+    return cluster.bucket.objects.under("blobs/").values().stream()
+        .anyMatch(blob -> contains(ByteString.copyFrom(blob), piece));
   }
 
   /** Promise 6: a found file that is not marked as partial is all that its stream wrote. */

@@ -1,8 +1,13 @@
 package io.packfs.simulation;
 
+import com.google.protobuf.ByteString;
+import io.packfs.blob.Extent;
 import io.packfs.format.Envelope;
 import io.packfs.format.Holder;
 import io.packfs.format.JournalEntry;
+import io.packfs.format.StoredRow;
+import io.packfs.protocol.Inode;
+import io.packfs.table.Key;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Locale;
@@ -39,6 +44,7 @@ final class JournalWatch {
     }
     world.check(entry.getNumber() == head.getNumber() + 1, () -> "The journal skips to " + key);
     world.note("journal", entry.getKind().name(), entry.getRowsCount() + " rows");
+    entry.getRowsList().forEach(this::checkBytesAreStoredOrLost);
     if (entry.getKind() == JournalEntry.Kind.CLAIM) {
       claimed(entry.getHolder());
     } else {
@@ -56,6 +62,19 @@ final class JournalWatch {
       }
     }
     head = entry;
+  }
+
+  private void checkBytesAreStoredOrLost(StoredRow row) {
+    try {
+      Inode file =
+          Inode.parseFrom(Key.of(row.getKey()).kind() == 'e' ? row.getValue() : ByteString.EMPTY);
+      world.check(
+          file.getState() == Inode.State.LOST
+              || file.getExtentsList().stream().noneMatch(Extent::hasBuffered),
+          () -> "The journal has a file whose bytes are neither stored nor lost: " + file);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   private void claimed(Holder next) {

@@ -23,7 +23,8 @@ final class Nemesis {
     CUT_FROM_ALL,
     FULL_DISK,
     BAD_NETWORK,
-    BAD_STORE
+    BAD_STORE,
+    NO_UPLOADS
   }
 
   private final World world;
@@ -78,18 +79,32 @@ final class Nemesis {
   }
 
   private void ambush() {
-    world.atPreemption =
-        process -> {
-          String thread = world.scheduler.current().name;
-          if (chance.oneIn(thread.equals("packfs-watch") ? 50 : 4)) {
-            world.atPreemption = other -> {};
-            cluster.members.stream()
-                .filter(member -> member.process == process)
-                .findFirst()
-                .ifPresent(this::strike);
-            world.scheduler.preempt();
-          }
-        };
+    if (chance.oneIn(3)) {
+      String thread = chance.pick(List.of("packfs-search", "packfs-journal"));
+      cluster.bucket.beforeJournalWrite =
+          process -> {
+            if (world.scheduler.current().name.equals(thread)) {
+              cluster.bucket.beforeJournalWrite = other -> {};
+              strikeNow(process);
+            }
+          };
+    } else {
+      world.atPreemption =
+          process -> {
+            if (chance.oneIn(world.scheduler.current().name.equals("packfs-watch") ? 50 : 4)) {
+              world.atPreemption = other -> {};
+              strikeNow(process);
+            }
+          };
+    }
+  }
+
+  private void strikeNow(SimProcess process) {
+    cluster.members.stream()
+        .filter(member -> member.process == process)
+        .findFirst()
+        .ifPresent(this::strike);
+    world.scheduler.preempt();
   }
 
   private void strike(Member victim) {
@@ -122,7 +137,8 @@ final class Nemesis {
               });
       case FULL_DISK -> hold(nanos, on -> machine.diskIsFull = on);
       case BAD_NETWORK -> hold(nanos, on -> cluster.network.mishapOneIn = on ? oneIn() + 2 : 0);
-      case BAD_STORE -> spoilStore(nanos);
+      case BAD_STORE -> spoilStore(nanos, chance.pick(List.of(Mishap.values())));
+      case NO_UPLOADS -> spoilStore(nanos, Mishap.BLOBS_REFUSED);
     }
     history.clocksLied |= fault == Fault.SUSPEND;
   }
@@ -136,8 +152,7 @@ final class Nemesis {
     return chance.pick(List.of(1, 2, 4, 10));
   }
 
-  private void spoilStore(long nanos) {
-    Mishap mishap = chance.pick(List.of(Mishap.values()));
+  private void spoilStore(long nanos, Mishap mishap) {
     world.count("store", "store: " + mishap, "");
     history.bitsFlipped |= mishap == Mishap.FLIPPED;
     hold(nanos, on -> cluster.bucket.weather.compute(mishap, (key, old) -> on ? oneIn() : null));

@@ -29,6 +29,7 @@ final class SimBucket {
   /** What may happen to a request. */
   enum Mishap {
     THROTTLED,
+    BLOBS_REFUSED,
     STALLED,
     REPLY_LOST,
     APPLIED_LATE,
@@ -44,6 +45,8 @@ final class SimBucket {
 
   /** Hears the key of each new object. */
   Consumer<String> onPut = key -> {};
+
+  Consumer<SimProcess> beforeJournalWrite = process -> {};
 
   /** The mishaps that strike now, each at one request in so many. */
   final Map<Mishap, Integer> weather = new EnumMap<>(Mishap.class);
@@ -90,6 +93,12 @@ final class SimBucket {
       byte[] bytes;
       try (InputStream in = content.open()) {
         bytes = in.readNBytes((int) content.length());
+      }
+      if (key.startsWith("journal/")) {
+        beforeJournalWrite.accept(process);
+      } else if (key.startsWith("blobs/") && weather.containsKey(Mishap.BLOBS_REFUSED)) {
+        await(500 * MILLIS);
+        throw unavailable("500");
       }
       return request(
           () -> {
