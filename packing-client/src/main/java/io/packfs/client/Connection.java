@@ -15,6 +15,7 @@ import io.packfs.protocol.RequestRules;
 import io.packfs.protocol.Stub;
 import io.packfs.protocol.WorkerService;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
@@ -132,14 +133,29 @@ public final class Connection {
 
   /** Closes every stream that is still open, as HDFS's client does when it shuts down. */
   public void closeOutputs() throws IOException {
-    Failures.attemptAll(outputs.values(), PackOutput::close);
+    closeAll(List.copyOf(outputs.values()));
   }
 
   void closeOutputsOf(PackClient client) throws IOException {
-    Failures.attemptAll(
+    closeAll(
         outputs.values().stream()
             .filter(output -> output.belongsTo(client))
-            .collect(Collectors.toList()),
-        PackOutput::close);
+            .collect(Collectors.toList()));
+  }
+
+  /** Once one close has waited out the timeout, the others must not each do so again. */
+  private static void closeAll(List<PackOutput> open) throws IOException {
+    Failures.attemptAll(
+        open,
+        output -> {
+          try {
+            output.close();
+          } catch (PackException e) {
+            if (e.kind() == Kind.UNAVAILABLE) {
+              open.forEach(other -> other.giveUp(e));
+            }
+            throw e;
+          }
+        });
   }
 }

@@ -124,6 +124,13 @@ public final class PackOutput extends OutputStream {
     }
   }
 
+  /** Fails the stream with no call to the master, which ends the file when the lease does. */
+  synchronized void giveUp(IOException cause) {
+    if (!closed && failure == null) {
+      fail(cause, () -> {});
+    }
+  }
+
   long writeId() {
     return write.getId();
   }

@@ -12,6 +12,7 @@ import io.packfs.error.PackException.Kind;
 import io.packfs.protocol.Inode;
 import io.packfs.protocol.Request;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -19,6 +20,21 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The volume moves between living processes, and their calls and streams go on. */
 class HandoverTest extends VolumeTestBase {
+  @Test
+  void anExitWithNoMasterWaitsOutTheTimeoutForOneStreamOnly() throws IOException {
+    var host = volume.set("timeout", "10s").start("a");
+    var client = volume.startClient("b");
+    for (int i = 0; i < 20; i++) {
+      client.create("/open" + i).write(1);
+    }
+    volume.run(host::release);
+    long start = client.env.monotonicNanos();
+
+    Calls.assertFails(Kind.UNAVAILABLE, () -> volume.run(client::release));
+
+    assertThat(Duration.ofNanos(client.env.monotonicNanos() - start).toSeconds()).isLessThan(100);
+  }
+
   @Test
   void aQuietHostHandsOverToAProcessThatStartsToWrite() throws IOException {
     var first = volume.start("a");
