@@ -54,6 +54,9 @@ final class Actor {
       Member caller = chance.pick(cluster.callable());
       if (chance.oneIn(barrierOneIn)) {
         commitments.makeOne(caller);
+        if (caller.takesCalls() && !history.isUndone(episode) && chance.oneIn(2)) {
+          look(caller);
+        }
       } else if (chance.oneIn(4 * barrierOneIn)) {
         commitments.stage(caller);
       } else if (!writings.isEmpty() && !chance.oneIn(3)) {

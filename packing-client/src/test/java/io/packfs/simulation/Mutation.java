@@ -80,8 +80,8 @@ record Mutation(String rule, String source, String text, String broken) {
           client(
               "an unknown outcome is unchecked",
               "client/Commits",
-              "REFUSALS.contains(e.kind())",
-              "true"),
+              "barrier();\n    } catch (IOException e) {\n",
+              "barrier(); } catch (IOException e) { if (true) throw e;"),
           client(
               "a barrier checks for loss",
               "client/LossGuard",

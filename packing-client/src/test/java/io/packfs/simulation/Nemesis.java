@@ -65,17 +65,21 @@ final class Nemesis {
           if (chance.oneIn(2)) {
             ambush();
           } else if (!cluster.members.isEmpty()) {
-            strike(chance.oneIn(2) ? host() : chance.pick(cluster.members));
+            strike(victim());
           }
           scheduleNext(left - 1, gapNanos);
         });
   }
 
-  private Member host() {
-    return cluster.members.stream()
-        .filter(member -> history.hosts(member.process))
-        .findFirst()
-        .orElse(cluster.members.get(0));
+  /** Mostly a process that holds acknowledged data. */
+  private Member victim() {
+    Predicate<Member> wanted =
+        chance.pick(
+            List.of(
+                member -> history.hosts(member.process),
+                member -> member.part == Member.Part.WORKER,
+                member -> false));
+    return cluster.members.stream().filter(wanted).findFirst().orElse(chance.pick(cluster.members));
   }
 
   private void ambush() {
