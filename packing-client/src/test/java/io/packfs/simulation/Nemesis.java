@@ -7,6 +7,7 @@ import io.packfs.simulation.SimBucket.Mishap;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /** Brings the faults. Each run has only some kinds, so that no kind hides another's bugs. */
 final class Nemesis {
