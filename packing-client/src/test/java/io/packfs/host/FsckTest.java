@@ -227,7 +227,14 @@ class FsckTest extends RepairTestBase {
     var worker = volume.startWorker("worker");
     worker.store.failPuts("blobs/");
     var remote = volume.startClient("client");
-    remote.write("/file", 100);
+    // Until the master hears that the daemon takes writes, they go to the host's own worker.
+    long hostsWorker = volume.newestEntry().getHolder().getSlotId();
+    volume.passTimeUntil(
+        () -> {
+          remote.write("/file", 100);
+          var extent = host.client.status("/file").getExtents(0);
+          return extent.hasBuffered() && extent.getBuffered().getWorker() != hostsWorker;
+        });
     append(remote, "/log", bytes("more", 50));
     worker.crash();
     volume.run(host.client::sync);
