@@ -74,12 +74,16 @@ class MountIT {
 
   @Tag("engines")
   @ParameterizedTest
-  @ValueSource(strings = {"THROUGH", "CACHE_THROUGH", "ASYNC_THROUGH"})
-  void soDoFiveThousandOfEachWriteType(String type) throws Exception {
-    if (type.equals("ASYNC_THROUGH")) {
-      cluster.startJobService();
-    }
+  @ValueSource(strings = {"THROUGH", "CACHE_THROUGH"})
+  void soDoFiveThousand(String type) throws Exception {
     writeAndReadBack(type, 5000);
+  }
+
+  @Tag("engines")
+  @Test
+  void soDoFiveThousandThatAlluxioPersistsLater() throws Exception {
+    cluster.startJobService();
+    writeAndReadBack("ASYNC_THROUGH", 5000);
   }
 
   private void writeAndReadBack(String type, int count) throws Exception {

@@ -9,7 +9,9 @@ import io.packfs.harness.Sandbox;
 import io.packfs.harness.Store;
 import io.packfs.harness.Trees;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -76,8 +78,7 @@ class RestartIT {
   @Tag("engines")
   @Test
   void commitsFailWithTheCauseAfterAWorkersFilesAreLostUntilThatIsAccepted() throws Exception {
-    Client client = cluster.client;
-    cluster.mount("/packed", store, "fs.pack.flush.interval=19s", "fs.pack.max.lag=20s");
+    Client client = mountNeverFlushing();
     client.use(cluster.second);
     client.put(trees[0], "/packed/out/_temporary/0/kept", "THROUGH").output();
     loseFilesWithTheFirstWorker("/packed/out/_temporary/0/lost");
@@ -98,6 +99,16 @@ class RestartIT {
     cluster.client.use(cluster.first);
     cluster.client.put(trees[1], directory, "THROUGH").output();
     cluster.first.child().kill();
+    try (Stream<Path> state = Files.walk(cluster.first.machine.stateDirectory())) {
+      for (Path segment : state.filter(path -> path.getParent().endsWith("spool")).toList()) {
+        Files.delete(segment);
+      }
+    }
+    cluster.first.start();
+    // Its next use of the mount tells the master that the files will not come.
+    Path file = Samples.smallFiles(sandbox.newDirectory(), 1);
+    Cluster.eventually(() -> cluster.client.put(file, "/packed/later", "THROUGH").output());
+    assertThat(cluster.client.compare(trees[1], directory).status()).isNotZero();
     cluster.client.use(cluster.second);
   }
 
