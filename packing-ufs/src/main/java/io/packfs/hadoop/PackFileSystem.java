@@ -264,6 +264,28 @@ public final class PackFileSystem extends FileSystem implements IOStatisticsSour
     return writers.open(nameOf(path), mode, flags, makeParents);
   }
 
+  @Override
+  public void copyFromLocalFile(boolean move, boolean overwrite, Path source, Path target)
+      throws IOException {
+    copyFromLocalFile(move, overwrite, new Path[] {source}, target);
+  }
+
+  /** The inherited move deletes each source while its copy may still be buffered. */
+  @Override
+  public void copyFromLocalFile(boolean move, boolean overwrite, Path[] sources, Path target)
+      throws IOException {
+    super.copyFromLocalFile(false, overwrite, sources, target);
+    if (move) {
+      sync();
+      for (Path source : sources) {
+        if (!getLocal(getConf()).delete(source, true)) {
+          throw new IOException(
+              "Copied " + source + " to " + target + ", but cannot delete it: remove it yourself");
+        }
+      }
+    }
+  }
+
   private int fileMode(@Nullable FsPermission permission) {
     return permission == null ? defaultFileMode : masked(permission);
   }

@@ -1,0 +1,48 @@
+package io.packfs.hadoop;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import org.apache.hadoop.fs.Path;
+import org.junit.jupiter.api.Test;
+
+class MoveFromLocalFileTest extends VolumeTestBase {
+  private static final byte[] BYTES = {1, 2, 3};
+
+  @Test
+  void aMoveIsInTheBucketWhenItsSourcesAreGoneAndACopyIsNoBarrier() throws IOException {
+    Path[] sources = {newLocalFile("file"), newLocalFile("other")};
+    fs().copyFromLocalFile(sources[0], new Path(DIR, "copy"));
+    assertThat(blobs()).doesNotExist();
+
+    fs().moveFromLocalFile(sources, DIR);
+
+    assertThat(blobs().list()).hasSize(1);
+    assertThat(directory.list()).doesNotContain("file", "other");
+    assertThat(volume.read(OTHER)).isEqualTo(BYTES);
+  }
+
+  @Test
+  void aMoveKeepsItsSourceIfTheCopyCannotReachTheBucket() throws IOException {
+    volume.conf.set("fs.pack.timeout", "5s");
+    Path source = newLocalFile("file");
+    fs().mkdirs(DIR);
+    Files.createFile(blobs().toPath());
+
+    assertThatThrownBy(() -> fs().moveFromLocalFile(source, FILE)).isInstanceOf(IOException.class);
+
+    assertThat(directory.list()).contains("file");
+    Files.delete(blobs().toPath());
+  }
+
+  private Path newLocalFile(String name) throws IOException {
+    return new Path(Files.write(new File(directory, name).toPath(), BYTES).toUri());
+  }
+
+  private File blobs() {
+    return new File(volume.store, "blobs");
+  }
+}
