@@ -109,6 +109,13 @@ public final class PackClient implements Closeable {
     return deleted;
   }
 
+  /** Returns false, and changes nothing, unless the path leads to this file and it is lost. */
+  public boolean deleteIfLost(String path, long fileId) throws IOException {
+    boolean deleted = master().deleteIfLost(path, fileId);
+    changed();
+    return deleted;
+  }
+
   public void setAttributes(SetAttributes request) throws IOException {
     master().setAttributes(request);
     changed();

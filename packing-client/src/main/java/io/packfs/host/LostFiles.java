@@ -49,13 +49,13 @@ final class LostFiles implements Fsck.Remedy, Closeable {
     if (hasIntactStart(inode)) {
       return cut ? Optional.of("cut to " + volume.cutLostEnd(path) + " bytes") : Optional.empty();
     }
-    return delete && volume.delete(path, false) ? Optional.of("deleted") : Optional.empty();
+    return delete && volume.deleteIfLost(path, fileId) ? Optional.of("deleted") : Optional.empty();
   }
 
   /** A first extent that the inode does not carry is a large one, which no worker buffers. */
   private static boolean hasIntactStart(Inode inode) {
-    return inode.getLength() > 0
-        && (inode.getExtentsCount() == 0 || inode.getExtents(0).hasStored());
+    // A lost file with no bytes at all is shown with one.
+    return inode.getExtentsCount() == 0 ? inode.getLength() > 1 : inode.getExtents(0).hasStored();
   }
 
   private PackClient client() throws IOException {

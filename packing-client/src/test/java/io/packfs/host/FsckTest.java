@@ -188,6 +188,19 @@ class FsckTest extends RepairTestBase {
     assertFails(Kind.DATA_LOST, () -> volume.start("b").read("/file"));
   }
 
+  @Test
+  void aLostFileWithNoBytesAtAllHasNoIntactStart() throws IOException {
+    var first = volume.start("a");
+    first.create("/open");
+    first.client.sync();
+    first.crash();
+    volume.start("b").release();
+
+    assertThat(fsck(CUT_LOST)).isFalse();
+    assertThat(fsck(DELETE_LOST)).isTrue();
+    assertThat(volume.start("c").files()).isEmpty();
+  }
+
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void aFileThatIsNoLongerLostIsNotDeleted(boolean healed) throws IOException {

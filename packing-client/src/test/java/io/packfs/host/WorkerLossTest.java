@@ -74,6 +74,17 @@ class WorkerLossTest extends VolumeTestBase {
   }
 
   @Test
+  void aFileIsDeletedAsLostOnlyWhileItIs() throws IOException {
+    long id = host.client.status("/file").getId();
+    assertThat(host.client.deleteIfLost("/file", id)).isFalse();
+    worker.crash();
+    volume.passTimeUntil(() -> state() == Inode.State.LOST);
+
+    assertThat(host.client.deleteIfLost("/file", id + 1)).isFalse();
+    assertThat(host.client.deleteIfLost("/file", id)).isTrue();
+  }
+
+  @Test
   void anAcceptedLossLetsBarriersPassAndStillFailsReads() throws IOException {
     worker.crash();
     volume.passTimeUntil(() -> state() == Inode.State.LOST);

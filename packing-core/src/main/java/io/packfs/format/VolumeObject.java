@@ -80,6 +80,6 @@ public final class VolumeObject {
             + " holds other data ("
             + others.get(0).key()
             + ") and no object named 'volume'. Set fs.pack.store to an empty prefix or to an"
-            + " existing volume.");
+            + " existing volume. If this was one, \"packfs salvage\" copies what is left of it.");
   }
 }

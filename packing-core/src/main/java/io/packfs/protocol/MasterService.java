@@ -56,6 +56,9 @@ public interface MasterService {
   /** Returns false if there was nothing to delete, or the path is the root. */
   boolean delete(String path, boolean recursive) throws IOException;
 
+  /** Returns false, and changes nothing, unless the path leads to this file and it is lost. */
+  boolean deleteIfLost(String path, long fileId) throws IOException;
+
   void setAttributes(SetAttributes request) throws IOException;
 
   ExtendedAttributes extendedAttributes(String path) throws IOException;

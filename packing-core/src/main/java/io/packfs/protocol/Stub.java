@@ -105,6 +105,12 @@ public final class Stub implements MasterService, WorkerService {
   }
 
   @Override
+  public boolean deleteIfLost(String path, long fileId) throws IOException {
+    return send(request().setDelete(Delete.newBuilder().setPath(path).setLostFileId(fileId)))
+        .getDone();
+  }
+
+  @Override
   public void setAttributes(SetAttributes attributes) throws IOException {
     send(request().setSetAttributes(attributes));
   }

@@ -77,6 +77,11 @@ public final class Casualties {
     return files;
   }
 
+  boolean isLost(String path, long fileId) throws IOException {
+    Node node = new Tree(txn).find(Names.split(path));
+    return node != null && node.id() == fileId && node.inode.getState() == Inode.State.LOST;
+  }
+
   /** The client that has this file open for writing, if any. */
   public Optional<Long> writerOf(String path) throws IOException {
     Node node = new Tree(txn).get(path);

@@ -43,6 +43,10 @@ public final class Changes {
         return reply;
       case DELETE:
         Delete delete = request.getDelete();
+        if (delete.getLostFileId() != 0
+            && !new Casualties(txn).isLost(delete.getPath(), delete.getLostFileId())) {
+          return reply;
+        }
         long deleted = new Namespace(txn).delete(delete.getPath(), delete.getRecursive());
         return reply.setDone(deleted != 0).setDeletedId(deleted);
       case SET_ATTRIBUTES:
