@@ -1,5 +1,6 @@
 package io.packfs.client;
 
+import io.packfs.blob.Write;
 import io.packfs.config.CommitPatterns;
 import io.packfs.config.CommitPatterns.Use;
 import io.packfs.config.Keys;
@@ -110,9 +111,22 @@ final class Commits implements Endpoint {
     try {
       send(Request.newBuilder().setCommit(Commit.newBuilder().setSince(since).setPath(committed)));
     } catch (PackException e) {
-      throw e.kind() == Kind.DATA_LOST ? lost(shownAs, e) : e;
+      throw e.kind() == Kind.DATA_LOST ? lost(shownAs, since < joinedAt, e) : e;
     }
     stagedAt.remove(committed, since);
+  }
+
+  /** Deletes the file of a commit that failed. The check's barrier has put it in the journal. */
+  void withdraw(Write write) throws IOException {
+    send(Request.newBuilder().setDiscard(write));
+    try {
+      barrier();
+    } catch (PackException e) {
+      // It has waited for the journal, and only repeats the loss that the commit reports.
+      if (e.kind() != Kind.DATA_LOST) {
+        throw e;
+      }
+    }
   }
 
   private Reply create(Request request) throws IOException {
@@ -145,6 +159,10 @@ final class Commits implements Endpoint {
   private Reply delete(Request request) throws IOException {
     Reply reply = volume.call(request);
     String path = request.getDelete().getPath();
+    if (reply.getDone() && !stagedAt.isEmpty()) {
+      // With its output gone, an earlier job no longer bears on the next one there.
+      stagedAt.keySet().removeIf(output -> (output + "/").startsWith(path + "/"));
+    }
     if (patterns.is(Use.STAGING, path)) {
       beingEmptied.remove(path);
       checkStaged(path, reply.getDone() ? reply.getDeletedId() : joinedAt);
@@ -194,14 +212,19 @@ final class Commits implements Endpoint {
     return reply;
   }
 
-  private PackException lost(String committed, PackException why) {
+  private PackException lost(String committed, boolean inherited, PackException why) {
     return new PackException(
         Kind.DATA_LOST,
         String.format(
-            "Cannot commit %s: %s. Rerun the job in a new process. A process that must go on can,"
+            "Cannot commit %s: %s.%s Rerun the job in a new process. A process that must go on can,"
                 + " once you have stopped its running jobs and run \"packfs sync pack://%s"
                 + " --accept-loss\".",
-            committed, why.getMessage(), volumeName),
+            committed,
+            why.getMessage(),
+            inherited
+                ? " This job took over an earlier run's staging directory, which must be gone first."
+                : "",
+            volumeName),
         why);
   }
 

@@ -119,7 +119,7 @@ public final class PackOutput extends OutputStream {
     try {
       connection.commits.check(committed);
     } catch (IOException e) {
-      fail(e, () -> connection.master.discard(write));
+      fail(e, () -> connection.commits.withdraw(write));
       throw e;
     }
   }

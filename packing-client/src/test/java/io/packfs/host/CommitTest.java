@@ -197,6 +197,19 @@ class CommitTest extends VolumeTestBase {
     assertRefused(Style.STAGING, second);
     assertRefused(Style.MARKER, second);
     second.write("/other/_SUCCESS", 0);
+
+    second.client.delete("/out", true);
+    Style.MARKER.call.run(second);
+  }
+
+  @Test
+  void aRefusedMarkerDoesNotComeBackAfterATakeover() throws IOException {
+    var driver = loseAPart();
+    assertRefused(Style.MARKER, driver);
+
+    driver.crash();
+
+    assertThat(volume.start("b").files()).doesNotContainKey(Style.MARKER.published);
   }
 
   @Test

@@ -5,6 +5,7 @@ import static io.packfs.host.Calls.bytes;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
+import io.packfs.blob.Extent;
 import io.packfs.client.PackOutput;
 import io.packfs.error.PackException.Kind;
 import io.packfs.protocol.SetExtendedAttribute;
@@ -64,6 +65,17 @@ class SpliceTest extends VolumeTestBase {
     assertThat(next.files()).containsOnlyKeys("/first");
     assertThat(ByteString.copyFrom(next.read("/first")))
         .isEqualTo(ByteString.copyFrom(bytes("/first", 5)).concat(expected));
+  }
+
+  @Test
+  void aConcatNeverPutsSafeBytesBehindBufferedOnes() throws IOException {
+    host.write("/safe", 10);
+    host.client.sync();
+    host.write("/head", 10);
+
+    host.client.concat("/head", List.of("/safe"));
+
+    assertThat(host.client.status("/head").getExtentsList()).hasSize(2).allMatch(Extent::hasStored);
   }
 
   @Test

@@ -96,6 +96,8 @@ public final class Splices {
       throw refused(request, "name at least one source");
     }
     UnsettledFile target = writes.takeOver(request.getTarget());
+    // A buffered target could be lost, and take with it bytes that a barrier had made safe.
+    stored(target, 0);
     Set<Long> seen = new HashSet<>(Set.of(target.inode.getId()));
     Map<String, UnsettledFile> sources = new LinkedHashMap<>();
     for (String path : request.getSourcesList()) {
