@@ -108,6 +108,15 @@ class YarnIT {
     List.of(host, worker, distcp).forEach(Child::killWithDescendants);
 
     assertThat(inBucket(store, "/tree")).isEqualTo(Trees.digests(tree));
+
+    Machine other = sandbox.newMachine(store).set("fs.pack.read.only", "true");
+    String back = CLUSTER.newDirectory();
+    CLUSTER
+        .client(other)
+        .run(
+            "hadoop distcp -m 2 -atomic pack://test/tree %s; hdfs dfs -get %1$s back"
+                .formatted(back));
+    assertThat(Trees.digests(other.home().resolve("back"))).isEqualTo(Trees.digests(tree));
   }
 
   @Test

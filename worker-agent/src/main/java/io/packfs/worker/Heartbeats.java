@@ -8,6 +8,7 @@ import io.packfs.protocol.Heartbeat;
 import io.packfs.protocol.Request;
 import io.packfs.protocol.WorkerInfo;
 import java.io.IOException;
+import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * Keeps a master in another process informed of a worker. The master holds each reply until it
@@ -18,12 +19,15 @@ public final class Heartbeats {
   private final Endpoint master;
   private final WorkerInfo info;
   private final Persistence persistence;
+  private final long run;
+  private final AtomicLong sequence = new AtomicLong();
   private volatile boolean takesWrites;
 
   public Heartbeats(Worker worker, Endpoint master, WorkerInfo info, Environment env) {
     this.worker = worker;
     this.master = master;
     this.info = info;
+    this.run = env.randomLong();
     this.persistence = new Persistence(env, new Trouble(), "reach the master");
   }
 
@@ -64,8 +68,11 @@ public final class Heartbeats {
   }
 
   private Heartbeat.Builder beat() {
+    long number = sequence.incrementAndGet();
     boolean stuck = worker.isStuck();
     return Heartbeat.newBuilder()
+        .setRun(run)
+        .setSequence(number)
         .setWorker(info.toBuilder().setTakesWrites(takesWrites && !stuck))
         .setStuck(stuck);
   }

@@ -28,6 +28,7 @@ public final class Workers {
   private final LossRecord losses;
   private final ObjectStore store;
   private final Map<Long, WorkerInfo> known = new ConcurrentHashMap<>();
+  private final Map<Long, Heartbeat> lastBeats = new ConcurrentHashMap<>();
   private final Silence silence;
   private final Duration hold;
   private final Monitor monitor;
@@ -104,22 +105,45 @@ public final class Workers {
     // A worker must not stay with a master that has stopped, or that cannot renew its lease.
     ledger.ping();
     silence.heard(id);
-    known.put(id, beat.getWorker());
+    // Only one heartbeat says that the spool is empty, so that counts even if it comes late.
+    if (!noteIfNewest(beat) && !beat.getEmptied()) {
+      return;
+    }
     if (beat.getStuck()) {
       giveUpOn(id, "cannot reach the store");
     } else if (beat.getEmptied()) {
       giveUpOn(id, "no longer has all of its spool");
     }
     if (beat.getLeaving()) {
-      known.remove(id);
+      forget(id);
       silence.forget(id);
     }
+  }
+
+  private boolean noteIfNewest(Heartbeat beat) {
+    long id = beat.getWorker().getId();
+    try (Monitor.Held held = monitor.enter()) {
+      Heartbeat last = lastBeats.get(id);
+      if (last != null
+          && last.getRun() == beat.getRun()
+          && last.getSequence() > beat.getSequence()) {
+        return false;
+      }
+      lastBeats.put(id, beat);
+      known.put(id, beat.getWorker());
+      return true;
+    }
+  }
+
+  private void forget(long id) {
+    lastBeats.remove(id);
+    known.remove(id);
   }
 
   public void tick() throws IOException {
     for (long id : silence.tick()) {
       // First, so that a chunk which arrives during the next step starts a new watch.
-      known.remove(id);
+      forget(id);
       giveUpOn(id, "is silent");
       silence.forgetIfSilent(id);
     }
