@@ -38,13 +38,13 @@ final class S3Failures {
     this.address = address;
   }
 
-  IOException explain(Exception failure) {
+  IOException explain(Exception failure, boolean workedBefore) {
     List<Throwable> causes = causes(failure);
     if (isInterrupt(failure)) {
       return interrupted(failure);
     }
     if (failure instanceof AmazonS3Exception) {
-      return refusal((AmazonS3Exception) failure);
+      return refusal((AmazonS3Exception) failure, workedBefore);
     }
     Throwable root = causes.get(causes.size() - 1);
     String reason =
@@ -102,7 +102,7 @@ final class S3Failures {
     return interrupted;
   }
 
-  private PackException refusal(AmazonS3Exception e) {
+  private PackException refusal(AmazonS3Exception e, boolean workedBefore) {
     int status = e.getStatusCode();
     String code = Objects.toString(e.getErrorCode(), "status " + status);
     String why = " (" + code + "). ";
@@ -129,6 +129,10 @@ final class S3Failures {
     if (status == 401 || status == 403) {
       String remedy = "Check " + KEYS + ", and that they may list, get, put and delete there.";
       return failure(Kind.ACCESS_DENIED, "it denied access" + why + remedy, e);
+    }
+    if (workedBefore && !code.matches("[A-Za-z]+")) {
+      // The SDK makes a code up from the status when the reply ends before the server's own.
+      return failure(Kind.UNAVAILABLE, "its reply was cut short" + why + "Check the network.", e);
     }
     return failure(
         Kind.MISCONFIGURED,

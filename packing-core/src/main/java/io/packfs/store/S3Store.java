@@ -6,6 +6,7 @@ import com.amazonaws.auth.AWSCredentialsProvider;
 import com.amazonaws.auth.AWSStaticCredentialsProvider;
 import com.amazonaws.auth.BasicAWSCredentials;
 import com.amazonaws.auth.DefaultAWSCredentialsProviderChain;
+import com.amazonaws.services.s3.Headers;
 import com.amazonaws.services.s3.model.AmazonS3Exception;
 import com.amazonaws.services.s3.model.GetObjectRequest;
 import com.amazonaws.services.s3.model.ListObjectsV2Request;
@@ -21,6 +22,7 @@ import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
 import java.io.EOFException;
 import java.io.IOException;
+import java.io.InputStream;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -161,6 +163,12 @@ final class S3Store implements ObjectStore {
     S3ObjectInputStream body = object.getObjectContent();
     boolean drained = false;
     try {
+      // A reply that was cut off within its headers looks complete, but never has a body.
+      int first = firstByte(key, body);
+      if (first < 0
+          && !Long.valueOf(0).equals(headers.getRawMetadataValue(Headers.CONTENT_LENGTH))) {
+        throw failures.shortBody(key, new EOFException());
+      }
       Long[] range = headers.getContentRange();
       if (offset != (range == null ? 0 : range[0])) {
         throw failures.ignoredRange(key);
@@ -168,8 +176,11 @@ final class S3Store implements ObjectStore {
       long size = headers.getInstanceLength();
       byte[] bytes = new byte[Ranges.lengthWithin(nameOf(key), size, offset, length)];
       try {
-        if (body.readNBytes(bytes, 0, bytes.length) < bytes.length) {
-          throw new EOFException();
+        if (bytes.length > 0) {
+          bytes[0] = (byte) first;
+          if (first < 0 || body.readNBytes(bytes, 1, bytes.length - 1) < bytes.length - 1) {
+            throw new EOFException();
+          }
         }
         drained = body.read() < 0;
       } catch (IOException | SdkClientException e) {
@@ -184,6 +195,14 @@ final class S3Store implements ObjectStore {
   }
 
   /** HTTP cannot ask for no bytes, so the object's size decides. */
+  private int firstByte(String key, InputStream body) throws IOException {
+    try {
+      return body.read();
+    } catch (IOException | SdkClientException e) {
+      throw failures.shortBody(key, e);
+    }
+  }
+
   private byte[] emptyRange(String key, long offset) throws IOException {
     long size = stat(key).orElseThrow(() -> Ranges.notFound(nameOf(key))).size();
     return new byte[Ranges.lengthWithin(nameOf(key), size, offset, 0)];
@@ -234,6 +253,9 @@ final class S3Store implements ObjectStore {
   private Optional<StoredObject> head(String key) {
     try {
       ObjectMetadata headers = client.getObjectMetadata(address.bucket(), address.prefix() + key);
+      if (headers.getRawMetadataValue(Headers.CONTENT_LENGTH) == null) {
+        throw new SdkClientException("the reply was cut short");
+      }
       return Optional.of(new StoredObject(key, headers.getContentLength()));
     } catch (AmazonS3Exception e) {
       if (!bucketExists && e.getStatusCode() < 500) {
@@ -260,7 +282,7 @@ final class S3Store implements ObjectStore {
       if (e instanceof IllegalStateException) {
         throw e;
       }
-      throw failures.explain(e);
+      throw failures.explain(e, bucketExists);
     }
   }
 

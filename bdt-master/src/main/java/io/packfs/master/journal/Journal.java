@@ -41,8 +41,16 @@ public final class Journal {
   public JournalEntry head() throws IOException {
     long checkpointed = Checkpoint.newestNumber(store);
     Optional<Long> newest = newestAfter(Math.max(0, checkpointed - 1));
-    if (newest.isPresent()) {
-      return read(newest.get());
+    while (newest.isPresent()) {
+      try {
+        return read(newest.get());
+      } catch (PackException e) {
+        // A slow reader's newest entry may have been followed by others, and pruned.
+        if (e.kind() != Kind.DAMAGED || has(newest.get())) {
+          throw e;
+        }
+        newest = Optional.of(newestAfter(newest.get()).orElseThrow(() -> e));
+      }
     }
     // A rival may have claimed the volume and pushed a blob since the listing, so look again.
     if ((checkpointed > 0 || !store.list(BlobNames.PREFIX, "").isEmpty())
