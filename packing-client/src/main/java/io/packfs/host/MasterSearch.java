@@ -28,6 +28,8 @@ final class MasterSearch {
       Request.newBuilder().setPing(Nothing.getDefaultInstance()).build();
   private static final Duration WARN_AFTER = Duration.ofSeconds(3);
 
+  private static final Duration LIST_EVERY = Duration.ofMinutes(1);
+
   private final VolumeContext volume;
   private final Environment env;
   private final Journal journal;
@@ -38,6 +40,7 @@ final class MasterSearch {
   private final Contender contender;
   private final long startNanos;
   private @Nullable JournalEntry head;
+  private long listedNanos;
   private boolean warned;
 
   /** If this process becomes the master, its peers' calls go to {@code served}. */
@@ -55,8 +58,7 @@ final class MasterSearch {
 
   /** Looks once. Throws what stands in the way, which a later look may not meet. */
   Route step() throws IOException {
-    JournalEntry newest = head == null || journal.has(head.getNumber() + 1) ? journal.head() : head;
-    head = newest;
+    JournalEntry newest = newestEntry();
     contender.see(newest, env.monotonicNanos());
     Path states = volume.settings().get(Keys.STATE_DIR);
     PackException obstacle;
@@ -79,6 +81,21 @@ final class MasterSearch {
       return claim(newest, Slot.lock(states, volume.identity(), Slot.Use.HOST, env));
     }
     throw obstacle;
+  }
+
+  /**
+   * Mostly by a HEAD of the next entry, which costs less than a listing but may have been pruned.
+   */
+  private JournalEntry newestEntry() throws IOException {
+    JournalEntry newest = head;
+    if (newest == null
+        || env.monotonicNanos() - listedNanos > LIST_EVERY.toNanos()
+        || journal.has(newest.getNumber() + 1)) {
+      listedNanos = env.monotonicNanos();
+      newest = journal.head();
+      head = newest;
+    }
+    return newest;
   }
 
   /** Whether the holder keeps writing the journal although this process cannot reach it. */
