@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 /** The test's end of an application of Alluxio: one command, then its answer. */
 final class Client {
   /** A file as Alluxio's master knows it. A sync that drops and reloads it changes its id. */
-  record Entry(long id, boolean persisted, int cachedPercent, String path) {}
+  record Entry(long id, String path) {}
 
   private final Child child;
   private int answered;
@@ -69,23 +69,21 @@ final class Client {
     return list(directory, true);
   }
 
-  /** Returns once the next reads must go to the under file system. */
+  /** Returns once all files are persisted, and the next reads must go to the under file system. */
   void free(String directory) throws IOException {
+    awaitNone("count-unpersisted", directory);
     fs("free", directory);
-    Cluster.eventually(
-        () -> assertThat(list(directory)).allMatch(file -> file.cachedPercent() == 0));
+    awaitNone("count-cached", directory);
+  }
+
+  private void awaitNone(String count, String directory) {
+    Cluster.eventually(() -> assertThat(ask(count, directory).output()).as(count).isEqualTo("0"));
   }
 
   private List<Entry> list(String directory, boolean sync) throws IOException {
     return ask("list", directory, "" + sync).lines().stream()
-        .map(line -> line.split(" ", 4))
-        .map(
-            words ->
-                new Entry(
-                    Long.parseLong(words[0]),
-                    Boolean.parseBoolean(words[1]),
-                    Integer.parseInt(words[2]),
-                    words[3]))
+        .map(line -> line.split(" ", 2))
+        .map(words -> new Entry(Long.parseLong(words[0]), words[1]))
         .toList();
   }
 

@@ -91,17 +91,17 @@ class MountIT {
     Path tree = Samples.add(smallFiles(count), "large", LARGE_BYTES);
     cluster.mount(mount, store, NEVER_FLUSHING);
 
-    client.put(tree, mount, type).output();
-    Cluster.eventually(
-        () -> assertThat(client.list(mount)).hasSize(count + 1).allMatch(Client.Entry::persisted));
-    client.free(mount);
+    // Not the mount point, where Alluxio keeps the drafts of what it persists.
+    String directory = mount + "/files";
+    client.put(tree, directory, type).output();
+    client.free(directory);
 
-    compareThroughEachWorker(tree, mount);
+    compareThroughEachWorker(tree, directory);
     long packedEarly = blobBytes() - LARGE_BYTES;
     sandbox.newMachine(store).sync().output();
     // A worker pushes its first few files at once, in case it slept through a barrier.
     assertThat(packedEarly).isLessThan((blobBytes() - LARGE_BYTES) / 2);
-    compareThroughEachWorker(tree, mount);
+    compareThroughEachWorker(tree, directory);
   }
 
   @Test

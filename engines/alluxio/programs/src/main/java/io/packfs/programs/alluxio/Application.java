@@ -88,7 +88,15 @@ public final class Application {
         cancel(args.get(0));
         break;
       case "list":
-        list(args.get(0), Boolean.parseBoolean(args.get(1)));
+        files(args.get(0), Boolean.parseBoolean(args.get(1)))
+            .forEach(file -> System.out.println(file.getFileId() + " " + file.getPath()));
+        break;
+      case "count-unpersisted":
+        System.out.println(files(args.get(0), false).filter(file -> !file.isPersisted()).count());
+        break;
+      case "count-cached":
+        System.out.println(
+            files(args.get(0), false).filter(file -> file.getInAlluxioPercentage() > 0).count());
         break;
       case "create-many":
       case "read-many":
@@ -139,21 +147,17 @@ public final class Application {
     out.cancel();
   }
 
-  /** Prints each file's id, whether it is persisted, how much of it is cached, and its path. */
-  private void list(String directory, boolean sync) throws IOException, AlluxioException {
+  /** With {@code sync}, after a metadata sync. */
+  private Stream<URIStatus> files(String directory, boolean sync)
+      throws IOException, AlluxioException {
     ListStatusPOptions options =
         ListStatusPOptions.newBuilder()
             .setRecursive(true)
             .setCommonOptions(
                 FileSystemMasterCommonPOptions.newBuilder().setSyncIntervalMs(sync ? 0 : -1))
             .build();
-    for (URIStatus file : alluxio.listStatus(new AlluxioURI(directory), options)) {
-      if (!file.isFolder()) {
-        System.out.printf(
-            "%d %b %d %s%n",
-            file.getFileId(), file.isPersisted(), file.getInAlluxioPercentage(), file.getPath());
-      }
-    }
+    return alluxio.listStatus(new AlluxioURI(directory), options).stream()
+        .filter(file -> !file.isFolder());
   }
 
   /** Takes DIRECTORY THREADS BYTES FILES SECONDS, and prints how many files it did. */
