@@ -251,7 +251,7 @@ final class Actor {
       Map<String, ModelFile.Seen> seen = caller.call(client -> Listings.read(client, episode.root));
       if (!history.isUndone(episode)) {
         world.count(caller, "checked read", seen);
-        history.check(episode, seen, history.faulted);
+        history.check(episode, seen, step.startNanos, history.faulted);
       }
     } catch (IOException e) {
       history.failed(episode, step, e);
@@ -293,7 +293,7 @@ final class Actor {
   private void promise(Step step) {
     history.promiseOwn(step.caller, step.startNanos);
     episode.promise(episode.steps.size() - 1);
-    step.safe = true;
+    step.safeNanos = step.endNanos;
   }
 
   private Step step(Member caller, String description) {

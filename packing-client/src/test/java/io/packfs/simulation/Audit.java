@@ -90,7 +90,10 @@ final class Audit {
     NavigableMap<String, Seen> seen = auditor.call(Audit::readAndCut);
     for (Episode episode : history.episodes) {
       history.check(
-          episode, seen.subMap(episode.root + "/", episode.root + "0"), history.diskDestroyed);
+          episode,
+          seen.subMap(episode.root + "/", episode.root + "0"),
+          Long.MAX_VALUE,
+          history.diskDestroyed);
       checkBufferedFilesCameBack(episode, seen);
     }
     history.published.forEach(

@@ -1,5 +1,6 @@
 package io.packfs.simulation;
 
+import io.packfs.simulation.ModelFile.Reading;
 import io.packfs.simulation.ModelFile.Seen;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -54,10 +55,10 @@ final class Episode {
     promisedSteps = Math.max(promisedSteps, index + 1);
   }
 
-  boolean allows(Map<String, Seen> seen, boolean spoolMayBeGone, boolean undone) {
-    for (int i = steps.size(); i >= (undone ? promisedSteps : steps.size()); i--) {
-      if (matches(states.get(i), seen, spoolMayBeGone, undone)
-          || matches(changed(states.get(i), unknown), seen, spoolMayBeGone, undone)) {
+  boolean allows(Map<String, Seen> seen, Reading reading) {
+    for (int i = steps.size(); i >= (reading.undone() ? promisedSteps : steps.size()); i--) {
+      if (matches(states.get(i), seen, reading)
+          || matches(changed(states.get(i), unknown), seen, reading)) {
         return true;
       }
     }
@@ -73,14 +74,10 @@ final class Episode {
   }
 
   private static boolean matches(
-      Map<String, ModelFile> state,
-      Map<String, Seen> seen,
-      boolean spoolMayBeGone,
-      boolean undone) {
+      Map<String, ModelFile> state, Map<String, Seen> seen, Reading reading) {
     return state.keySet().equals(seen.keySet())
         && state.entrySet().stream()
-            .allMatch(
-                file -> file.getValue().allows(seen.get(file.getKey()), spoolMayBeGone, undone));
+            .allMatch(file -> file.getValue().allows(seen.get(file.getKey()), reading));
   }
 
   private static NavigableMap<String, ModelFile> changed(

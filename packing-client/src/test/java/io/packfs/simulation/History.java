@@ -101,7 +101,9 @@ final class History {
         Step step = episode.steps.get(i);
         if (step.endNanos < beforeNanos && covers.test(episode, step)) {
           episode.promise(i);
-          step.safe |= bytesToo;
+          if (bytesToo) {
+            step.safeNanos = Math.min(step.safeNanos, world.scheduler.nowNanos());
+          }
         }
       }
     }
@@ -116,9 +118,9 @@ final class History {
   }
 
   /** Promises 1, 3, 4 and 6: the directory is as it was told to be, or loud about what is not. */
-  void check(Episode episode, Map<String, Seen> seen, boolean spoolMayBeGone) {
+  void check(Episode episode, Map<String, Seen> seen, long readNanos, boolean spoolMayBeGone) {
     world.check(
-        episode.allows(seen, spoolMayBeGone, isUndone(episode)),
+        episode.allows(seen, new ModelFile.Reading(readNanos, spoolMayBeGone, isUndone(episode))),
         () -> episode.root + " holds " + seen + ", which its steps do not allow:" + episode);
   }
 

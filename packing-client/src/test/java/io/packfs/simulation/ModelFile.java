@@ -32,6 +32,14 @@ record ModelFile(ByteString bytes, Stream stream, List<End> ends) {
     }
   }
 
+  /**
+   * When a file was read.
+   *
+   * @param spoolMayBeGone whether buffered bytes may be out of reach
+   * @param undone whether a takeover may have undone steps, and cut files off from their writers
+   */
+  record Reading(long startNanos, boolean spoolMayBeGone, boolean undone) {}
+
   /** The most that the file can hold. */
   ByteString longest() {
     return stream == null ? bytes : stream.written;
@@ -61,13 +69,8 @@ record ModelFile(ByteString bytes, Stream stream, List<End> ends) {
     return new ModelFile(bytes.concat(next.bytes), null, joined);
   }
 
-  /**
-   * Whether a reader may find this.
-   *
-   * @param spoolMayBeGone whether buffered bytes may be out of reach
-   * @param undone whether a takeover may have cut the file off from its writer
-   */
-  boolean allows(Seen seen, boolean spoolMayBeGone, boolean undone) {
+  /** Whether a reader may find this. */
+  boolean allows(Seen seen, Reading reading) {
     if (bytes == null) {
       return true;
     }
@@ -78,16 +81,16 @@ record ModelFile(ByteString bytes, Stream stream, List<End> ends) {
       return seen.bytes.size()
           >= (stream == null || stream.isLog ? bytes.size() : stream.acknowledged);
     }
-    int safe = safeBytes();
-    boolean orphaned = undone && stream != null && !stream.closed;
-    return (orphaned || (spoolMayBeGone && (stream != null || safe < bytes.size())))
+    int safe = safeBytes(reading.startNanos);
+    boolean orphaned = reading.undone && stream != null && !stream.closed;
+    return (orphaned || (reading.spoolMayBeGone && (stream != null || safe < bytes.size())))
         && (seen.bytes == null || seen.bytes.size() >= safe);
   }
 
-  private int safeBytes() {
+  private int safeBytes(long nanos) {
     int safe = 0;
     for (End end : ends) {
-      if (!end.step.safe && end.offset > safe) {
+      if (end.step.safeNanos >= nanos && end.offset > safe) {
         break;
       }
       safe = end.offset;
@@ -97,7 +100,7 @@ record ModelFile(ByteString bytes, Stream stream, List<End> ends) {
 
   @Override
   public String toString() {
-    String size = bytes == null ? "?" : bytes.size() + "(safe " + safeBytes() + ")";
+    String size = bytes == null ? "?" : bytes.size() + "(safe " + safeBytes(Long.MAX_VALUE) + ")";
     return stream == null ? size : size + ".." + stream.acknowledged + ".." + longest().size();
   }
 }

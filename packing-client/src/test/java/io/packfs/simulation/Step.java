@@ -10,8 +10,8 @@ final class Step {
   /** Opening a stream: if that is undone, the stream says so, and no barrier need. */
   boolean opens;
 
-  /** Its bytes are in the bucket. */
-  boolean safe;
+  /** Since when its bytes are known to be in the bucket. */
+  long safeNanos = Long.MAX_VALUE;
 
   Step(Member caller, String description, long startNanos) {
     this.caller = caller;
