@@ -104,6 +104,7 @@ class MountIT {
     compareThroughEachWorker(tree, directory);
   }
 
+  @Tag("engines")
   @Test
   void writeRequestsFollowTheTimeTakenAndNotTheFileCount() throws Exception {
     Path tree = smallFiles(5000);

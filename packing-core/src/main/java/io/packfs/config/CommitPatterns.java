@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** The paths by which engines commit. A pattern matches whole names at the end of a path. */
 public final class CommitPatterns {
@@ -101,6 +102,16 @@ public final class CommitPatterns {
       end = slash;
     }
     return true;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof CommitPatterns && text.equals(((CommitPatterns) other).text);
+  }
+
+  @Override
+  public int hashCode() {
+    return text.hashCode();
   }
 
   @Override

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.packfs.config.CommitPatterns.Use;
+import java.io.IOException;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -44,6 +46,11 @@ class CommitPatternsTest {
     CommitPatterns patterns = CommitPatterns.parse("log:a" + "/a".repeat(20_000));
 
     assertThat(patterns.is(CommitPatterns.Use.LOG, "/a".repeat(20_001))).isTrue();
+  }
+
+  @Test
+  void settingsReadTwiceAreEqual() throws IOException {
+    assertThat(Settings.of("local", Map.of())).isEqualTo(Settings.of("local", Map.of()));
   }
 
   @ParameterizedTest
