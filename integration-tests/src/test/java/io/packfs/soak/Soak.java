@@ -48,7 +48,7 @@ class Soak {
 
     Seat(String name, boolean lasting, Starter starter) throws IOException {
       this.name = name;
-      this.machine = sandbox.newMachine(behindProxy);
+      this.machine = sandbox.newMachine(store).use(behindProxy);
       this.lasting = lasting;
       this.starter = starter;
       restart();

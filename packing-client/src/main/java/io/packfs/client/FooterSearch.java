@@ -2,17 +2,19 @@ package io.packfs.client;
 
 import io.packfs.blob.BlobId;
 import io.packfs.blob.BlobLayout;
+import io.packfs.blob.BlobListing;
 import io.packfs.blob.BlobNames;
 import io.packfs.blob.BlobRange;
 import io.packfs.blob.Chunk;
 import io.packfs.blob.Extent;
 import io.packfs.store.ObjectStore;
-import io.packfs.store.StoredObject;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.PriorityQueue;
+import java.util.Queue;
+import java.util.stream.Collectors;
 
 /** The last way to find bytes that were buffered: their file has moved, and their worker left. */
 final class FooterSearch {
@@ -40,19 +42,18 @@ final class FooterSearch {
   }
 
   private List<BlobId> likeliestBlobs(long worker) throws IOException {
-    List<BlobId> blobs = new ArrayList<>();
-    String prefix = BlobNames.prefixOf(worker);
-    String after = prefix;
-    while (after.startsWith(prefix)) {
-      List<StoredObject> page = store.list(BlobNames.PREFIX, after);
-      page.stream()
-          .filter(object -> object.key().startsWith(prefix))
-          .forEach(object -> BlobNames.parse(object.key()).ifPresent(blobs::add));
-      blobs.sort(
-          Comparator.comparingLong(blob -> Math.abs(blob.getTimestampMillis() - bufferedAtMillis)));
-      blobs.subList(Math.min(MAX_FOOTERS, blobs.size()), blobs.size()).clear();
-      after = page.size() < ObjectStore.LIST_PAGE ? "" : page.get(page.size() - 1).key();
-    }
-    return blobs;
+    Comparator<BlobId> nearestFirst =
+        Comparator.comparingLong(blob -> Math.abs(blob.getTimestampMillis() - bufferedAtMillis));
+    Queue<BlobId> kept = new PriorityQueue<>(nearestFirst.reversed());
+    BlobListing.forEach(
+        store,
+        BlobNames.prefixOf(worker),
+        blob -> {
+          kept.add(blob);
+          if (kept.size() > MAX_FOOTERS) {
+            kept.remove();
+          }
+        });
+    return kept.stream().sorted(nearestFirst).collect(Collectors.toList());
   }
 }

@@ -63,6 +63,22 @@ class WorkerLossTest extends VolumeTestBase {
     host.assertHas("/file", 100);
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aBlobThatWasPushedButNeverReportedGivesItsFileBack(boolean landsLate) throws IOException {
+    worker.plug.pull();
+    if (landsLate) {
+      volume.passTimeUntil(() -> state() == Inode.State.LOST);
+    }
+    worker.store.heal();
+    volume.passTimeUntil(() -> !volume.bucket.under("blobs/").isEmpty());
+    worker.crash();
+
+    volume.run(host::release);
+
+    volume.start("b").assertHas("/file", 100);
+  }
+
   @Test
   void theJournalNeverHasALostFileUnmarked() throws IOException {
     var follower = volume.set("flush.interval", "1ms").set("read.only", "true").start("reader");

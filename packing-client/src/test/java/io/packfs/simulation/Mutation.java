@@ -55,7 +55,10 @@ record Mutation(String rule, String source, String text, String broken) {
           master("max.lag", "journal/Ledger", "< maxLagNanos", "< Long.MAX_VALUE"),
           master("request ids", "MasterCalls", "earlier.isPresent()", "false"),
           master(
-              "recovery reads footers", "recovery/Recovery", "unknown = unjournaledBlobs();", ""),
+              "recovery reads footers",
+              "recovery/Recovery",
+              "new StrayBlobs(landings, store).adopt(BlobNames.PREFIX);",
+              ""),
           master(
               "an open file is lost at a takeover",
               "namespace/Casualties",

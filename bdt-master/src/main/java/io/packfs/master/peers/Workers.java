@@ -1,11 +1,13 @@
 package io.packfs.master.peers;
 
 import io.packfs.blob.BlobLayout;
+import io.packfs.blob.BlobNames;
 import io.packfs.config.Keys;
 import io.packfs.env.Monitor;
 import io.packfs.format.VolumeContext;
 import io.packfs.master.journal.Landings;
 import io.packfs.master.journal.Ledger;
+import io.packfs.master.journal.StrayBlobs;
 import io.packfs.protocol.Heartbeat;
 import io.packfs.protocol.PushedBlob;
 import io.packfs.protocol.WorkerInfo;
@@ -110,9 +112,9 @@ public final class Workers {
       return;
     }
     if (beat.getStuck()) {
-      giveUpOn(id, "cannot reach the store");
+      giveUpOn(id, "cannot reach the store", false);
     } else if (beat.getEmptied()) {
-      giveUpOn(id, "no longer has all of its spool");
+      giveUpOn(id, "no longer has all of its spool", true);
     }
     if (beat.getLeaving()) {
       forget(id);
@@ -144,12 +146,16 @@ public final class Workers {
     for (long id : silence.tick()) {
       // First, so that a chunk which arrives during the next step starts a new watch.
       forget(id);
-      giveUpOn(id, "is silent");
+      giveUpOn(id, "is silent", true);
       silence.forgetIfSilent(id);
     }
   }
 
-  private void giveUpOn(long id, String why) throws IOException {
+  private void giveUpOn(long id, String why, boolean mayHaveDied) throws IOException {
+    if (mayHaveDied && landings.awaitedWorkers().contains(id)) {
+      // Perhaps between a PUT and its report.
+      new StrayBlobs(landings, store).adopt(BlobNames.prefixOf(id));
+    }
     if (landings.awaitedWorkers().contains(id)) {
       int chunks = landings.declareLost(worker -> worker == id);
       losses.refresh();
