@@ -204,6 +204,7 @@ class Soak {
         "%d jobs committed, %d failed, in %d epochs%n",
         jobs.size(), printed("failed ").size(), store.head().getEpoch());
     assertThat(printed(Jobs.WRONG)).isEmpty();
+    assertThat(printed("failed ")).noneMatch(failure -> failure.contains("damaged"));
     Child verifier = sandbox.newMachine(store).start(Verifier.class);
     verifier.send(String.join("\n", jobs).getBytes(UTF_8));
     Outcome outcome = verifier.finish();

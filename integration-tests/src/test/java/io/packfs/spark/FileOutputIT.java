@@ -32,6 +32,7 @@ class FileOutputIT {
     check(Release.SPARK_3, Placement.JARS_OPTION, ALL_FORMATS);
   }
 
+  @Tag("engines")
   @Test
   void onSpark4FirstOnTheClassPath() throws Exception {
     check(Release.SPARK_4, Placement.FIRST, ALL_FORMATS);

@@ -59,6 +59,8 @@ final class Actor {
         }
       } else if (chance.oneIn(4 * barrierOneIn)) {
         commitments.stage(caller);
+      } else if (chance.oneIn(500)) {
+        flood(caller);
       } else if (!writings.isEmpty() && !chance.oneIn(3)) {
         write(chance.pick(writings));
       } else {
@@ -242,6 +244,27 @@ final class Actor {
               state.put(path, state.get(path).followedBy(state.remove(other)));
             }
           });
+    }
+  }
+
+  /** Writes more than a spool holds, as fast as it can. */
+  private void flood(Member caller) {
+    String path = "/flood" + world.scheduler.nowNanos();
+    byte[] piece = new byte[60_000];
+    try {
+      caller.call(
+          client -> {
+            PackOutput out = client.create(Create.newBuilder().setPath(path).build());
+            for (int size = 0; size < 1.2 * Cluster.SPOOL_BYTES; size += piece.length) {
+              out.write(piece);
+              out.hflush();
+            }
+            out.close();
+            return client.delete(path, false);
+          });
+      world.count(caller, "flood of a spool", "");
+    } catch (IOException e) {
+      history.failed(caller, "flood", e);
     }
   }
 

@@ -188,22 +188,6 @@ final class Audit {
         () -> "Promise 2: the bucket has " + seen + ", not " + expected.keySet());
   }
 
-  /** Promise 7: the spool stays within {@code spool.size}. */
-  void checkSpools() {
-    for (SimMachine machine : cluster.machines) {
-      Map<String, Integer> sizes = new TreeMap<>();
-      machine.files.forEach(
-          (path, file) -> {
-            if (path.contains("/spool/") && file instanceof SimMachine.Bytes bytes) {
-              sizes.merge(path.substring(0, path.lastIndexOf('/')), bytes.length, Integer::sum);
-            }
-          });
-      sizes.forEach(
-          (spool, size) ->
-              world.check(size <= 1 << 20, () -> "Promise 7: " + spool + " has " + size));
-    }
-  }
-
   private static NavigableMap<String, ByteString> contents(Map<String, Seen> seen) {
     NavigableMap<String, ByteString> contents = new TreeMap<>();
     seen.forEach((path, file) -> contents.put(path, file.bytes()));

@@ -17,6 +17,8 @@ import java.util.Map;
 
 /** The machines and their processes. A process that ends is started again, until told otherwise. */
 final class Cluster {
+  static final int SPOOL_BYTES = 1 << 20;
+
   final SimBucket bucket;
   final SimNetwork network;
   final History history;
@@ -42,7 +44,7 @@ final class Cluster {
     set("timeout", chance.pick(List.of("40s", "100s")));
     set("blob.size", chance.pick(List.of("64k", "1g")));
     set("large.file.size", "64k");
-    set("spool.size", "1m");
+    set("spool.size", Integer.toString(SPOOL_BYTES));
     set("packing.threads", chance.pick(List.of("1", "4")));
   }
 

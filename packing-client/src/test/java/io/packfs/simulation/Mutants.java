@@ -22,6 +22,12 @@ final class Mutants {
   /** Takes {@code MOST_SEEDS [PART_OF_A_RULE...]}. */
   public static void main(String[] args) throws IOException, InterruptedException {
     List<String> wanted = List.of(args).subList(1, args.length);
+    for (String part : wanted) {
+      if (Mutation.ALL.stream().noneMatch(mutation -> mutation.rule().contains(part))) {
+        System.err.println("No rule has \"" + part + "\" in its name. See Mutation.java.");
+        System.exit(2);
+      }
+    }
     boolean allCaught = true;
     for (Mutation mutation : Mutation.ALL) {
       if (wanted.isEmpty() || wanted.stream().anyMatch(mutation.rule()::contains)) {

@@ -74,6 +74,11 @@ record Mutation(String rule, String source, String text, String broken) {
               "peers/CommitCheck",
               "losses.missesChunksSince(since)",
               "false"),
+          new Mutation(
+              "spool.size",
+              "worker-agent/src/main/java/io/packfs/worker/spool/Spool.java",
+              "log.segmentsAfter(bytes) <= maxSegments",
+              "true"),
           client("a job begins with its staging", "client/Commits", "id < joinedAt", "false"),
           client(
               "making staging is a barrier",

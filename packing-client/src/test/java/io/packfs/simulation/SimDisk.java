@@ -62,7 +62,7 @@ final class SimDisk implements Disk {
   public OpenFile openToRead(Path file) throws IOException {
     process.mayBePreempted();
     if (machine.files.get(file.toString()) instanceof Bytes bytes) {
-      return open(bytes);
+      return open(file, bytes);
     }
     throw new NoSuchFileException(file.toString());
   }
@@ -70,10 +70,10 @@ final class SimDisk implements Disk {
   @Override
   public OpenFile openToWrite(Path file) {
     process.mayBePreempted();
-    return open((Bytes) machine.files.computeIfAbsent(file.toString(), name -> new Bytes()));
+    return open(file, (Bytes) machine.files.computeIfAbsent(file.toString(), name -> new Bytes()));
   }
 
-  private OpenFile open(Bytes file) {
+  private OpenFile open(Path path, Bytes file) {
     return new OpenFile() {
       @Override
       public long length() {
@@ -99,6 +99,7 @@ final class SimDisk implements Disk {
         }
         System.arraycopy(bytes, 0, file.data, (int) position, written);
         file.length = Math.max(file.length, end);
+        checkSpoolSize(path.getParent());
         if (fails) {
           throw new IOException("No space left on device");
         }
@@ -108,6 +109,15 @@ final class SimDisk implements Disk {
       @Override
       public void close() {}
     };
+  }
+
+  private void checkSpoolSize(Path directory) {
+    if (directory.endsWith("spool")) {
+      int size = beneath(directory).values().stream().mapToInt(file -> ((Bytes) file).length).sum();
+      if (size > Cluster.SPOOL_BYTES) {
+        throw new AssertionError("Promise 7: " + directory + " holds " + size + " bytes");
+      }
+    }
   }
 
   @Override

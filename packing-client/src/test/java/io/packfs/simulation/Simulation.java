@@ -43,7 +43,6 @@ final class Simulation {
       actors.add(world.spawn("actor", new Actor(world, cluster)::run));
     }
     actors.forEach(world::join);
-    audit.checkSpools();
     cluster.restarts = false;
     endProcesses();
     try {
