@@ -67,6 +67,11 @@ final class OpenVolume {
     }
   }
 
+  /** Makes commits fail over any loss that is not accepted: their jobs may be older than this. */
+  void serveJobsOfAnyAge() {
+    connection.joinedAt(0);
+  }
+
   /** Returns null if it has ended: the caller must open the volume again. */
   synchronized @Nullable PackClient newClient(Durability durability) {
     if (ended) {

@@ -38,7 +38,12 @@ public final class Volumes {
 
   /** One volume, while it is open. Its lock makes concurrent first clients wait for one start. */
   private static final class Volume {
+    private final boolean mounted;
     private @Nullable OpenVolume current;
+
+    Volume(boolean mounted) {
+      this.mounted = mounted;
+    }
 
     synchronized PackClient connect(Settings settings, boolean packs) throws IOException {
       while (true) {
@@ -58,6 +63,9 @@ public final class Volumes {
         current =
             OpenVolume.join(
                 volume, Transport.netty(), cache(settings), WRITE_MEMORY, requests, packs);
+        if (mounted) {
+          current.serveJobsOfAnyAge();
+        }
       }
     }
 
@@ -78,7 +86,7 @@ public final class Volumes {
             settings.find(Keys.S3_ENDPOINT),
             settings.get(Keys.STATE_DIR),
             settings.get(Keys.READ_ONLY));
-    return OPENED.computeIfAbsent(key, unused -> new Volume()).connect(settings, false);
+    return OPENED.computeIfAbsent(key, unused -> new Volume(false)).connect(settings, false);
   }
 
   /**
@@ -90,7 +98,7 @@ public final class Volumes {
   public static PackClient mount(Settings settings, boolean packs) throws IOException {
     List<Object> key = new ArrayList<>(List.of(packs));
     Keys.all().forEach(setting -> key.add(settings.find(setting).map(String::valueOf)));
-    return OPENED.computeIfAbsent(key, unused -> new Volume()).connect(settings, packs);
+    return OPENED.computeIfAbsent(key, unused -> new Volume(true)).connect(settings, packs);
   }
 
   /** As {@link #connect}, but an empty store is an error: it may be a mistyped one. */

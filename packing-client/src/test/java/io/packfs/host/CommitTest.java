@@ -125,6 +125,19 @@ class CommitTest extends VolumeTestBase {
   }
 
   @Test
+  void aServerThatStartsAfterALossCommitsNothingUntilItIsAccepted() throws IOException {
+    var first = volume.start("a").mounted();
+    first.write(PART, 100);
+    first.crash();
+    var second = volume.start("b").mounted();
+
+    assertRefused(Style.DELTA, second);
+
+    second.client.losses(true);
+    Style.DELTA.call.run(second);
+  }
+
+  @Test
   void aCommitPassesOnceTheWorkerIsBack() throws IOException {
     var driver = loseAPart();
     assertRefused(Style.MARKER, driver);

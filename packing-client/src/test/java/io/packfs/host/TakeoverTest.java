@@ -16,6 +16,24 @@ import org.junit.jupiter.api.Test;
 /** A master is replaced without its consent. */
 class TakeoverTest extends VolumeTestBase {
   @Test
+  void aLogsEndThatTurnsUpAfterAnotherAppendIsKept() throws IOException {
+    var first = volume.start("a");
+    PackOutput log = first.create("/log");
+    log.write(bytes("start", 10));
+    log.hsync();
+    log.write(bytes("end", 20));
+    log.close();
+    first.crash();
+    var second = volume.start("b");
+    volume.run(() -> second.client.append("/log").close());
+
+    volume.start("a");
+
+    assertThat(second.read("/log")).isEqualTo(bytes("start", 10));
+    assertThat(second.read("/lost+found/log.partial")).isEqualTo(bytes("end", 20));
+  }
+
+  @Test
   void aSurvivingWriterCompletesItsFile() throws IOException {
     var first = volume.start("a");
     var remote = volume.startClient("client");

@@ -66,6 +66,12 @@ final class TestVolume implements Closeable {
       finish(result);
     }
 
+    /** As a mount in a server, which jobs outlive. */
+    Process mounted() {
+      open.serveJobsOfAnyAge();
+      return this;
+    }
+
     void crash() throws IOException {
       if (running.remove(this)) {
         plug.pull();

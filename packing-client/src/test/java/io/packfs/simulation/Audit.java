@@ -33,11 +33,13 @@ final class Audit {
 
   /** A process that lived through the faults needs no restart. Its barriers may report a loss. */
   void checkSurvivorsWork() {
-    join(cluster.machines.get(0), Part.JOB);
+    Member host = join(cluster.machines.get(0), Part.JOB);
     for (Member member : cluster.callable()) {
       long deadline = world.scheduler.nowNanos() + PATIENCE_NANOS;
       while (member.takesCalls() && !works(member, deadline)) {
         world.sleep(5 * SECONDS);
+        // Only a call makes a process take over, which a plain client cannot do for itself.
+        works(host, deadline);
       }
     }
   }

@@ -2,6 +2,8 @@ package io.packfs.master.namespace;
 
 import io.packfs.blob.BlobId;
 import io.packfs.blob.Chunk;
+import io.packfs.blob.Extent;
+import io.packfs.blob.Write;
 import io.packfs.format.Quantity;
 import io.packfs.format.Unsettled.Phase;
 import io.packfs.table.Key;
@@ -37,6 +39,9 @@ public final class Adoption {
       return;
     }
     UnsettledFile file = UnsettledFile.find(txn, chunk.getWrite().getFileId());
+    if (file == null || file.row.getWriteId() != chunk.getWrite().getId()) {
+      keepIfCutOff(chunk);
+    }
     if (file == null) {
       return;
     }
@@ -46,6 +51,28 @@ public final class Adoption {
       file.save();
     } else if (receive(txn, file, chunk)) {
       file.save();
+    }
+  }
+
+  /** The write may have had more bytes acknowledged, which must not vanish if they turn up. */
+  void cutOff(UnsettledFile file) throws IOException {
+    long writeId = file.row.getWriteId();
+    if (txn.get(Key.of(Rows.FOUND, writeId), Quantity.parser()) != null) {
+      return;
+    }
+    txn.put(Key.of(Rows.CUT_OFF, writeId), Rows.quantity(file.inode.getLength()));
+    Key parked = Key.of(Rows.PARKED, file.inode.getId());
+    for (Row chunk : txn.scan(parked, parked, Integer.MAX_VALUE)) {
+      keepIfCutOff(Chunk.parseFrom(chunk.value()));
+    }
+  }
+
+  private void keepIfCutOff(Chunk chunk) throws IOException {
+    Quantity end = txn.get(Key.of(Rows.CUT_OFF, chunk.getWrite().getId()), Quantity.parser());
+    Extent extent = chunk.getExtent();
+    if (end != null && extent.getFileOffset() >= end.getValue() && extent.getLength() > 0) {
+      Write rest = chunk.getWrite().toBuilder().setStartOffset(end.getValue()).build();
+      new LostAndFound(txn).adopt(chunk.toBuilder().setWrite(rest).build());
     }
   }
 

@@ -52,6 +52,7 @@ public final class RowRules {
       case Rows.LOSSES:
         return 0;
       case Rows.DIRECTORY:
+      case Rows.CUT_OFF:
       case Rows.FOUND:
       case Rows.GAP:
       case Rows.RECLAIM:
@@ -108,6 +109,7 @@ public final class RowRules {
         Malformed.parse(ExtendedAttributes.parser(), value);
         break;
       case Rows.BLOB:
+      case Rows.CUT_OFF:
       case Rows.FOUND:
       case Rows.GAP:
       case Rows.MISSING:

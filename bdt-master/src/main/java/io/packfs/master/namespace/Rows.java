@@ -13,6 +13,9 @@ public final class Rows {
   /** A blob whose chunks have all been adopted, to its size. */
   public static final char BLOB = 'b';
 
+  /** A write whose file went on without it, to the length that the file had then. */
+  static final char CUT_OFF = 'c';
+
   /** A directory's id, to its {@link Place}. Gone once the directory is deleted. */
   static final char DIRECTORY = 'd';
 

@@ -76,8 +76,15 @@ public final class Writes {
     if (file.row.getPhase() == Phase.CLOSE_EXPECTED) {
       new Answers(txn).recordClosed(file.row.getClient(), file.row.getWriteId());
     }
+    boolean orphaned = file.row.getPhase() == Phase.ORPHANED;
+    if (orphaned) {
+      new Adoption(txn).cutOff(file);
+    }
     file.dropParkedChunks();
     file.row.setPhase(Phase.ENDED).clearNameWhenWhole();
+    if (orphaned) {
+      file.save();
+    }
     return file;
   }
 
