@@ -145,6 +145,78 @@ class FsckTest extends RepairTestBase {
     assertThat(lines("DAMAGED")).singleElement().asString().contains(key);
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aBlobOfALaterMasterShowsThatTheNewestEntriesAreGone(boolean released) throws IOException {
+    var first = volume.start("a");
+    first.write("/old", 100);
+    first.client.sync();
+    if (released) {
+      first.release();
+    } else {
+      first.crash();
+    }
+    String kept = volume.bucket.under("journal/").lastKey();
+    var second = volume.start("a");
+    second.write("/new", 100);
+    second.release();
+    String gone = volume.bucket.under("journal/").higherKey(kept);
+    volume.bucket.under("journal/").tailMap(kept, false).clear();
+
+    assertThat(fsck()).isFalse();
+    assertThat(lines("DAMAGED")).singleElement().asString().contains(gone, "all later entries");
+
+    assertThat(salvage()).isFalse();
+    assertThat(lines("UNKNOWN The journal lacks")).hasSize(1);
+    assertThat(copy.files()).containsOnlyKeys("/old", "/new");
+  }
+
+  @Test
+  void aMasterThatStartsDuringTheCheckIsNoDamage() throws IOException {
+    var first = volume.start("a");
+    first.write("/old", 100);
+    first.release();
+    Environment.Work takeOver =
+        () -> {
+          var second = volume.start("b");
+          second.write("/new", 100);
+          second.release();
+        };
+
+    // The first entry is read after the journal is listed, and before the blobs are.
+    ObjectStore busy =
+        new HookedStore(volume.bucket, volume.bucket.under("journal/").firstKey(), takeOver);
+
+    assertThat(repairs().fsck(busy, Set.of(), null)).as("%s", report).isTrue();
+  }
+
+  @Test
+  void aDamagedSecretIsNamedAndDeletingItMendsTheVolume() throws IOException {
+    volume.start("a").release();
+    flip("auth/secret", 20);
+    assertFails(Kind.DAMAGED, () -> volume.start("b"));
+
+    assertThat(fsck()).isFalse();
+    assertThat(lines("DAMAGED")).singleElement().asString().contains("auth/secret");
+    assertThat(report).last().asString().contains("delete auth/secret");
+
+    volume.bucket.delete("auth/secret");
+    assertThat(fsck()).isTrue();
+    volume.start("c").write("/file", 100);
+  }
+
+  @Test
+  void credentialsThatCannotReadTheSecretAreEnough() throws IOException {
+    volume.start("a").release();
+    Environment.Work deny =
+        () -> {
+          throw new PackException(Kind.ACCESS_DENIED, "denied");
+        };
+
+    assertThat(repairs().fsck(new HookedStore(volume.bucket, "auth/", deny), Set.of(), null))
+        .isTrue();
+  }
+
   @Test
   void aFileThatIsReplacedDuringTheCheckIsNotReported() throws IOException {
     var host = volume.start("a");

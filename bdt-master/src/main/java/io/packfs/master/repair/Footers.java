@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** The chunks of all readable footers, by file and write. */
 final class Footers {
@@ -40,12 +41,12 @@ final class Footers {
     }
   }
 
-  /** Returns false if the footer is damaged. */
-  boolean read(BlobId blob) throws IOException {
+  /** Null if the footer is damaged. */
+  @Nullable Footer read(BlobId blob) throws IOException {
     Footer footer =
         remains.read(Envelope.FOOTER, BlobNames.key(blob), blob.getFooterOffset(), Footer.parser());
     if (footer == null) {
-      return false;
+      return null;
     }
     for (Chunk chunk : footer.getChunksList()) {
       Write write = chunk.getWrite();
@@ -55,7 +56,7 @@ final class Footers {
           Key.of(Scratch.CHUNK, ~file, write.getId(), chunk.getExtent().getFileOffset()),
           BlobLayout.placed(chunk, blob).toByteArray());
     }
-    return true;
+    return footer;
   }
 
   /** Whether a master granted the write, and was replaced before it journaled that. */

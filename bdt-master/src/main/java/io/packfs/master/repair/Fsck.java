@@ -5,11 +5,15 @@ import io.packfs.blob.BlobNames;
 import io.packfs.blob.Extent;
 import io.packfs.blob.Footer;
 import io.packfs.env.Environment;
+import io.packfs.error.PackException;
+import io.packfs.error.PackException.Kind;
 import io.packfs.format.Envelope;
 import io.packfs.format.JournalEntry;
 import io.packfs.format.Quantity;
+import io.packfs.format.VolumeIdentity;
 import io.packfs.master.namespace.Rows;
 import io.packfs.protocol.Inode;
+import io.packfs.rpc.Secret;
 import io.packfs.store.ObjectStore;
 import io.packfs.table.Table;
 import java.io.IOException;
@@ -29,6 +33,7 @@ public final class Fsck {
     Optional<String> apply(String path, long fileId) throws IOException;
   }
 
+  private static final String SECRET = "auth/secret";
   private static final Remedy NONE = (path, fileId) -> Optional.empty();
 
   private final Remains remains;
@@ -43,6 +48,7 @@ public final class Fsck {
   private long lostWithStart;
   private long damaged;
   private boolean tableIsDamaged;
+  private boolean secretIsDamaged;
   private boolean remedied;
 
   /**
@@ -62,13 +68,15 @@ public final class Fsck {
   /** Names each damaged object, and each damaged or lost file. */
   public void check(boolean deep, Remedy remedy) throws IOException {
     loader.loadAsAMasterWould();
+    extents.listBlobs(this::checkIfUnknown);
     tableIsDamaged = remains.damagedObjects() > 0;
+    secretIsDamaged = reportsSecret();
     new TreeWalk(table, 0, this::count).fromRoot();
-    extents.listBlobs(blob -> {});
     extents.run(deep, blob -> checkBlob(blob, deep));
     // What was deleted, replaced or healed meanwhile is no longer a problem.
     loader.catchUp();
-    new TreeWalk(table, 0, item -> judge(item, tableIsDamaged ? NONE : remedy, out)).fromRoot();
+    Remedy possible = tableIsDamaged || secretIsDamaged ? NONE : remedy;
+    new TreeWalk(table, 0, item -> judge(item, possible, out)).fromRoot();
   }
 
   /**
@@ -110,12 +118,17 @@ public final class Fsck {
   }
 
   private void advise() {
+    if (secretIsDamaged) {
+      out.accept(
+          "No process can join the volume. Stop them all, and delete auth/secret from the store:"
+              + " the next host writes a new one.");
+    }
     if (tableIsDamaged) {
       out.accept(
           "The table is damaged, so nothing was changed"
               + (table.gaps.any() ? ", and files may be missing from this report" : "")
               + ". Restore the objects, or rebuild the volume with \"packfs salvage\".");
-    } else if (damaged + remains.damagedObjects() > 0) {
+    } else if (damaged + remains.damagedObjects() > (secretIsDamaged ? 1 : 0)) {
       out.accept(
           "Restore the damaged blobs from a backup or an earlier version. Otherwise replace or"
               + " delete their files; \"packfs salvage\" copies what is intact to a new volume.");
@@ -142,6 +155,38 @@ public final class Fsck {
     for (StoredTable.DatedExtent dated : table.extentsOf(item.inode, item.entry)) {
       if (dated.extent.hasStored()) {
         extents.want(dated.extent);
+      }
+    }
+  }
+
+  /** Reports a secret that would keep every process out. The next host replaces a missing one. */
+  private boolean reportsSecret() throws IOException {
+    OptionalLong volumeId = loader.volumeId();
+    try {
+      if (volumeId.isPresent() && remains.store.stat(SECRET).isPresent()) {
+        Secret.read(remains.store, VolumeIdentity.newBuilder().setId(volumeId.getAsLong()).build());
+      }
+    } catch (PackException e) {
+      if (e.kind() == Kind.DAMAGED) {
+        remains.report(SECRET, "it is not this volume's secret");
+        return true;
+      }
+      // A reader's credentials need not reach it.
+      if (e.kind() != Kind.ACCESS_DENIED) {
+        throw e;
+      }
+    }
+    return false;
+  }
+
+  /** No file depends on such a blob yet, but it may show that the journal has lost its end. */
+  private void checkIfUnknown(BlobId blob) throws IOException {
+    if (!table.gaps.any() && table.get(Rows.blob(blob), Quantity.parser()) == null) {
+      String key = BlobNames.key(blob);
+      byte[] bytes = remains.get(key, blob.getFooterOffset(), ObjectStore.TO_END);
+      Footer footer = remains.unwrap(Envelope.FOOTER, key, bytes, Footer.parser());
+      if (footer != null) {
+        loader.checkEndAgainst(footer);
       }
     }
   }

@@ -3,6 +3,7 @@ package io.packfs.master.repair;
 import io.packfs.blob.BlobId;
 import io.packfs.blob.BlobNames;
 import io.packfs.blob.Chunk;
+import io.packfs.blob.Footer;
 import io.packfs.blob.Write;
 import io.packfs.env.Environment;
 import io.packfs.format.Quantity;
@@ -57,8 +58,10 @@ public final class Salvage {
   public void survey() throws IOException {
     extents.listBlobs(
         blob -> {
-          if (!footers.read(blob)
-              && (table.gaps.any() || table.get(Rows.blob(blob), Quantity.parser()) == null)) {
+          Footer footer = footers.read(blob);
+          if (footer != null) {
+            loader.checkEndAgainst(footer);
+          } else if (table.gaps.any() || table.get(Rows.blob(blob), Quantity.parser()) == null) {
             doubtBlob(blob);
           }
         });
@@ -126,7 +129,7 @@ public final class Salvage {
               + table.gaps
               + ". Renames, deletes, overwrites, truncates, concats, empty directories and"
               + " attributes from then are not known: files may have old names or contents, and"
-              + " deleted files may have come back.");
+              + " deleted files may have come back. A file from then is missing if its blob is.");
     }
     if (loader.mayBeBehind()) {
       doubt(

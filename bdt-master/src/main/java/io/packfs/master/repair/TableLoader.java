@@ -1,6 +1,8 @@
 package io.packfs.master.repair;
 
 import io.packfs.blob.BlobNames;
+import io.packfs.blob.Footer;
+import io.packfs.blob.Write;
 import io.packfs.format.Envelope;
 import io.packfs.format.JournalEntry;
 import io.packfs.format.Manifest;
@@ -27,6 +29,9 @@ import org.jspecify.annotations.Nullable;
 final class TableLoader {
   private static final String VOLUME = "volume";
 
+  /** An id has its master's epoch above this many bits. */
+  private static final int EPOCH_SHIFT = 36;
+
   /** How many of the newest manifests, and of the newest entries, are worth a try. */
   private static final int CANDIDATES = 1000;
 
@@ -49,6 +54,11 @@ final class TableLoader {
   /** Also takes a checkpoint that no entry names, which may bridge a gap. */
   void loadAllThatHelps() throws IOException {
     load(true);
+  }
+
+  /** Empty if neither the volume's object nor any entry could be read. */
+  OptionalLong volumeId() {
+    return volumeId;
   }
 
   /** The newest entry that could be read, without its rows. */
@@ -89,12 +99,37 @@ final class TableLoader {
     long base = table.newestBase();
     boolean endsBlind = (newest == null || newest.getNumber() < base) && !table.gaps.anyAfter(base);
     if (hasData && (tail.isEmpty() || endsBlind)) {
-      remains.report(Journal.key(next), "it is missing, with all later entries");
-      table.gaps.add(next, Gaps.OPEN_END);
+      reportMissingEnd();
     }
     if (table.gaps.any()) {
       table.settlePlaces();
     }
+  }
+
+  /** Notes that the newest entries are gone, if only one of them can have led to these writes. */
+  void checkEndAgainst(Footer footer) throws IOException {
+    if (!table.gaps.anyAfter(next)
+        && footer.getChunksList().stream().anyMatch(chunk -> needsLaterEntry(chunk.getWrite()))
+        // A running master may have written it since the table was loaded.
+        && remains.store.stat(Journal.key(next)).isEmpty()) {
+      reportMissingEnd();
+      table.settlePlaces();
+    }
+  }
+
+  /** A master writes an entry before its first reply, and before its first after a rest. */
+  private boolean needsLaterEntry(Write write) {
+    if (newest == null) {
+      return false;
+    }
+    long epoch = write.getId() >>> EPOCH_SHIFT;
+    return epoch > newest.getEpoch()
+        || (epoch == newest.getEpoch() && !mayBeBehind() && write.getId() > newest.getLastId());
+  }
+
+  private void reportMissingEnd() {
+    remains.report(Journal.key(next), "it is missing, with all later entries");
+    table.gaps.add(next, Gaps.OPEN_END);
   }
 
   /** Applies the entries that were written since the table was loaded. */
