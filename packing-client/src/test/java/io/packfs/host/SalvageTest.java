@@ -209,6 +209,28 @@ class SalvageTest extends RepairTestBase {
   }
 
   @Test
+  void damageWithinAnExtentCostsOnlyItsOwnBlocks() throws IOException {
+    int block = 128 * KIB;
+    host.write("/file", 8 * block);
+    host.client.sync();
+    BlobRange range = rangeOf(host, "/file", 0);
+    assertThat(range.getLength()).isEqualTo(8 * block);
+    host.release();
+    flip(keyOf(range), range.getOffset() + block);
+    flip(keyOf(range), range.getOffset() + 2 * block);
+    shorten(keyOf(range), range.getOffset() + 6 * block + 10);
+
+    assertThat(salvage()).isFalse();
+
+    ByteString all = ByteString.copyFrom(bytes("/file", 8 * block));
+    assertThat(copy.files()).hasSize(2);
+    assertThat(copy.read("/lost+found/file.partial"))
+        .isEqualTo(all.substring(0, block).toByteArray());
+    assertThat(copy.read("/lost+found/file.from-" + 3 * block + ".partial"))
+        .isEqualTo(all.substring(3 * block, 6 * block).toByteArray());
+  }
+
+  @Test
   void aSyncedLogKeepsItsNameAndAnUnsyncedOpenFileDoesNot() throws IOException {
     PackOutput open = host.create("/open");
     open.write(MORE);

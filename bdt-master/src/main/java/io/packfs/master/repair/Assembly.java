@@ -19,22 +19,24 @@ import org.jspecify.annotations.Nullable;
 
 /** Where one file's bytes are, by its row if it has one, and by the footers that know more. */
 final class Assembly {
-  /** The first bytes of a stored extent. */
+  /** The bytes between two offsets in a stored extent. The first is a block's start. */
   static final class Piece {
     final Extent extent;
-    final long length;
+    final long from;
+    final long to;
 
-    Piece(Extent extent, long length) {
+    Piece(Extent extent, long from, long to) {
       this.extent = extent;
-      this.length = length;
+      this.from = from;
+      this.to = to;
     }
 
     long start() {
-      return extent.getFileOffset();
+      return extent.getFileOffset() + from;
     }
 
     long end() {
-      return start() + length;
+      return extent.getFileOffset() + to;
     }
   }
 
@@ -145,7 +147,7 @@ final class Assembly {
   private void put(Extent extent) {
     if (extent.getLength() > 0) {
       erase(extent.getFileOffset(), endOf(extent));
-      pieces.put(extent.getFileOffset(), new Piece(extent, extent.getLength()));
+      pieces.put(extent.getFileOffset(), new Piece(extent, 0, extent.getLength()));
     }
   }
 
@@ -153,7 +155,7 @@ final class Assembly {
     pieces.subMap(from, to).clear();
     Map.Entry<Long, Piece> before = pieces.lowerEntry(from);
     if (before != null && before.getValue().end() > from) {
-      pieces.put(before.getKey(), new Piece(before.getValue().extent, from - before.getKey()));
+      pieces.put(before.getKey(), new Piece(before.getValue().extent, 0, from - before.getKey()));
     }
   }
 

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.packfs.blob.BlobId;
 import io.packfs.blob.BlobNames;
 import io.packfs.blob.BlobRange;
+import io.packfs.blob.Checksums;
 import io.packfs.blob.Extent;
 import io.packfs.env.Environment;
 import io.packfs.table.Cursor;
@@ -12,24 +13,29 @@ import io.packfs.table.Key;
 import io.packfs.table.Row;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.LongStream;
 
 /** Checks many extents against the store, in the order of their blobs, and remembers the flaws. */
 final class ExtentCheck {
-  /** What is wrong with an extent. */
+  /** Whole blocks of an extent that are not what was written, by their offsets in it. */
   static final class Flaw {
-    /** How much of the extent comes before the damage. */
-    final long intactBytes;
-
+    final long from;
+    final long to;
     final String why;
 
-    Flaw(long intactBytes, String why) {
-      this.intactBytes = intactBytes;
+    Flaw(long from, long to, String why) {
+      this.from = from;
+      this.to = to;
       this.why = why;
     }
   }
+
+  /** How many numbers in a key tell the range of a blob. */
+  private static final int KEY_NUMBERS = 5;
 
   private final Remains remains;
   private final Scratch scratch;
@@ -82,24 +88,32 @@ final class ExtentCheck {
           size = sizeOf(range.getBlob());
           visitor.visit(range.getBlob());
         }
-        if (size.isEmpty() || size.getAsLong() < range.getOffset() + range.getLength()) {
+        long present = Math.max(0, size.orElse(0) - range.getOffset());
+        long readable = extent.getLength();
+        if (present < range.getLength()) {
+          readable = Math.min(readable, present - present % Checksums.BLOCK_BYTES);
           String why = size.isEmpty() ? " is missing" : " is cut short";
-          note(extent, 0, key + why);
-        } else if (deep) {
-          reads.read(extent, extent.getLength(), noting(extent));
+          note(extent, readable, extent.getLength(), key + why);
+        }
+        if (deep) {
+          reads.read(extent, 0, readable, noting(extent));
         }
       }
       reads.finish();
     }
   }
 
-  @Nullable Flaw flawOf(Extent stored) throws IOException {
-    byte[] flaw = anyFlaw ? scratch.get(key(Scratch.FLAW, stored)) : null;
-    return flaw == null
-        ? null
-        : new Flaw(
-            ByteBuffer.wrap(flaw).getLong(),
-            new String(flaw, Long.BYTES, flaw.length - Long.BYTES, UTF_8));
+  /** In the order of their offsets. */
+  List<Flaw> flawsOf(Extent stored) throws IOException {
+    List<Flaw> flaws = new ArrayList<>();
+    if (anyFlaw) {
+      Cursor rows = scratch.scan(key(Scratch.FLAW, stored));
+      for (Row row = rows.next(); row != null; row = rows.next()) {
+        String why = new String(row.value(), UTF_8);
+        flaws.add(new Flaw(row.key().number(KEY_NUMBERS), row.key().number(KEY_NUMBERS + 1), why));
+      }
+    }
+    return flaws;
   }
 
   private ExtentReads.Blocks noting(Extent extent) {
@@ -108,18 +122,14 @@ final class ExtentCheck {
       public void intact(byte[] bytes, int offset, int length) {}
 
       @Override
-      public void damaged(long offset, String why) throws IOException {
-        if (flawOf(extent) == null) {
-          note(extent, offset, why);
-        }
+      public void damaged(long from, long to, String why) throws IOException {
+        note(extent, from, to, why);
       }
     };
   }
 
-  private void note(Extent extent, long intactBytes, String why) throws IOException {
-    byte[] text = why.getBytes(UTF_8);
-    ByteBuffer flaw = ByteBuffer.allocate(Long.BYTES + text.length).putLong(intactBytes).put(text);
-    scratch.put(key(Scratch.FLAW, extent), flaw.array());
+  private void note(Extent extent, long from, long to, String why) throws IOException {
+    scratch.put(key(Scratch.FLAW, extent, from, to), why.getBytes(UTF_8));
     anyFlaw = true;
   }
 
@@ -128,15 +138,16 @@ final class ExtentCheck {
         Scratch.SIZE, blob.getWorker(), blob.getTimestampMillis(), blob.getFooterOffset());
   }
 
-  private static Key key(char kind, Extent stored) {
+  private static Key key(char kind, Extent stored, long... more) {
     BlobRange range = stored.getStored();
     BlobId blob = range.getBlob();
-    return Key.of(
-        kind,
-        blob.getWorker(),
-        blob.getTimestampMillis(),
-        blob.getFooterOffset(),
-        range.getOffset(),
-        range.getLength());
+    LongStream place =
+        LongStream.of(
+            blob.getWorker(),
+            blob.getTimestampMillis(),
+            blob.getFooterOffset(),
+            range.getOffset(),
+            range.getLength());
+    return Key.of(kind, LongStream.concat(place, LongStream.of(more)).toArray());
   }
 }

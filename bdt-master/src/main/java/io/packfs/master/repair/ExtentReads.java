@@ -26,8 +26,8 @@ final class ExtentReads implements Closeable {
   interface Blocks {
     void intact(byte[] bytes, int offset, int length) throws IOException;
 
-    /** The block at this offset in the extent is not what was written. */
-    void damaged(long offset, String why) throws IOException;
+    /** The blocks between these offsets in the extent are not what was written. */
+    void damaged(long from, long to, String why) throws IOException;
   }
 
   private static final int GET_BYTES = 64 * Checksums.BLOCK_BYTES;
@@ -56,24 +56,24 @@ final class ExtentReads implements Closeable {
     this.env = env;
   }
 
-  /** Reads the first {@code length} bytes of a stored extent. */
-  void read(Extent extent, long length, Blocks blocks) throws IOException {
+  /** Reads a stored extent from the start of a block, up to any offset in it. */
+  void read(Extent extent, long first, long end, Blocks blocks) throws IOException {
     String key = BlobNames.key(extent.getStored().getBlob());
     if (extent.getStored().getEncoding() != Encoding.PLAIN) {
       throw new PackException(
           Kind.NEWER_FORMAT, "A newer PackFS wrote " + key + " in a new way. Upgrade PackFS.");
     }
-    long blockCount = (length + Checksums.BLOCK_BYTES - 1) / Checksums.BLOCK_BYTES;
+    long blockCount = (end + Checksums.BLOCK_BYTES - 1) / Checksums.BLOCK_BYTES;
     long checked = Math.min(extent.getLength(), blockCount * Checksums.BLOCK_BYTES);
     long base = extent.getStored().getOffset();
-    for (long start = 0; start < checked; start += GET_BYTES) {
+    for (long start = first; start < checked; start += GET_BYTES) {
       long from = start;
       long to = Math.min(checked, start + GET_BYTES);
       Batch batch = batchFor(key, base + from, base + to);
       batch.steps.add(
           bytes -> {
             if (bytes.isEmpty()) {
-              blocks.damaged(from, key + " is missing or cut short");
+              blocks.damaged(from, to, key + " is missing or cut short");
               return;
             }
             for (long at = from; at < to; at += Checksums.BLOCK_BYTES) {
@@ -81,9 +81,9 @@ final class ExtentReads implements Closeable {
               int size = (int) Math.min(Checksums.BLOCK_BYTES, to - at);
               int index = (int) (at / Checksums.BLOCK_BYTES);
               if (Checksums.matches(extent, index, bytes.get(), offset, size)) {
-                blocks.intact(bytes.get(), offset, (int) Math.min(size, length - at));
+                blocks.intact(bytes.get(), offset, (int) Math.min(size, end - at));
               } else {
-                blocks.damaged(at, key + " fails a checksum");
+                blocks.damaged(at, at + size, key + " fails a checksum");
               }
             }
           });

@@ -61,12 +61,13 @@ final class FileCopies {
 
   void copy(File file) throws IOException {
     IntactRuns intact = new IntactRuns(file.bytes, extents);
-    if (intact.loss == null && (file.bytes.ended() || file.bytes.readableIfCut())) {
+    String loss = intact.loss();
+    if (loss == null && (file.bytes.ended() || file.bytes.readableIfCut())) {
       reads.then(() -> beginWhole(file));
       copyAndEnd(file, intact.runs.isEmpty() ? List.of() : intact.runs.get(0));
       return;
     }
-    String why = intact.loss == null ? "nothing shows that it was closed" : intact.loss;
+    String why = loss == null ? "nothing shows that it was closed" : loss;
     if (intact.runs.isEmpty()) {
       unrecovered++;
       reads.then(() -> out.accept("NOT RECOVERED " + file.path + ": " + why));
@@ -119,7 +120,7 @@ final class FileCopies {
           }
 
           @Override
-          public void damaged(long offset, String why) throws PackException {
+          public void damaged(long from, long to, String why) throws PackException {
             throw new PackException(
                 Kind.DAMAGED,
                 "Cannot copy "
@@ -130,7 +131,7 @@ final class FileCopies {
           }
         };
     for (Assembly.Piece piece : run) {
-      reads.read(piece.extent, piece.length, writing);
+      reads.read(piece.extent, piece.from, piece.to, writing);
     }
     reads.then(() -> destination.describe(destination.end(), file.attributes, file.extended));
   }

@@ -17,6 +17,7 @@ import io.packfs.rpc.Secret;
 import io.packfs.store.ObjectStore;
 import io.packfs.table.Table;
 import java.io.IOException;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -217,9 +218,9 @@ public final class Fsck {
       if (extent.getFileOffset() != position) {
         break;
       }
-      ExtentCheck.Flaw flaw = extent.hasStored() ? extents.flawOf(extent) : null;
-      if (damage == null && flaw != null) {
-        damage = "at byte " + (position + flaw.intactBytes) + ", " + flaw.why;
+      List<ExtentCheck.Flaw> flaws = extent.hasStored() ? extents.flawsOf(extent) : List.of();
+      if (damage == null && !flaws.isEmpty()) {
+        damage = "at byte " + (position + flaws.get(0).from) + ", " + flaws.get(0).why;
       }
       if (!extent.hasStored()) {
         firstBuffered = Math.min(firstBuffered, position);

@@ -9,34 +9,51 @@ import org.jspecify.annotations.Nullable;
 final class IntactRuns {
   final List<List<Assembly.Piece>> runs = new ArrayList<>();
 
-  /** Why the first byte that is not in a run is not, or null if all are. */
-  final @Nullable String loss;
+  private @Nullable String loss;
+  private long position;
 
   IntactRuns(Assembly file, ExtentCheck extents) throws IOException {
-    String first = null;
-    long position = 0;
     for (Assembly.Piece piece : file.pieces()) {
-      if (first == null && piece.start() > position) {
-        first = nowhere(position);
+      if (piece.start() > position) {
+        lose(nowhere());
       }
-      ExtentCheck.Flaw flaw = extents.flawOf(piece.extent);
-      long intact = piece.length;
-      if (flaw != null && flaw.intactBytes < intact) {
-        intact = flaw.intactBytes;
-        first = first != null ? first : "at byte " + (piece.start() + intact) + ", " + flaw.why;
-      }
-      if (intact > 0) {
-        if (runs.isEmpty() || piece.start() > position) {
-          runs.add(new ArrayList<>());
+      long from = piece.from;
+      for (ExtentCheck.Flaw flaw : extents.flawsOf(piece.extent)) {
+        if (flaw.from < piece.to) {
+          keep(new Assembly.Piece(piece.extent, from, flaw.from));
+          lose("at byte " + (piece.extent.getFileOffset() + flaw.from) + ", " + flaw.why);
+          from = flaw.to;
         }
-        runs.get(runs.size() - 1).add(new Assembly.Piece(piece.extent, intact));
-        position = piece.start() + intact;
       }
+      keep(new Assembly.Piece(piece.extent, from, piece.to));
     }
-    loss = first == null && position < file.length() ? nowhere(position) : first;
+    if (position < file.length()) {
+      lose(nowhere());
+    }
   }
 
-  private static String nowhere(long position) {
+  /** Why the first byte that is not in a run is not, or null if all are. */
+  @Nullable String loss() {
+    return loss;
+  }
+
+  private void keep(Assembly.Piece piece) {
+    if (piece.from < piece.to) {
+      if (runs.isEmpty() || piece.start() > position) {
+        runs.add(new ArrayList<>());
+      }
+      runs.get(runs.size() - 1).add(piece);
+      position = piece.end();
+    }
+  }
+
+  private void lose(String why) {
+    if (loss == null) {
+      loss = why;
+    }
+  }
+
+  private String nowhere() {
     return "no readable blob is known to hold byte " + position;
   }
 }

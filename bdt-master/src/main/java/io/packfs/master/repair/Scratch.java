@@ -35,7 +35,7 @@ final class Scratch {
   /** A range of a blob, to the extent that it should hold. */
   static final char WANTED = 'W';
 
-  /** A range of a blob, to what is wrong with it. */
+  /** A range of a blob and two offsets in it, to what is wrong between them. */
   static final char FLAW = 'F';
 
   private static final int BATCH_ROWS = 256;
