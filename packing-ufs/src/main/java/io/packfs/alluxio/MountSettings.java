@@ -2,6 +2,7 @@ package io.packfs.alluxio;
 
 import alluxio.conf.AlluxioConfiguration;
 import alluxio.conf.PropertyKey;
+import alluxio.conf.Source;
 import alluxio.util.CommonUtils.ProcessType;
 import io.packfs.config.Keys;
 import io.packfs.config.Settings;
@@ -34,12 +35,19 @@ final class MountSettings {
             properties.put(ours, String.valueOf(conf.get(theirs)));
           }
         });
+    Map<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     for (PropertyKey key : conf.userKeySet()) {
       // Not what a worker inherits from the master's file, which may hold that machine's address.
       if (key.getName().startsWith("fs.") && conf.isSetByUser(key)) {
-        properties.put(key.getName(), String.valueOf(conf.get(key)));
+        boolean isOption = conf.getSource(key).equals(Source.MOUNT_OPTION);
+        (isOption ? options : properties).put(key.getName(), String.valueOf(conf.get(key)));
       }
     }
+    // The file's key for this one volume would otherwise win over an option for all volumes.
+    Keys.all().stream()
+        .filter(setting -> options.containsKey(setting.key()))
+        .forEach(setting -> properties.remove(setting.key(volume)));
+    properties.putAll(options);
     return Settings.of(volume, properties);
   }
 }

@@ -45,6 +45,23 @@ class MountSettingsTest {
   }
 
   @Test
+  void anOptionOverridesEvenWhatTheFileSetsForThatVolume() throws IOException {
+    properties.merge(
+        Map.of(
+            "fs.pack.volume.events.store", "s3://another/store",
+            "fs.pack.volume.events.packing.threads", "3"),
+        Source.siteProperty("own"));
+    properties.merge(
+        Map.of("fs.pack.port", "7000", "fs.pack.volume.events.port", "7001"), Source.MOUNT_OPTION);
+
+    Settings settings = read(ProcessType.WORKER);
+
+    assertThat(settings.store()).hasToString("s3://bucket/prefix");
+    assertThat(settings.get(Keys.PACKING_THREADS)).isEqualTo(3);
+    assertThat(settings.get(Keys.PORT)).isEqualTo(7001);
+  }
+
+  @Test
   void alluxiosKeysForS3ApplyWhereOursAreNotSet() throws IOException {
     properties.merge(
         Map.of(
