@@ -191,10 +191,13 @@ final class PackingUnderFileSystem extends ConsistentUnderFileSystem {
     return isDirectory(source) && rename(source, target);
   }
 
-  /** Never replaces: Alluxio may not know of a commit that another client has just made there. */
+  /**
+   * An application's rename never replaces: Alluxio may not know of a commit that another client
+   * has just made there. A draft does, because Alluxio leaves the file that it overwrote in place.
+   */
   private boolean rename(String source, String target) throws IOException {
-    return unlessRefused(
-        () -> move(UfsPaths.nameOf(source), UfsPaths.nameOf(target), OnExisting.FAIL));
+    OnExisting onExisting = UfsPaths.isPersistDraft(source) ? OnExisting.REPLACE : OnExisting.FAIL;
+    return unlessRefused(() -> move(UfsPaths.nameOf(source), UfsPaths.nameOf(target), onExisting));
   }
 
   private void move(String source, String target, OnExisting onExisting) throws IOException {

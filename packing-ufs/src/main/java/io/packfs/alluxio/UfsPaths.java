@@ -1,9 +1,14 @@
 package io.packfs.alluxio;
 
+import java.util.regex.Pattern;
+
 /** Takes Alluxio's paths apart. They are not escaped, so no URI parser may see them. */
 final class UfsPaths {
   static final String SCHEME = "pack";
   static final String PREFIX = SCHEME + "://";
+
+  private static final Pattern PERSIST_DRAFT =
+      Pattern.compile("\\.alluxio\\.\\d+\\.[0-9a-f-]{36}\\.tmp\\z");
 
   private UfsPaths() {}
 
@@ -18,6 +23,11 @@ final class UfsPaths {
       name = name.replace("//", "/");
     }
     return name.length() > 1 && name.endsWith("/") ? name.substring(0, name.length() - 1) : name;
+  }
+
+  /** Whether Alluxio gave this name to a file that it persists after the application's close. */
+  static boolean isPersistDraft(String path) {
+    return PERSIST_DRAFT.matcher(path).find();
   }
 
   private static int startOfName(String path) {

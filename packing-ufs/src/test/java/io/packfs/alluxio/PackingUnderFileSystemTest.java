@@ -18,6 +18,7 @@ import alluxio.underfs.options.ListOptions;
 import alluxio.underfs.options.MkdirsOptions;
 import alluxio.underfs.options.OpenOptions;
 import alluxio.util.CommonUtils.ProcessType;
+import alluxio.util.io.PathUtils;
 import io.packfs.error.Failures;
 import io.packfs.error.PackException;
 import java.io.FileNotFoundException;
@@ -107,6 +108,16 @@ class PackingUnderFileSystemTest {
   }
 
   @Test
+  void aFileThatAlluxioPersistsLaterReplacesTheOneThatItOverwrote() throws IOException {
+    write("/file", "old");
+    String draft = "/" + PathUtils.getPersistentTmpPath(conf(), ROOT + "/file");
+    write(draft, "new");
+
+    assertThat(master.renameRenamableFile(ROOT + draft, ROOT + "/file")).isTrue();
+    assertThat(read("/file")).isEqualTo("new");
+  }
+
+  @Test
   void aFlushShowsTheBytesSoFar() throws IOException {
     try (OutputStream out = worker.create(ROOT + "/log")) {
       out.write('a');
@@ -121,9 +132,9 @@ class PackingUnderFileSystemTest {
     write("/file", "0123456789");
 
     try (InputStream in = worker.open(ROOT + "/file", OpenOptions.defaults().setOffset(7))) {
-      assertThat(in.readAllBytes()).asString().isEqualTo("789");
+      assertThat(new String(in.readAllBytes(), UTF_8)).isEqualTo("789");
       ((Seekable) in).seek(2);
-      assertThat(in.readNBytes(3)).asString().isEqualTo("234");
+      assertThat(new String(in.readNBytes(3), UTF_8)).isEqualTo("234");
       assertThat(((Seekable) in).getPos()).isEqualTo(5);
     }
   }
