@@ -39,7 +39,7 @@ final class FsckCommand implements Callable<Integer> {
     if (deleteLost) {
       options.add(Repairs.Option.DELETE_LOST);
     }
-    return Repairs.fsck(volume.settings(), options, Terminal::println)
+    return Repairs.fsck(volume.settingsOfWhole(volume.uri), options, Terminal::println)
         ? ExitCode.OK
         : Commands.FOUND_PROBLEMS;
   }

@@ -27,7 +27,8 @@ final class SalvageCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    return Repairs.salvage(volume.settings(), volume.settingsOf(target), Terminal::println)
+    return Repairs.salvage(
+            volume.settingsOfWhole(volume.uri), volume.settingsOfWhole(target), Terminal::println)
         ? ExitCode.OK
         : Commands.FOUND_PROBLEMS;
   }

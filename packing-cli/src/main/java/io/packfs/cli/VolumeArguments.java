@@ -29,7 +29,19 @@ final class VolumeArguments {
     return settingsOf(uri);
   }
 
-  Settings settingsOf(String uri) throws IOException {
+  /** Refuses a directory, since the command would not keep to it. */
+  Settings settingsOfWhole(String uri) throws IOException {
+    Settings settings = settingsOf(uri);
+    if (!new Path(uri + "/").isRoot()) {
+      throw new IOException(
+          String.format(
+              "%s is a path, and this command acts on a whole volume. Write pack://%s.",
+              uri, settings.volume()));
+    }
+    return settings;
+  }
+
+  private Settings settingsOf(String uri) throws IOException {
     if (!uri.startsWith("pack:/")) {
       throw new IOException(
           "\"" + uri + "\" is not a volume. Write pack://VOLUME, such as pack://local.");
