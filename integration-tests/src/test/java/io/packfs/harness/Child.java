@@ -72,8 +72,12 @@ public final class Child {
 
   /** Ends the child's input, and waits for it to exit. */
   public Outcome finish() throws IOException, InterruptedException {
+    return finishWithin(PATIENCE);
+  }
+
+  public Outcome finishWithin(Duration patience) throws IOException, InterruptedException {
     process.getOutputStream().close();
-    boolean exited = process.waitFor(PATIENCE.toSeconds(), TimeUnit.SECONDS);
+    boolean exited = process.waitFor(patience.toSeconds(), TimeUnit.SECONDS);
     assertThat(exited).as("the child did not exit: %s", read(err)).isTrue();
     return new Outcome(process.exitValue(), read(out), read(err));
   }

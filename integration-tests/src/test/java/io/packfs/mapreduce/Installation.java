@@ -81,7 +81,8 @@ final class Installation {
 
   /** The output of lines of shell that must succeed. */
   String run(String lines) throws IOException, InterruptedException {
-    return start(lines).finish().output();
+    // Each line may be a whole job.
+    return start(lines).finishWithin(Child.PATIENCE.multipliedBy(lines.lines().count())).output();
   }
 
   private void installCommands() throws IOException {
