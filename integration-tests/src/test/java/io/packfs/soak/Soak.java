@@ -122,6 +122,9 @@ class Soak {
       }
       Thread.sleep(random.nextInt(700));
       boolean grave = number % GRAVE_EVERY == GRAVE_EVERY - 1;
+      if (number == GRAVE_EVERY - 1) {
+        assertThat(printed("failed ")).as("failures after plain kills and short pauses").isEmpty();
+      }
       boolean atTheMaster = grave ? number / GRAVE_EVERY % 4 != 3 : random.nextInt(4) == 0;
       Seat any = seats.get(grave ? 2 : random.nextInt(seats.size()));
       strike(atTheMaster ? master().orElse(any) : any, grave);
