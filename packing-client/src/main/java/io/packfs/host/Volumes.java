@@ -6,6 +6,7 @@ import io.packfs.client.WriteMemory;
 import io.packfs.config.Keys;
 import io.packfs.config.Settings;
 import io.packfs.env.Environment;
+import io.packfs.env.Errand;
 import io.packfs.error.Failures;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
@@ -112,7 +113,19 @@ public final class Volumes {
   /** Puts everything in the bucket and releases every volume. Later calls fail at once. */
   public static void shutdown() throws IOException {
     shutDown = true;
-    Failures.attemptAll(OPENED.values(), Volume::end);
+    // At once, so that a volume whose store is down cannot use up the others' time.
+    List<Errand<Volume>> endings = new ArrayList<>();
+    for (Volume volume : OPENED.values()) {
+      endings.add(
+          Errand.start(
+              ENV,
+              "packfs-shutdown",
+              () -> {
+                volume.end();
+                return volume;
+              }));
+    }
+    Failures.attemptAll(endings, Errand::await);
   }
 
   private static synchronized BlobCache cache(Settings settings) {

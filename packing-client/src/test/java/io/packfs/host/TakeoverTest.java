@@ -3,9 +3,11 @@ package io.packfs.host;
 import static io.packfs.host.Calls.assertFails;
 import static io.packfs.host.Calls.bytes;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.packfs.client.PackOutput;
+import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
 import io.packfs.format.JournalEntry;
 import io.packfs.protocol.Inode;
@@ -31,6 +33,17 @@ class TakeoverTest extends VolumeTestBase {
 
     assertThat(second.read("/log")).isEqualTo(bytes("start", 10));
     assertThat(second.read("/lost+found/log.partial")).isEqualTo(bytes("end", 20));
+  }
+
+  @Test
+  void anIdleMasterWhoseStoreWasEmptiedAcknowledgesNothing() throws IOException {
+    var host = volume.set("timeout", "10s").start("a");
+    host.client.sync();
+    volume.passTimeUntil(() -> volume.newestEntry().getKind() == JournalEntry.Kind.IDLE);
+    volume.bucket.under("").clear();
+
+    assertThatThrownBy(() -> volume.run(() -> host.write("/out/_SUCCESS", 0)))
+        .isInstanceOf(PackException.class);
   }
 
   @Test

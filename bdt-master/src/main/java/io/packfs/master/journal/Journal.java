@@ -15,9 +15,11 @@ import io.packfs.store.StoredObject;
 import io.packfs.store.Stores;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** The entries in the bucket, numbered from 1. Each number is written once, by whoever is first. */
 public final class Journal {
@@ -112,13 +114,32 @@ public final class Journal {
         || Arrays.equals(bytes, store.get(key, 0, ObjectStore.TO_END));
   }
 
+  /** Whether no entry follows this one, by a listing. Throws if the store was emptied before it. */
+  boolean endsWith(long number) throws IOException {
+    List<Long> numbers = numbersAfter(number - 2);
+    if (numbers.stream().anyMatch(other -> other > number)) {
+      return false;
+    }
+    if (!numbers.contains(number - 1)) {
+      throw new PackException(
+          Kind.CLOSED,
+          store
+              + " was emptied while this process had it open. Restart the process, and empty it again.");
+    }
+    return true;
+  }
+
   /** The highest number above {@code number}, by a listing. */
   public Optional<Long> newestAfter(long number) throws IOException {
+    return numbersAfter(number).stream().max(Long::compare);
+  }
+
+  private List<Long> numbersAfter(long number) throws IOException {
     return Stores.listAll(store, PREFIX, key(number)).stream()
         .map(StoredObject::key)
         .filter(KEY.asMatchPredicate())
         .map(key -> Long.parseLong(key.substring(PREFIX.length())))
-        .max(Long::compare);
+        .collect(Collectors.toList());
   }
 
   /** An entry to follow {@code previous}, with no rows. */

@@ -185,6 +185,6 @@ public final class JournalWriter {
   /** A process that slept through its lease may find its number pruned, and so free. */
   private boolean counts(JournalEntry entry) throws IOException {
     return journal.append(entry)
-        && (ledger.tenure.excludesRivals() || journal.newestAfter(entry.getNumber()).isEmpty());
+        && (ledger.tenure.excludesRivals() || journal.endsWith(entry.getNumber()));
   }
 }
