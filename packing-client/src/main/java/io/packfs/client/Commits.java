@@ -131,6 +131,9 @@ final class Commits implements Endpoint {
 
   private Reply create(Request request) throws IOException {
     Reply reply = volume.call(request);
+    if (reply.getDirectoriesMade() == 0) {
+      return reply;
+    }
     try {
       return keepStaging(parentOf(request.getCreate().getPath()), reply);
     } catch (IOException e) {

@@ -9,7 +9,6 @@ import io.packfs.protocol.MasterService;
 import io.packfs.protocol.Truncate;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.zip.CRC32C;
 
 /** Cuts a file, which takes a new checksum for the block that the cut goes through. */
 final class Truncation {
@@ -46,10 +45,8 @@ final class Truncation {
         long kept = length - extent.getFileOffset();
         ByteBuffer rest = ByteBuffer.allocate((int) (kept % Checksums.BLOCK_BYTES));
         input.read(length - rest.capacity(), rest);
-        CRC32C checksum = new CRC32C();
-        checksum.update(rest.flip());
         request.setOldChecksum(extent.getChecksums((int) (kept / Checksums.BLOCK_BYTES)));
-        request.setNewChecksum((int) checksum.getValue());
+        request.setNewChecksum(Checksums.of(rest.array(), 0, rest.position()));
       }
       return request.build();
     }

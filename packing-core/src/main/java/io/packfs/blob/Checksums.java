@@ -41,7 +41,8 @@ public final class Checksums {
     return bytes.length == extent.getLength();
   }
 
-  private static int of(byte[] bytes, int offset, int length) {
+  /** One block's checksum. */
+  public static int of(byte[] bytes, int offset, int length) {
     CRC32C crc = new CRC32C();
     crc.update(bytes, offset, length);
     return (int) crc.getValue();

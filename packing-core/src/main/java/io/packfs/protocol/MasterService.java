@@ -37,9 +37,6 @@ public interface MasterService {
   /** Ends a write that failed. As on HDFS, the file ends at its last acknowledged byte. */
   void abandon(Write write) throws IOException;
 
-  /** As {@link #abandon}, but a file that this write created is deleted. */
-  void discard(Write write) throws IOException;
-
   /** Returns false, and changes nothing, if the file is not as the request describes it. */
   boolean truncate(Truncate request) throws IOException;
 

@@ -69,11 +69,6 @@ public final class Stub implements MasterService, WorkerService {
   }
 
   @Override
-  public void discard(Write write) throws IOException {
-    send(request().setDiscard(write));
-  }
-
-  @Override
   public boolean truncate(Truncate truncate) throws IOException {
     return send(request().setTruncate(truncate)).getDone();
   }
