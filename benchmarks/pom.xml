@@ -13,6 +13,10 @@
   <artifactId>benchmarks</artifactId>
   <description>Whole workloads, beside peers.</description>
 
+  <properties>
+    <jmh.version>1.37</jmh.version>
+  </properties>
+
   <!-- PackFS is only compiled against: benchmarks/run puts packfs.jar on the class path, as a user does. -->
   <dependencies>
     <dependency>
@@ -26,6 +30,42 @@
           <artifactId>*</artifactId>
         </exclusion>
       </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.packfs</groupId>
+      <artifactId>bdt-master</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.packfs</groupId>
+      <artifactId>worker-agent</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>com.google.protobuf</groupId>
+      <artifactId>protobuf-java</artifactId>
+      <version>${protobuf.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.openjdk.jmh</groupId>
+      <artifactId>jmh-core</artifactId>
+      <version>${jmh.version}</version>
+      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>io.packfs</groupId>
@@ -51,6 +91,49 @@
   </dependencies>
 
   <profiles>
+    <!-- For benchmarks/micro, which calls PackFS's inner classes and so runs them unshaded. -->
+    <profile>
+      <id>micro</id>
+      <dependencies>
+        <dependency>
+          <groupId>io.packfs</groupId>
+          <artifactId>packing-core</artifactId>
+        </dependency>
+      </dependencies>
+      <build>
+        <directory>${project.basedir}/target/micro</directory>
+        <plugins>
+          <plugin>
+            <artifactId>maven-compiler-plugin</artifactId>
+            <configuration>
+              <annotationProcessorPaths>
+                <path>
+                  <groupId>org.openjdk.jmh</groupId>
+                  <artifactId>jmh-generator-annprocess</artifactId>
+                  <version>${jmh.version}</version>
+                </path>
+              </annotationProcessorPaths>
+            </configuration>
+          </plugin>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>micro-class-path</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>build-classpath</goal>
+                </goals>
+                <configuration>
+                  <outputFile>${project.build.directory}/classpath</outputFile>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
     <!-- Only benchmarks/run turns this on: S3A brings an AWS bundle of 600 MB. -->
     <profile>
       <id>peers</id>
