@@ -165,15 +165,18 @@ class FormatPropertiesTest {
                 changes.add(new Row(Key.of('t', id), value == null ? null : value.toByteArray()));
               });
       Iterator<Row> rest = changes.iterator();
-      CheckpointWriter writer =
-          new CheckpointWriter(bucket, new PageCache(bucket), checkpoint.journalNumber() + 1, env);
-      checkpoint =
-          Checkpoint.read(
-              bucket, writer.write(checkpoint, () -> rest.hasNext() ? rest.next() : null).key());
+      Checkpoint made =
+          CheckpointWriter.write(
+              new PageCache(bucket, env),
+              checkpoint,
+              () -> rest.hasNext() ? rest.next() : null,
+              checkpoint.journalNumber() + 1,
+              env);
+      checkpoint = Checkpoint.read(bucket, made.key());
     }
 
     Map<Key, ByteString> found = new LinkedHashMap<>();
-    Cursor rows = checkpoint.scan(Key.of('t'), Key.of('t'), new PageCache(bucket));
+    Cursor rows = checkpoint.scan(Key.of('t'), Key.of('t'), new PageCache(bucket, env));
     for (Row row = rows.next(); row != null; row = rows.next()) {
       found.put(row.key(), ByteString.copyFrom(row.value()));
     }

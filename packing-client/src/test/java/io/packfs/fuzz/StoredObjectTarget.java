@@ -13,10 +13,12 @@ import io.packfs.master.journal.Journal;
 import io.packfs.rpc.Secret;
 import io.packfs.store.Content;
 import io.packfs.store.MemoryStore;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -24,6 +26,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.zip.CRC32C;
+import java.util.zip.InflaterInputStream;
 
 /** Replaces one object of the fixture, then opens the volume and uses it. */
 final class StoredObjectTarget implements Target {
@@ -131,7 +134,7 @@ final class StoredObjectTarget implements Target {
     List<byte[]> seeds = new ArrayList<>();
     for (byte[] original : originals) {
       // Most seeds are sealed, since damage to the others ends at the checksum.
-      byte[] message = Arrays.copyOfRange(original, 12, original.length - 4);
+      byte[] message = messageIn(original);
       seeds.addAll(Collections.nCopies(5, Target.input(SEALED, message)));
       seeds.add(Target.input(0, original));
     }
@@ -143,9 +146,18 @@ final class StoredObjectTarget implements Target {
     trial.run(new Rig(), (mode & SEALED) == 0 ? bytes : seal(bytes));
   }
 
+  private static byte[] messageIn(byte[] envelope) {
+    InputStream stored = new ByteArrayInputStream(envelope, 12, envelope.length - 16);
+    try (InputStream in = envelope[7] == 0 ? stored : new InflaterInputStream(stored)) {
+      return in.readAllBytes();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
   private byte[] seal(byte[] message) {
     ByteBuffer envelope = ByteBuffer.allocate(Envelope.OVERHEAD_BYTES + message.length);
-    envelope.put(originals.get(0), 0, 8).putInt(message.length).put(message);
+    envelope.put(originals.get(0), 0, 6).putShort((short) 0).putInt(message.length).put(message);
     CRC32C crc = new CRC32C();
     crc.update(envelope.array(), 0, envelope.position());
     return envelope.putInt((int) crc.getValue()).array();

@@ -57,7 +57,7 @@ class LargeTableTest extends VolumeTestBase {
     assertThat(process.store.gets(PAGES)).hasSizeLessThan(5);
 
     assertThat(process.files()).hasSize(FILES);
-    assertThat(process.store.gets(PAGES)).hasSizeGreaterThan(15);
+    assertThat(process.store.gets(PAGES)).hasSizeBetween(5, 12);
   }
 
   @ParameterizedTest

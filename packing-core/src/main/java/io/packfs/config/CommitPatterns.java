@@ -25,10 +25,31 @@ public final class CommitPatterns {
     DRAFT
   }
 
+  /** One name of a pattern. Every close is matched, so its plain ends are compared first. */
+  private static final class Name {
+    private final String head;
+    private final String tail;
+    private final Pattern whole;
+
+    Name(String text) {
+      String[] plain = text.split("[*#]", -1);
+      head = plain[0];
+      tail = plain[plain.length - 1];
+      String regex = Pattern.quote(text).replace("*", "\\E.*\\Q").replace("#", "\\E[0-9]+\\Q");
+      whole = Pattern.compile(regex, Pattern.DOTALL);
+    }
+
+    boolean matches(String path, int start, int end) {
+      return path.startsWith(head, start)
+          && path.startsWith(tail, end - tail.length())
+          && whole.matcher(path).region(start, end).matches();
+    }
+  }
+
   private static final Pattern ENTRY = Pattern.compile("(\\w+):([^/:]++(?:/[^/:]++)*+)");
 
   private final String text;
-  private final Map<Use, List<List<Pattern>>> patterns = new EnumMap<>(Use.class);
+  private final Map<Use, List<List<Name>>> patterns = new EnumMap<>(Use.class);
 
   private CommitPatterns(String text) {
     this.text = text;
@@ -52,20 +73,15 @@ public final class CommitPatterns {
           .computeIfAbsent(use.get(), unused -> new ArrayList<>())
           .add(
               Arrays.stream(parts.group(2).split("/", -1))
-                  .map(CommitPatterns::compile)
+                  .map(Name::new)
                   .collect(Collectors.toList()));
     }
     return parsed;
   }
 
-  private static Pattern compile(String name) {
-    String regex = Pattern.quote(name).replace("*", "\\E.*\\Q").replace("#", "\\E[0-9]+\\Q");
-    return Pattern.compile(regex, Pattern.DOTALL);
-  }
-
   /** A staging directory does not count inside another of its pattern, as a task's is. */
   public boolean is(Use use, String path) {
-    for (List<Pattern> pattern : patterns.getOrDefault(use, List.of())) {
+    for (List<Name> pattern : patterns.getOrDefault(use, List.of())) {
       if (matches(pattern, path, path.length())
           && !(use == Use.STAGING && endOfMatchingAncestor(pattern, path) > 0)) {
         return true;
@@ -77,14 +93,14 @@ public final class CommitPatterns {
   /** The innermost staging directory above a path, unless that is a task's. */
   public Optional<String> stagingAbove(String path) {
     int end = 0;
-    for (List<Pattern> pattern : patterns.getOrDefault(Use.STAGING, List.of())) {
+    for (List<Name> pattern : patterns.getOrDefault(Use.STAGING, List.of())) {
       end = Math.max(end, endOfMatchingAncestor(pattern, path));
     }
     return Optional.of(path.substring(0, end)).filter(found -> is(Use.STAGING, found));
   }
 
   /** Where the innermost ancestor that matches ends, or 0. */
-  private static int endOfMatchingAncestor(List<Pattern> pattern, String path) {
+  private static int endOfMatchingAncestor(List<Name> pattern, String path) {
     int end = path.lastIndexOf('/');
     while (end > 0 && !matches(pattern, path, end)) {
       end = path.lastIndexOf('/', end - 1);
@@ -92,11 +108,11 @@ public final class CommitPatterns {
     return Math.max(0, end);
   }
 
-  private static boolean matches(List<Pattern> pattern, String path, int length) {
+  private static boolean matches(List<Name> pattern, String path, int length) {
     int end = length;
     for (int i = pattern.size() - 1; i >= 0; i--) {
       int slash = path.lastIndexOf('/', end - 1);
-      if (slash < 0 || !pattern.get(i).matcher(path).region(slash + 1, end).matches()) {
+      if (slash < 0 || !pattern.get(i).matches(path, slash + 1, end)) {
         return false;
       }
       end = slash;

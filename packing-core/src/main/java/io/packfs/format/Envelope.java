@@ -3,7 +3,6 @@ package io.packfs.format;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import com.google.protobuf.CodedOutputStream;
-import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.MessageLite;
 import com.google.protobuf.Parser;
 import io.packfs.error.PackException;
@@ -15,32 +14,52 @@ import java.util.zip.CRC32C;
 
 /** Wraps a stored message: magic, version, feature flags, length, the message, and a CRC32C. */
 public enum Envelope {
-  VOLUME("PKVL"),
-  SECRET("PKSC"),
-  FOOTER("PKFT"),
-  JOURNAL_ENTRY("PKJN"),
-  MANIFEST("PKMF"),
-  PAGE("PKPG");
+  VOLUME("PKVL", false),
+  SECRET("PKSC", false),
+  FOOTER("PKFT", true),
+  JOURNAL_ENTRY("PKJN", false),
+  MANIFEST("PKMF", true),
+  PAGE("PKPG", true);
 
   private static final int HEADER_BYTES = 12;
   private static final int TRAILER_BYTES = 4;
   private static final short VERSION = 1;
+  private static final short DEFLATED = 1;
+  private static final int SMALLEST_DEFLATED_BYTES = 1024;
 
   /** How much longer than its message an envelope is. */
   public static final int OVERHEAD_BYTES = HEADER_BYTES + TRAILER_BYTES;
 
   private final int magic;
+  private final boolean deflates;
 
-  Envelope(String magic) {
+  /** Deflating pays for what stays in the bucket for long. */
+  Envelope(String magic, boolean deflates) {
+    this.deflates = deflates;
     this.magic = ByteBuffer.wrap(magic.getBytes(US_ASCII)).getInt();
   }
 
   public byte[] wrap(MessageLite message) throws IOException {
     int length = message.getSerializedSize();
-    ByteBuffer out = ByteBuffer.allocate(length + OVERHEAD_BYTES);
-    out.putInt(magic).putShort(VERSION).putShort((short) 0).putInt(length);
+    if (deflates && length >= SMALLEST_DEFLATED_BYTES) {
+      byte[] deflated = Deflation.deflate(message);
+      if (deflated.length < length) {
+        return sealed(header(DEFLATED, deflated.length).put(deflated));
+      }
+    }
+    ByteBuffer out = header((short) 0, length);
     message.writeTo(CodedOutputStream.newInstance(out.array(), HEADER_BYTES, length));
-    return out.putInt(HEADER_BYTES + length, checksum(out.array())).array();
+    return sealed(out);
+  }
+
+  private ByteBuffer header(short flags, int length) {
+    ByteBuffer out = ByteBuffer.allocate(length + OVERHEAD_BYTES);
+    return out.putInt(magic).putShort(VERSION).putShort(flags).putInt(length);
+  }
+
+  @SuppressWarnings("ByteBufferBackingArray") // It is the whole of its array.
+  private static byte[] sealed(ByteBuffer out) {
+    return out.putInt(out.capacity() - TRAILER_BYTES, checksum(out.array())).array();
   }
 
   /**
@@ -55,12 +74,12 @@ public enum Envelope {
     }
     int version = Short.toUnsignedInt(in.getShort());
     int flags = Short.toUnsignedInt(in.getShort());
-    if (version > VERSION || flags != 0) {
+    if (version > VERSION || (flags & ~DEFLATED) != 0) {
       throw new PackException(
           Kind.NEWER_FORMAT,
           String.format(
               "%s has format version %d and feature flags 0x%x, but this PackFS reads only"
-                  + " version %d with no flags. Upgrade PackFS, or, if no newer release has used"
+                  + " version %d with flag 0x1. Upgrade PackFS, or, if no newer release has used"
                   + " this volume, restore the object from a copy or run \"packfs salvage\".",
               source, version, flags, VERSION));
     }
@@ -72,8 +91,10 @@ public enum Envelope {
       throw damaged(source, "its checksum is wrong");
     }
     try {
-      return parser.parseFrom(bytes, HEADER_BYTES, length);
-    } catch (InvalidProtocolBufferException e) {
+      return flags == DEFLATED
+          ? parser.parseFrom(Deflation.inflate(bytes, HEADER_BYTES, length))
+          : parser.parseFrom(bytes, HEADER_BYTES, length);
+    } catch (IOException e) {
       throw damaged(source, e.toString());
     }
   }
@@ -81,17 +102,20 @@ public enum Envelope {
   /** Reads an object that must exist, or part of one, and checks and parses it. */
   public <T> T read(ObjectStore store, String key, long offset, int length, Parser<T> parser)
       throws IOException {
-    String source = store + "/" + key;
-    byte[] bytes;
+    return unwrap(get(store, key, offset, length), parser, store + "/" + key);
+  }
+
+  /** Gets bytes whose absence is damage. */
+  public static byte[] get(ObjectStore store, String key, long offset, int length)
+      throws IOException {
     try {
-      bytes = store.get(key, offset, length);
+      return store.get(key, offset, length);
     } catch (PackException e) {
       if (e.kind() == Kind.DAMAGED) {
-        throw damaged(source, "it is cut short");
+        throw damaged(store + "/" + key, "it is cut short");
       }
-      throw e.kind() == Kind.NOT_FOUND ? damaged(source, "it is missing") : e;
+      throw e.kind() == Kind.NOT_FOUND ? damaged(store + "/" + key, "it is missing") : e;
     }
-    return unwrap(bytes, parser, source);
   }
 
   /** The error for a stored object that cannot be what PackFS wrote. */

@@ -3,11 +3,13 @@ package io.packfs.format;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.protobuf.ByteString;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.HexFormat;
+import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.zip.CRC32C;
 import org.junit.jupiter.api.Test;
@@ -32,6 +34,20 @@ class EnvelopeTest {
                 + "08ac02"
                 + "%08x".formatted(crc.getValue()));
     assertThat(unwrap(bytes)).isEqualTo(MESSAGE);
+  }
+
+  @Test
+  void aLongPageIsDeflatedUnlessThatMakesItLonger() throws IOException {
+    byte[] noise = new byte[5000];
+    new Random(1).nextBytes(noise);
+    StoredRow dull = StoredRow.newBuilder().setKey(ByteString.copyFrom(new byte[5000])).build();
+    StoredRow random = StoredRow.newBuilder().setKey(ByteString.copyFrom(noise)).build();
+
+    assertThat(Envelope.PAGE.wrap(dull)).hasSizeLessThan(100);
+    assertThat(Envelope.PAGE.wrap(random))
+        .hasSize(random.getSerializedSize() + Envelope.OVERHEAD_BYTES);
+    assertThat(Envelope.PAGE.unwrap(Envelope.PAGE.wrap(dull), StoredRow.parser(), ""))
+        .isEqualTo(dull);
   }
 
   @Test
@@ -63,7 +79,7 @@ class EnvelopeTest {
   @ValueSource(ints = {5, 7})
   void aLaterVersionOrAnUnknownFlagAsksForAnUpgrade(int index) throws IOException {
     byte[] bytes = Envelope.PAGE.wrap(MESSAGE);
-    bytes[index]++;
+    bytes[index] += 2;
     assertRefused(bytes, Kind.NEWER_FORMAT);
   }
 

@@ -1,11 +1,10 @@
 package io.packfs.master.checkpoint;
 
-import com.google.protobuf.ByteString;
-import io.packfs.blob.ChunkRules;
 import io.packfs.format.Envelope;
 import io.packfs.format.Malformed;
 import io.packfs.format.Manifest;
-import io.packfs.format.PagePointer;
+import io.packfs.format.Page;
+import io.packfs.format.PageObject;
 import io.packfs.store.ObjectStore;
 import io.packfs.store.StoredObject;
 import io.packfs.store.Stores;
@@ -13,9 +12,6 @@ import io.packfs.table.Cursor;
 import io.packfs.table.Key;
 import io.packfs.table.Row;
 import java.io.IOException;
-import java.util.Arrays;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -32,22 +28,18 @@ public final class Checkpoint {
 
   public static final Pattern MANIFEST_KEY =
       Pattern.compile(MANIFESTS + "(00\\d{18})-[0-9a-f]{16}");
-  private static final Pattern PAGES_KEY = Pattern.compile(PAGES + "\\d{20}-[0-9a-f]{16}-\\d{1,9}");
 
-  /** Far above a full page and the largest row together. */
-  private static final int MAX_PAGE_BYTES = 16 << 20;
-
-  private static final Comparator<Row> BY_KEY = Comparator.comparing(Row::key);
+  /** A listing's worth, and a few more. */
+  private static final int SCAN_AHEAD_PAGES = 16;
 
   private final String key;
   private final Manifest manifest;
-  private final Key[] firstKeys;
+  private final TablePage root;
 
   Checkpoint(String key, Manifest manifest) {
     this.key = key;
     this.manifest = manifest;
-    this.firstKeys =
-        manifest.getPagesList().stream().map(p -> Key.of(p.getFirstKey())).toArray(Key[]::new);
+    this.root = new TablePage(Page.newBuilder().addAllPages(manifest.getPagesList()).build());
   }
 
   /** Reads the manifest that a journal entry names. */
@@ -71,23 +63,7 @@ public final class Checkpoint {
   private static void check(Manifest manifest, String key) throws Malformed {
     Malformed.unless(
         manifest.getJournalNumber() == numberIn(key), "it is a copy of another manifest");
-    checkPages(manifest);
-  }
-
-  public static void checkPages(Manifest manifest) throws Malformed {
-    ByteString previous = ByteString.EMPTY;
-    for (PagePointer page : manifest.getPagesList()) {
-      Malformed.unless(
-          ByteString.unsignedLexicographicalComparator().compare(previous, page.getFirstKey()) < 0,
-          "its pages are out of order");
-      ChunkRules.checkOffset(page.getOffset());
-      Malformed.unless(
-          PAGES_KEY.matcher(page.getObject()).matches()
-              && page.getLength() >= Envelope.OVERHEAD_BYTES
-              && page.getLength() <= MAX_PAGE_BYTES,
-          "it points at something that cannot be a page");
-      previous = page.getFirstKey();
-    }
+    PageRules.checkManifest(manifest);
   }
 
   /** The highest journal number that any manifest covers, whether or not an entry names it. */
@@ -110,45 +86,61 @@ public final class Checkpoint {
     return manifest.getJournalNumber();
   }
 
-  public byte @Nullable [] get(Key key, Pages pages) throws IOException {
-    int page = pageOf(key);
-    if (page < 0) {
-      return null;
-    }
-    List<Row> rows = pages.rows(manifest.getPages(page));
-    int index = Collections.binarySearch(rows, new Row(key, null), BY_KEY);
-    return index < 0 ? null : rows.get(index).value();
+  /** The objects that hold its pages. */
+  public List<PageObject> objects() {
+    return manifest.getObjectsList();
   }
 
-  /** Rows from {@code from} on. It fetches no page that starts after the keys with this prefix. */
+  public byte @Nullable [] get(Key key, Pages pages) throws IOException {
+    TablePage page = root;
+    while (!page.isLeaf()) {
+      int index = page.indexOf(key);
+      if (index < 0) {
+        return null;
+      }
+      page = pages.child(page, index, 0);
+    }
+    return page.get(key);
+  }
+
+  /**
+   * Rows from {@code from} on. It waits for no page that starts after the keys with this prefix.
+   */
   public Cursor scan(Key prefix, Key from, Pages pages) {
+    return scan(root, prefix, from, pages);
+  }
+
+  private static Cursor scan(TablePage page, Key prefix, Key from, Pages pages) {
+    if (page.isLeaf()) {
+      Iterator<Row> rows = page.rowsFrom(from);
+      return () -> rows.hasNext() ? rows.next() : null;
+    }
     return new Cursor() {
-      private int page = Math.max(0, pageOf(from));
-      private Iterator<Row> rest = Collections.emptyIterator();
+      private int index = Math.max(0, page.indexOf(from));
+      private Cursor child = () -> null;
 
       @Override
       public @Nullable Row next() throws IOException {
-        while (!rest.hasNext()) {
-          if (page == firstKeys.length
-              || (firstKeys[page].compareTo(from) > 0 && !firstKeys[page].startsWith(prefix))) {
-            return null;
+        Row row = child.next();
+        while (row == null && isWanted(index)) {
+          int ahead = 0;
+          while (ahead < SCAN_AHEAD_PAGES && isWanted(index + ahead + 1)) {
+            ahead++;
           }
-          List<Row> rows = pages.rows(manifest.getPages(page++));
-          int index = Collections.binarySearch(rows, new Row(from, null), BY_KEY);
-          rest = rows.listIterator(index < 0 ? -index - 1 : index);
+          child = scan(pages.child(page, index++, ahead), prefix, from, pages);
+          row = child.next();
         }
-        return rest.next();
+        return row;
+      }
+
+      private boolean isWanted(int at) {
+        return at < page.pointers.size()
+            && (page.firstKeyOf(at).compareTo(from) <= 0 || page.firstKeyOf(at).startsWith(prefix));
       }
     };
   }
 
-  List<PagePointer> pages() {
-    return manifest.getPagesList();
-  }
-
-  /** The last page that starts at or before the key, or -1. */
-  int pageOf(Key key) {
-    int index = Arrays.binarySearch(firstKeys, key);
-    return index < 0 ? -index - 2 : index;
+  TablePage root() {
+    return root;
   }
 }

@@ -3,73 +3,76 @@ package io.packfs.master.checkpoint;
 import io.packfs.env.Environment;
 import io.packfs.format.Envelope;
 import io.packfs.format.Manifest;
-import io.packfs.format.Page;
 import io.packfs.format.PagePointer;
 import io.packfs.store.Content;
-import io.packfs.store.ObjectStore;
 import io.packfs.table.Cursor;
+import io.packfs.table.Key;
 import io.packfs.table.Row;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.Iterator;
-import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** Makes one checkpoint from the one before. It writes only changed pages, many to an object. */
+/** Makes one checkpoint from the one before. It writes only changed pages, and those above them. */
 public final class CheckpointWriter {
-  private static final int PAGE_BYTES = 64 * 1024;
-  private static final int OBJECT_BYTES = 32 << 20;
+  /** Changes tend to lie together, and a longer GET costs no more. */
+  private static final int AHEAD_PAGES = 32;
 
-  private final ObjectStore store;
   private final PageCache cache;
-  private final String name;
-  private final int fullPageBytes;
-  private final Manifest.Builder manifest = Manifest.newBuilder();
-  private final ByteArrayOutputStream object = new ByteArrayOutputStream();
-  private int objectCount;
-  private List<Row> page = new ArrayList<>();
-  private int pageBytes;
+  private final PageObjects objects;
+  private final TreeBuilder tree;
+  private final Cursor changes;
   private @Nullable Row nextChange;
 
-  public CheckpointWriter(ObjectStore store, PageCache cache, long journalNumber, Environment env) {
-    this.fullPageBytes = env.threshold(PAGE_BYTES);
-    this.store = store;
+  private CheckpointWriter(PageCache cache, PageObjects objects, Cursor changes, Environment env)
+      throws IOException {
     this.cache = cache;
-    // The random part keeps a deposed master's objects apart from its successor's.
-    this.name = String.format(Locale.ROOT, "%020d-%016x", journalNumber, env.randomLong());
-    manifest.setJournalNumber(journalNumber);
+    this.objects = objects;
+    this.tree = new TreeBuilder(objects, cache, env);
+    this.changes = changes;
+    this.nextChange = changes.next();
   }
 
-  public Checkpoint write(Checkpoint previous, Cursor changes) throws IOException {
-    nextChange = changes.next();
-    List<PagePointer> pages = previous.pages();
-    for (int index = 0; index < Math.max(1, pages.size()); index++) {
-      if (changesPage(previous, index)) {
-        List<Row> old = pages.isEmpty() ? List.of() : cache.rows(pages.get(index));
-        merge(previous, index, old.iterator(), changes);
-      } else if (!pages.isEmpty()) {
-        endPage();
-        manifest.addPages(pages.get(index));
+  /** The changes, in key order, lead from {@code previous} to the entry {@code journalNumber}. */
+  public static Checkpoint write(
+      PageCache cache, Checkpoint previous, Cursor changes, long journalNumber, Environment env)
+      throws IOException {
+    // The random part keeps a deposed master's objects apart from its successor's.
+    String name = String.format(Locale.ROOT, "%020d-%016x", journalNumber, env.randomLong());
+    PageObjects objects = new PageObjects(cache.store, name, previous.objects(), env);
+    CheckpointWriter writer = new CheckpointWriter(cache, objects, changes, env);
+    writer.merge(previous.root(), null);
+    Manifest manifest =
+        Manifest.newBuilder()
+            .setJournalNumber(journalNumber)
+            .addAllPages(writer.tree.finish())
+            .addAllObjects(objects.finish())
+            .build();
+    cache.store.put(Checkpoint.MANIFESTS + name, Content.of(Envelope.MANIFEST.wrap(manifest)));
+    return new Checkpoint(Checkpoint.MANIFESTS + name, manifest);
+  }
+
+  /** Passes on the page's contents, with the changes before {@code end}, or all that are left. */
+  private void merge(TablePage page, @Nullable Key end) throws IOException {
+    if (page.isLeaf()) {
+      mergeRows(page.rows.iterator(), end);
+    }
+    for (int index = 0; index < page.pointers.size(); index++) {
+      PagePointer child = page.pointer(index);
+      Key childEnd = index + 1 == page.pointers.size() ? end : page.firstKeyOf(index + 1);
+      if (changesBefore(childEnd) || objects.mayBeInSparseObject(child) || !tree.canReuse(child)) {
+        objects.replaced(child);
+        merge(cache.child(page, index, AHEAD_PAGES), childEnd);
+      } else {
+        tree.reuse(child);
       }
     }
-    endPage();
-    endObject();
-    Manifest done = manifest.build();
-    store.put(Checkpoint.MANIFESTS + name, Content.of(Envelope.MANIFEST.wrap(done)));
-    return new Checkpoint(Checkpoint.MANIFESTS + name, done);
   }
 
-  private boolean changesPage(Checkpoint previous, int index) {
-    return nextChange != null && previous.pageOf(nextChange.key()) <= index;
-  }
-
-  private void merge(Checkpoint previous, int index, Iterator<Row> old, Cursor changes)
-      throws IOException {
+  private void mergeRows(Iterator<Row> old, @Nullable Key end) throws IOException {
     Cursor pageChanges =
         () -> {
-          if (!changesPage(previous, index)) {
+          if (!changesBefore(end)) {
             return null;
           }
           Row change = nextChange;
@@ -79,48 +82,12 @@ public final class CheckpointWriter {
     Cursor merged = new MergedCursor(pageChanges, () -> old.hasNext() ? old.next() : null);
     for (Row row = merged.next(); row != null; row = merged.next()) {
       if (!row.isDeleted()) {
-        page.add(row);
-        pageBytes += row.key().size() + row.value().length;
-      }
-      if (pageBytes >= fullPageBytes) {
-        endPage();
+        tree.add(row);
       }
     }
   }
 
-  private void endPage() throws IOException {
-    if (page.isEmpty()) {
-      return;
-    }
-    Page.Builder rows = Page.newBuilder();
-    page.forEach(row -> rows.addRows(StoredRows.encode(row)));
-    byte[] bytes = Envelope.PAGE.wrap(rows.build());
-    PagePointer pointer =
-        PagePointer.newBuilder()
-            .setFirstKey(page.get(0).key().toByteString())
-            .setObject(objectKey())
-            .setOffset(object.size())
-            .setLength(bytes.length)
-            .build();
-    object.writeBytes(bytes);
-    manifest.addPages(pointer);
-    cache.put(pointer, page);
-    page = new ArrayList<>();
-    pageBytes = 0;
-    if (object.size() >= OBJECT_BYTES) {
-      endObject();
-    }
-  }
-
-  private void endObject() throws IOException {
-    if (object.size() > 0) {
-      store.put(objectKey(), Content.of(object.toByteArray()));
-      object.reset();
-      objectCount++;
-    }
-  }
-
-  private String objectKey() {
-    return Checkpoint.PAGES + name + "-" + objectCount;
+  private boolean changesBefore(@Nullable Key end) {
+    return nextChange != null && (end == null || nextChange.key().compareTo(end) < 0);
   }
 }

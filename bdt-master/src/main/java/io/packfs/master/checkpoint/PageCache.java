@@ -1,69 +1,142 @@
 package io.packfs.master.checkpoint;
 
+import io.packfs.env.Environment;
+import io.packfs.env.Monitor;
+import io.packfs.error.PackException;
+import io.packfs.error.PackException.Kind;
 import io.packfs.format.Envelope;
 import io.packfs.format.Malformed;
 import io.packfs.format.Page;
 import io.packfs.format.PagePointer;
 import io.packfs.store.ObjectStore;
-import io.packfs.table.Row;
 import java.io.IOException;
-import java.util.Iterator;
-import java.util.LinkedHashMap;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.stream.Collectors;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Fetches pages as they are touched, and keeps the recent ones. Thread-safe. */
+/**
+ * Fetches pages as they are touched, each by one thread, and with its neighbours if it is read in
+ * turn. It keeps many pages as stored, and the latest few parsed. Thread-safe.
+ */
 public final class PageCache implements Pages {
-  /** Counted as stored. In memory a page takes about twice that. */
-  private static final long CAPACITY_BYTES = 32 << 20;
+  /** About 1.5 million files. */
+  private static final long STORED_BYTES = 32 << 20;
 
-  private final ObjectStore store;
-  private final Map<PagePointer, List<Row>> pages = new LinkedHashMap<>(64, 0.75f, true);
-  private long bytes;
+  /** On the heap they take about twice that. */
+  private static final long PARSED_BYTES = 12 << 20;
 
-  public PageCache(ObjectStore store) {
+  private static final int LONGEST_RUN_PAGES = 64;
+  private static final int LONGEST_RUN_BYTES = 1 << 20;
+  private static final Duration RECHECK = Duration.ofMinutes(1);
+
+  final ObjectStore store;
+  private final Monitor monitor;
+  private final RecentValues<PagePointer, byte[]> stored =
+      new RecentValues<>(STORED_BYTES, bytes -> bytes.length);
+  private final RecentValues<PagePointer, TablePage> parsed =
+      new RecentValues<>(PARSED_BYTES, page -> page.bytes);
+  private final Set<PagePointer> loading = new HashSet<>();
+
+  public PageCache(ObjectStore store, Environment env) {
     this.store = store;
+    this.monitor = new Monitor(env);
   }
 
-  public synchronized @Nullable List<Row> ifPresent(PagePointer page) {
-    return pages.get(page);
+  public @Nullable TablePage ifParsed(PagePointer pointer) {
+    try (Monitor.Held held = monitor.enter()) {
+      return parsed.get(pointer);
+    }
   }
 
   @Override
-  public List<Row> rows(PagePointer page) throws IOException {
-    List<Row> rows = ifPresent(page);
-    if (rows == null) {
-      rows = fetch(page);
-      put(page, rows);
+  public TablePage child(TablePage parent, int index, int ahead) throws IOException {
+    PagePointer pointer = parent.pointer(index);
+    byte[] bytes;
+    List<PagePointer> run;
+    try (Monitor.Held held = monitor.enter()) {
+      while (loading.contains(pointer)) {
+        monitor.awaitSignal(RECHECK);
+      }
+      TablePage page = parsed.get(pointer);
+      if (page != null) {
+        return page;
+      }
+      bytes = stored.get(pointer);
+      run = bytes == null ? runFrom(parent, index, ahead) : List.of(pointer);
+      loading.addAll(run);
     }
-    return rows;
+    TablePage page = null;
+    try {
+      page = parse(pointer, bytes == null ? fetch(run) : bytes);
+      return page;
+    } finally {
+      try (Monitor.Held held = monitor.enter()) {
+        if (page == null) {
+          stored.remove(pointer);
+        } else {
+          parsed.put(pointer, page);
+        }
+        run.forEach(loading::remove);
+        monitor.signalAll();
+      }
+    }
   }
 
-  synchronized void put(PagePointer page, List<Row> rows) {
-    if (pages.put(page, rows) == null) {
-      bytes += page.getLength();
-    }
-    Iterator<PagePointer> oldestFirst = pages.keySet().iterator();
-    while (bytes > CAPACITY_BYTES) {
-      bytes -= oldestFirst.next().getLength();
-      oldestFirst.remove();
+  void keep(PagePointer pointer, byte[] bytes) {
+    try (Monitor.Held held = monitor.enter()) {
+      stored.put(pointer, bytes);
     }
   }
 
-  private List<Row> fetch(PagePointer page) throws IOException {
-    Page stored =
-        Envelope.PAGE.read(
-            store, page.getObject(), page.getOffset(), page.getLength(), Page.parser());
-    Malformed.checked(stored, read -> check(read, page), store + "/" + page.getObject());
-    return stored.getRowsList().stream().map(StoredRows::decode).collect(Collectors.toList());
+  /** The run doubles while the pages before it have been read. One of them may be chance. */
+  private List<PagePointer> runFrom(TablePage parent, int index, int ahead) {
+    int behind = 0;
+    while (behind < Math.min(index, LONGEST_RUN_PAGES)
+        && stored.has(parent.pointer(index - behind - 1))) {
+      behind++;
+    }
+    int limit = Math.min(parent.pointers.size(), index + Math.max(1 + ahead, behind));
+    int end = index + 1;
+    while (end < limit
+        && PageRules.adjoin(parent.pointer(end - 1), parent.pointer(end))
+        && parent.pointer(end).getOffset() - parent.pointer(index).getOffset() < LONGEST_RUN_BYTES
+        && !stored.has(parent.pointer(end))
+        && !loading.contains(parent.pointer(end))) {
+      end++;
+    }
+    return parent.pointers.subList(index, end);
   }
 
-  private static void check(Page page, PagePointer pointer) throws Malformed {
-    Malformed.unless(
-        page.getRowsCount() > 0 && page.getRows(0).getKey().equals(pointer.getFirstKey()),
-        "a page does not start where its manifest says");
-    StoredRows.checkPage(page);
+  /** Keeps all pages of the run, and returns the first. */
+  private byte[] fetch(List<PagePointer> run) throws IOException {
+    PagePointer first = run.get(0);
+    byte[] bytes;
+    try {
+      int length = run.stream().mapToInt(PagePointer::getLength).sum();
+      bytes = Envelope.get(store, first.getObject(), first.getOffset(), length);
+    } catch (PackException e) {
+      // An object that was cut short still has its first pages.
+      if (e.kind() == Kind.DAMAGED && run.size() > 1) {
+        return fetch(List.of(first));
+      }
+      throw e;
+    }
+    for (PagePointer page : run) {
+      int from = (int) (page.getOffset() - first.getOffset());
+      keep(page, Arrays.copyOfRange(bytes, from, from + page.getLength()));
+    }
+    return Arrays.copyOf(bytes, first.getLength());
+  }
+
+  private TablePage parse(PagePointer pointer, byte[] bytes) throws PackException {
+    String source = store + "/" + pointer.getObject();
+    Page page = Envelope.PAGE.unwrap(bytes, Page.parser(), source);
+    if (!PageRules.isAt(Malformed.checked(page, PageRules::checkPage, source), pointer)) {
+      throw Envelope.damaged(source, "a page does not start where its manifest says");
+    }
+    return new TablePage(page);
   }
 }

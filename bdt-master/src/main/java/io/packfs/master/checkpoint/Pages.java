@@ -1,11 +1,13 @@
 package io.packfs.master.checkpoint;
 
-import io.packfs.format.PagePointer;
-import io.packfs.table.Row;
 import java.io.IOException;
-import java.util.List;
 
-/** A way to get a page's rows, which are sorted. */
+/** A way to get the pages beneath a page. */
 public interface Pages {
-  List<Row> rows(PagePointer page) throws IOException;
+  /**
+   * The page at {@code index} in {@code parent}.
+   *
+   * @param ahead how many of the pages after it will probably be wanted too
+   */
+  TablePage child(TablePage parent, int index, int ahead) throws IOException;
 }

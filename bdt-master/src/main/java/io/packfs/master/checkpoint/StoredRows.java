@@ -1,9 +1,7 @@
 package io.packfs.master.checkpoint;
 
-import com.google.protobuf.ByteString;
 import com.google.protobuf.UnsafeByteOperations;
 import io.packfs.format.Malformed;
-import io.packfs.format.Page;
 import io.packfs.format.StoredRow;
 import io.packfs.master.namespace.RowRules;
 import io.packfs.table.Key;
@@ -23,18 +21,6 @@ public final class StoredRows {
 
   public static void check(StoredRow row) throws Malformed {
     RowRules.check(row.getKey(), row.hasValue() ? row.getValue() : null);
-  }
-
-  public static void checkPage(Page page) throws Malformed {
-    ByteString previous = ByteString.EMPTY;
-    for (StoredRow row : page.getRowsList()) {
-      check(row);
-      Malformed.unless(row.hasValue(), "a page holds a deleted row");
-      Malformed.unless(
-          ByteString.unsignedLexicographicalComparator().compare(previous, row.getKey()) < 0,
-          "a page's rows are out of order");
-      previous = row.getKey();
-    }
   }
 
   public static Row decode(StoredRow row) {

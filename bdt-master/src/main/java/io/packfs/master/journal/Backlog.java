@@ -9,7 +9,9 @@ import io.packfs.format.JournalEntry;
 import io.packfs.format.Malformed;
 import io.packfs.master.journal.AwaitedChunks.Awaited;
 import io.packfs.master.namespace.RowRules;
+import io.packfs.master.namespace.Rows;
 import io.packfs.table.Disk;
+import io.packfs.table.Key;
 import io.packfs.table.Row;
 import io.packfs.table.SegmentLog;
 import java.io.Closeable;
@@ -74,6 +76,7 @@ public final class Backlog implements Closeable {
   private long journaled;
   private long cut;
   private long lastIdAtCut;
+  private long lastIdJournaled;
   private long cutNotBefore;
   private long newestUnblockedChunk;
   private long newest;
@@ -89,6 +92,7 @@ public final class Backlog implements Closeable {
     newest = journaled;
     lastId = head.getLastId();
     lastIdAtCut = lastId;
+    lastIdJournaled = lastId;
     log.replay(
         0,
         (message, position) -> {
@@ -176,6 +180,11 @@ public final class Backlog implements Closeable {
     return cut == journaled ? List.of() : overlay.upTo(cut);
   }
 
+  /** Whether the key is of a child of a directory that the journal has not seen. */
+  boolean isInNewDirectory(Key key) {
+    return newest > journaled && key.kind() == Rows.ENTRY && key.number(0) > lastIdJournaled;
+  }
+
   long lastIdAtCut() {
     return lastIdAtCut;
   }
@@ -190,6 +199,7 @@ public final class Backlog implements Closeable {
       done.landed.forEach(awaited::forget);
       weight -= done.weight;
       journaled = done.number;
+      lastIdJournaled = done.lastId;
     }
     Pending oldest = oldest();
     long needed = oldest == null ? log.end() : oldest.logPosition;

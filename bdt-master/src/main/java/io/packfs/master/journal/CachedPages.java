@@ -3,10 +3,9 @@ package io.packfs.master.journal;
 import io.packfs.format.PagePointer;
 import io.packfs.master.checkpoint.PageCache;
 import io.packfs.master.checkpoint.Pages;
-import io.packfs.table.Row;
+import io.packfs.master.checkpoint.TablePage;
 import java.io.IOException;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 
 /** One call's pages. It never waits for the store: a miss ends the attempt, to free the lock. */
@@ -15,35 +14,39 @@ final class CachedPages implements Pages {
   static final class Miss extends IOException {
     private static final long serialVersionUID = 1L;
 
-    private final PagePointer page;
+    private final transient TablePage parent;
+    private final int index;
+    private final int ahead;
 
-    private Miss(PagePointer page) {
-      this.page = page;
+    private Miss(TablePage parent, int index, int ahead) {
+      this.parent = parent;
+      this.index = index;
+      this.ahead = ahead;
     }
   }
 
   private final PageCache cache;
 
   /** Pages fetched for this call, which the cache might evict before its next attempt. */
-  private final Map<PagePointer, List<Row>> pinned = new HashMap<>(0);
+  private final Map<PagePointer, TablePage> pinned = new HashMap<>(0);
 
   CachedPages(PageCache cache) {
     this.cache = cache;
   }
 
   @Override
-  public List<Row> rows(PagePointer page) throws Miss {
-    List<Row> rows = pinned.isEmpty() ? null : pinned.get(page);
-    if (rows == null) {
-      rows = cache.ifPresent(page);
+  public TablePage child(TablePage parent, int index, int ahead) throws Miss {
+    TablePage page = pinned.isEmpty() ? null : pinned.get(parent.pointer(index));
+    if (page == null) {
+      page = cache.ifParsed(parent.pointer(index));
     }
-    if (rows == null) {
-      throw new Miss(page);
+    if (page == null) {
+      throw new Miss(parent, index, ahead);
     }
-    return rows;
+    return page;
   }
 
   void fetch(Miss miss) throws IOException {
-    pinned.put(miss.page, cache.rows(miss.page));
+    pinned.put(miss.parent.pointer(miss.index), cache.child(miss.parent, miss.index, miss.ahead));
   }
 }

@@ -8,7 +8,6 @@ import io.packfs.format.VolumeContext;
 import io.packfs.master.checkpoint.Checkpoint;
 import io.packfs.master.checkpoint.CheckpointWriter;
 import io.packfs.master.namespace.Rows;
-import io.packfs.store.ObjectStore;
 import io.packfs.table.Cursor;
 import io.packfs.table.Key;
 import java.io.IOException;
@@ -23,7 +22,6 @@ public final class Checkpointer {
 
   private final Ledger ledger;
   private final JournalWriter writer;
-  private final ObjectStore store;
   private final Environment env;
   private final Monitor monitor;
   private long madeThrough;
@@ -32,7 +30,6 @@ public final class Checkpointer {
   public Checkpointer(Ledger ledger, JournalWriter writer, VolumeContext volume) {
     this.ledger = ledger;
     this.writer = writer;
-    this.store = volume.store();
     this.env = volume.env();
     this.monitor = new Monitor(env);
   }
@@ -68,8 +65,8 @@ public final class Checkpointer {
       JournaledTable.Snapshot snapshot = ledger.journaled.snapshot();
       try (Cursor changes = snapshot.changes) {
         writer.name(
-            new CheckpointWriter(store, ledger.pageCache, snapshot.journalNumber, env)
-                .write(previous, changes));
+            CheckpointWriter.write(
+                ledger.pageCache, previous, changes, snapshot.journalNumber, env));
       }
       madeThrough = snapshot.journalNumber;
     }

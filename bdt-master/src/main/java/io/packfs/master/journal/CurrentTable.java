@@ -35,6 +35,9 @@ final class CurrentTable {
     if (changed != null) {
       return changed.valueOrNull();
     }
+    if (backlog.isInNewDirectory(key)) {
+      return null;
+    }
     byte[] value = cache.get(key);
     if (value == null) {
       value = journaled.get(key, pages);

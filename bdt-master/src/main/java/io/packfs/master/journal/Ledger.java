@@ -50,6 +50,9 @@ public final class Ledger {
   private static final long MAX_BACKLOG_BYTES =
       Math.min(512 << 20, Runtime.getRuntime().maxMemory() / 4);
 
+  /** From here on the backlog is drained early, so that writers need not wait for room. */
+  private static final long HEAVY_BACKLOG_BYTES = MAX_BACKLOG_BYTES / 4 * 3;
+
   final Monitor monitor;
   final Backlog backlog;
   final JournaledTable journaled;
@@ -76,7 +79,7 @@ public final class Ledger {
     this.monitor = new Monitor(env);
     this.backlog = backlog;
     this.journaled = journaled;
-    this.pageCache = new PageCache(volume.store());
+    this.pageCache = new PageCache(volume.store(), env);
     this.tenure = new Tenure(lease, env);
     this.trouble = volume.trouble();
     this.table = new CurrentTable(backlog, journaled);
@@ -189,7 +192,7 @@ public final class Ledger {
 
   /** Whether a waiting barrier, or the backlog's size, calls for an entry now. */
   boolean isUrgent() {
-    boolean heavy = backlog.weight() > MAX_BACKLOG_BYTES / 2 && backlog.cutIsWorthAnEntry();
+    boolean heavy = backlog.weight() > HEAVY_BACKLOG_BYTES && backlog.cutIsWorthAnEntry();
     return heavy || barriers.stream().anyMatch(b -> b > backlog.journaled() && b <= backlog.cut());
   }
 
@@ -279,7 +282,7 @@ public final class Ledger {
     if (!draft.edits().isEmpty()) {
       boolean wasEmpty = backlog.newest() == backlog.journaled();
       table.commit(draft, env.monotonicNanos());
-      if (backlog.weight() > MAX_BACKLOG_BYTES / 2 && hurriedThrough <= backlog.journaled()) {
+      if (backlog.weight() > HEAVY_BACKLOG_BYTES && hurriedThrough <= backlog.journaled()) {
         hurry();
       } else if (wasEmpty) {
         monitor.signalAll();

@@ -49,7 +49,7 @@ public final class Replica implements Endpoint, Closeable {
             volume.env().disk(), directory.resolve("log"), JournalEntry.getDefaultInstance(), 0);
     this.table =
         new JournaledTable(volume.env().disk().openTable(directory.resolve("table")), volume.env());
-    this.pageCache = new PageCache(volume.store());
+    this.pageCache = new PageCache(volume.store(), volume.env());
     this.monitor = new Monitor(volume.env());
     this.following = new Monitor(volume.env());
     this.current = new CurrentTable(none, table);

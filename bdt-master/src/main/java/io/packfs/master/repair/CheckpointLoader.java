@@ -6,6 +6,7 @@ import io.packfs.format.Page;
 import io.packfs.format.PagePointer;
 import io.packfs.format.StoredRow;
 import io.packfs.format.Unsettled;
+import io.packfs.master.checkpoint.PageRules;
 import io.packfs.master.namespace.Rows;
 import io.packfs.protocol.Inode;
 import io.packfs.table.Key;
@@ -21,67 +22,91 @@ final class CheckpointLoader {
   private final Remains remains;
   private final StoredTable table;
   private final long number;
-  private final List<PagePointer> pages;
+  private final List<PagePointer> top;
   private long newestId;
+
+  /** The pages beneath one page, and the keys that they cover. */
+  private final class Siblings {
+    private final List<PagePointer> pages;
+    private final Key start;
+    private final @Nullable Key end;
+
+    Siblings(List<PagePointer> pages, Key start, @Nullable Key end) {
+      this.pages = pages;
+      this.start = start;
+      this.end = end;
+    }
+
+    void load() throws IOException {
+      int first = 0;
+      while (first < pages.size()) {
+        int next = first + 1;
+        if (isWanted(first)) {
+          while (next < pages.size() && isWanted(next) && joins(first, next)) {
+            next++;
+          }
+          loadRun(first, next);
+        }
+        first = next;
+      }
+    }
+
+    private boolean isWanted(int index) {
+      return table.lacks(startOf(index), endOf(index));
+    }
+
+    private boolean joins(int first, int index) {
+      return PageRules.adjoin(pages.get(index - 1), pages.get(index))
+          && pages.get(index).getOffset() - pages.get(first).getOffset() < GET_BYTES;
+    }
+
+    private void loadRun(int first, int next) throws IOException {
+      String object = pages.get(first).getObject();
+      long offset = pages.get(first).getOffset();
+      PagePointer last = pages.get(next - 1);
+      byte[] run =
+          remains.get(object, offset, (int) (last.getOffset() + last.getLength() - offset));
+      for (int index = first; index < next; index++) {
+        PagePointer pointer = pages.get(index);
+        int from = (int) (pointer.getOffset() - offset);
+        // An object that was cut short still has its first pages.
+        byte[] bytes =
+            run == null
+                ? remains.get(object, pointer.getOffset(), pointer.getLength())
+                : Arrays.copyOfRange(run, from, from + pointer.getLength());
+        Page page = remains.unwrap(Envelope.PAGE, object, bytes, Page.parser());
+        if (page == null) {
+          remains.reportUnreadable(Envelope.PAGE, object, bytes);
+        } else if (!PageRules.isAt(page, pointer)) {
+          remains.report(object, "it is a copy of another object");
+        } else if (pointer.getHeight() > 0) {
+          new Siblings(page.getPagesList(), startOf(index), endOf(index)).load();
+        } else {
+          take(page);
+          table.supplied(startOf(index), endOf(index), number);
+        }
+      }
+    }
+
+    private Key startOf(int index) {
+      return index == 0 ? start : Key.of(pages.get(index).getFirstKey());
+    }
+
+    private @Nullable Key endOf(int index) {
+      return index + 1 == pages.size() ? end : startOf(index + 1);
+    }
+  }
 
   CheckpointLoader(Remains remains, StoredTable table, Manifest manifest) {
     this.remains = remains;
     this.table = table;
     this.number = manifest.getJournalNumber();
-    this.pages = manifest.getPagesList();
+    this.top = manifest.getPagesList();
   }
 
   void load() throws IOException {
-    int first = 0;
-    while (first < pages.size()) {
-      int end = first + 1;
-      if (isWanted(first)) {
-        while (end < pages.size() && isWanted(end) && joins(first, end)) {
-          end++;
-        }
-        loadRun(first, end);
-      }
-      first = end;
-    }
+    new Siblings(top, Rows.FIRST, null).load();
     table.gaps.noteLastId(number, newestId);
-  }
-
-  private boolean isWanted(int index) {
-    return table.lacks(startOf(index), endOf(index));
-  }
-
-  private boolean joins(int first, int index) {
-    PagePointer before = pages.get(index - 1);
-    PagePointer page = pages.get(index);
-    return page.getObject().equals(before.getObject())
-        && page.getOffset() == before.getOffset() + before.getLength()
-        && page.getOffset() - pages.get(first).getOffset() < GET_BYTES;
-  }
-
-  private void loadRun(int first, int end) throws IOException {
-    String object = pages.get(first).getObject();
-    long start = pages.get(first).getOffset();
-    PagePointer last = pages.get(end - 1);
-    byte[] run = remains.get(object, start, (int) (last.getOffset() + last.getLength() - start));
-    for (int index = first; index < end; index++) {
-      PagePointer pointer = pages.get(index);
-      int from = (int) (pointer.getOffset() - start);
-      // An object that was cut short still has its first pages.
-      byte[] bytes =
-          run == null
-              ? remains.get(object, pointer.getOffset(), pointer.getLength())
-              : Arrays.copyOfRange(run, from, from + pointer.getLength());
-      Page page = remains.unwrap(Envelope.PAGE, object, bytes, Page.parser());
-      if (page == null) {
-        remains.reportUnreadable(Envelope.PAGE, object, bytes);
-      } else if (page.getRowsCount() == 0
-          || !page.getRows(0).getKey().equals(pointer.getFirstKey())) {
-        remains.report(object, "it is a copy of another object");
-      } else {
-        take(page);
-        table.supplied(startOf(index), endOf(index), number);
-      }
-    }
   }
 
   private void take(Page page) throws IOException {
@@ -96,13 +121,5 @@ final class CheckpointLoader {
         newestId = Math.max(newestId, Unsettled.parseFrom(row.getValue()).getWriteId());
       }
     }
-  }
-
-  private Key startOf(int index) {
-    return index == 0 ? Rows.FIRST : Key.of(pages.get(index).getFirstKey());
-  }
-
-  private @Nullable Key endOf(int index) {
-    return index + 1 == pages.size() ? null : startOf(index + 1);
   }
 }

@@ -12,8 +12,7 @@ import io.packfs.format.JournalEntry;
 import io.packfs.format.Malformed;
 import io.packfs.format.Manifest;
 import io.packfs.format.Page;
-import io.packfs.master.checkpoint.Checkpoint;
-import io.packfs.master.checkpoint.StoredRows;
+import io.packfs.master.checkpoint.PageRules;
 import io.packfs.master.journal.Journal;
 import io.packfs.protocol.PushedBlob;
 import io.packfs.store.ObjectStore;
@@ -106,9 +105,9 @@ final class Remains {
     if (message instanceof JournalEntry) {
       Journal.check((JournalEntry) message);
     } else if (message instanceof Manifest) {
-      Checkpoint.checkPages((Manifest) message);
+      PageRules.checkManifest((Manifest) message);
     } else if (message instanceof Page) {
-      StoredRows.checkPage((Page) message);
+      PageRules.checkPage((Page) message);
     } else if (message instanceof Footer) {
       BlobId id = BlobNames.parse(key).orElseThrow();
       ChunkRules.checkBlob(PushedBlob.newBuilder().setId(id).setFooter((Footer) message).build());

@@ -43,10 +43,9 @@ public class LookupBenchmark extends Measured {
       table.write(List.of(row));
     }
     store = Stores.directory(directory.resolve("store"));
-    cache = new PageCache(store);
+    cache = new PageCache(store, Environment.system());
     try (Cursor rows = table.scan(Rows.FIRST)) {
-      checkpoint =
-          new CheckpointWriter(store, cache, 1, Environment.system()).write(Checkpoint.NONE, rows);
+      checkpoint = CheckpointWriter.write(cache, Checkpoint.NONE, rows, 1, Environment.system());
     }
   }
 
@@ -63,7 +62,7 @@ public class LookupBenchmark extends Measured {
   /** Reads, checks and parses the whole page. A bucket would add one GET's latency. */
   @Benchmark
   public byte[] fetchedPage() throws IOException {
-    return requireNonNull(checkpoint.get(anyKey(), new PageCache(store)));
+    return requireNonNull(checkpoint.get(anyKey(), new PageCache(store, Environment.system())));
   }
 
   @TearDown

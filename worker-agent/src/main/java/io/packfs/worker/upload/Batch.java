@@ -21,6 +21,9 @@ final class Batch {
   /** Whether a barrier waits for it, so that it is worth several PUTs to finish sooner. */
   boolean hurried;
 
+  /** The size of each of its blobs, once it has been split. */
+  long blobBytes;
+
   private final Map<Long, BlobRange> places = new HashMap<>();
   private long bytes = Envelope.OVERHEAD_BYTES;
   private long footerBytes = Envelope.OVERHEAD_BYTES;

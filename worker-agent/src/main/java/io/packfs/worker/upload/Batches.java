@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Decides when buffered chunks become a batch, and into how many blobs. Not thread-safe. */
 final class Batches {
-  /** Bounds a footer, and the memory that a batch of tiny files holds. */
-  private static final int MAX_CHUNKS = 131_072;
+  /** Bounds a footer, and lets three batches of tiny files fit in a master's backlog. */
+  private static final int MAX_CHUNKS = 65_536;
 
   /** With the longest paths, that many chunks would outgrow an envelope. */
   private static final long MAX_FOOTER_BYTES = 64 << 20;
@@ -99,7 +99,8 @@ final class Batches {
 
   /** The batch's chunks, in their packing order, divided among its blobs. */
   List<List<Chunk>> split(Batch batch, List<Chunk> ordered) {
-    long blobs = batch.hurried ? Math.min(threads, batch.bytes() / SMALLEST_SPLIT_BYTES) : 1;
+    long smallest = Math.max(SMALLEST_SPLIT_BYTES, largestBlobUnderWay(batch));
+    long blobs = batch.hurried ? Math.min(threads, batch.bytes() / smallest) : 1;
     long share = batch.bytes() / Math.max(1, blobs);
     List<List<Chunk>> parts = new ArrayList<>();
     int from = 0;
@@ -112,7 +113,18 @@ final class Batches {
         bytes = 0;
       }
     }
+    batch.blobBytes = share;
     return parts;
+  }
+
+  /** A barrier waits for earlier blobs too, so smaller ones would end it no sooner. */
+  private long largestBlobUnderWay(Batch later) {
+    return started.stream()
+        .takeWhile(batch -> !batch.equals(later))
+        .filter(batch -> !batch.hasLanded())
+        .mapToLong(batch -> batch.blobBytes)
+        .max()
+        .orElse(0);
   }
 
   private void seal() {

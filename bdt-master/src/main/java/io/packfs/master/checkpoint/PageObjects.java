@@ -1,0 +1,90 @@
+package io.packfs.master.checkpoint;
+
+import io.packfs.env.Environment;
+import io.packfs.format.PageObject;
+import io.packfs.format.PagePointer;
+import io.packfs.store.Content;
+import io.packfs.store.ObjectStore;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/** The objects of a checkpoint that is being made: it fills new ones, and counts what is live. */
+final class PageObjects {
+  private static final int OBJECT_BYTES = 32 << 20;
+
+  /** Less waste than this is not worth a walk over the tree. */
+  private static final int SMALLEST_WASTE_BYTES = 1 << 20;
+
+  private final ObjectStore store;
+  private final String name;
+  private final Map<String, PageObject.Builder> objects = new TreeMap<>();
+  private final Set<String> sparse = new HashSet<>();
+  private final ByteArrayOutputStream open = new ByteArrayOutputStream();
+  private int count;
+
+  PageObjects(ObjectStore store, String name, List<PageObject> earlier, Environment env) {
+    this.store = store;
+    this.name = name;
+    earlier.forEach(object -> objects.put(object.getKey(), object.toBuilder()));
+    long live = earlier.stream().mapToLong(PageObject::getLiveBytes).sum();
+    long waste = earlier.stream().mapToLong(PageObject::getSize).sum() - live;
+    // So no more is copied than earlier checkpoints replaced.
+    if (waste > Math.max(live, env.threshold(SMALLEST_WASTE_BYTES))) {
+      earlier.stream()
+          .filter(object -> 2 * object.getLiveBytes() < object.getSize())
+          .forEach(object -> sparse.add(object.getKey()));
+    }
+  }
+
+  /** Whether this page, or perhaps one beneath it, keeps a mostly dead object alive. */
+  boolean mayBeInSparseObject(PagePointer page) {
+    return page.getHeight() == 0 ? sparse.contains(page.getObject()) : !sparse.isEmpty();
+  }
+
+  void replaced(PagePointer page) {
+    PageObject.Builder object = objects.get(page.getObject());
+    if (object != null) {
+      object.setLiveBytes(object.getLiveBytes() - page.getLength());
+    }
+  }
+
+  /** Returns the page's place. */
+  PagePointer.Builder add(byte[] page) throws IOException {
+    if (open.size() >= OBJECT_BYTES) {
+      endObject();
+    }
+    PagePointer.Builder pointer = PagePointer.newBuilder().setObject(key()).setOffset(open.size());
+    open.writeBytes(page);
+    return pointer.setLength(page.length);
+  }
+
+  /** Stores the last object, and returns all that hold a live page. */
+  List<PageObject> finish() throws IOException {
+    if (open.size() > 0) {
+      endObject();
+    }
+    return objects.values().stream()
+        .filter(object -> object.getLiveBytes() > 0)
+        .map(PageObject.Builder::build)
+        .collect(Collectors.toList());
+  }
+
+  private void endObject() throws IOException {
+    store.put(key(), Content.of(open.toByteArray()));
+    objects.put(
+        key(),
+        PageObject.newBuilder().setKey(key()).setSize(open.size()).setLiveBytes(open.size()));
+    open.reset();
+    count++;
+  }
+
+  private String key() {
+    return Checkpoint.PAGES + name + "-" + count;
+  }
+}
