@@ -1,124 +1,129 @@
 package io.packfs.benchmarks;
 
+import static java.util.Objects.requireNonNull;
+
+import io.packfs.benchmarks.results.ResultFile;
+import io.packfs.benchmarks.results.Sizes;
+import io.packfs.benchmarks.rig.Bench;
+import io.packfs.benchmarks.rig.Options;
+import io.packfs.benchmarks.rig.Prices;
+import io.packfs.benchmarks.rig.Program;
+import io.packfs.benchmarks.rig.Scratch;
+import io.packfs.benchmarks.rig.Site;
+import io.packfs.benchmarks.rig.Workload;
+import io.packfs.benchmarks.workloads.Suite;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
-import java.util.Locale;
-import org.apache.hadoop.fs.FileUtil;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
 
-/** Runs every side against a fresh server, and prints the report. Started by benchmarks/run. */
-final class Benchmark {
-  private final Options options;
-  private final String minioProgram;
-  private final Path scratch;
+/** Runs the workloads, and writes the report. Started by benchmarks/run. */
+@Command(
+    name = "benchmarks/run [--no-build]",
+    description =
+        "Measures PackFS beside its peers. With --no-build, it uses what the last run built.",
+    footer = "MinIO is $MINIO, or minio on the PATH. All data goes under $TMPDIR.",
+    abbreviateSynopsis = true,
+    showDefaultValues = true,
+    sortOptions = false)
+final class Benchmark implements Callable<Integer> {
+  private static final DateTimeFormatter STAMP =
+      DateTimeFormatter.ofPattern("yyyyMMdd-HHmmss").withZone(ZoneOffset.UTC);
 
-  private Benchmark(Options options, String minioProgram, Path scratch) {
-    this.options = options;
-    this.minioProgram = minioProgram;
-    this.scratch = scratch;
+  @Option(names = "--workloads", split = ",", paramLabel = "NAME", description = "What to run.")
+  private List<String> wanted = Suite.names();
+
+  @Option(
+      names = "--out",
+      paramLabel = "DIR",
+      description =
+          "Where results.jsonl is added to, and report.md and chart.svg are made from all of it.")
+  private Path out = Site.ROOT.resolve("benchmarks/target/results/" + STAMP.format(Instant.now()));
+
+  @Option(names = "--report-only", description = "Measure nothing.")
+  private boolean reportOnly;
+
+  @Mixin private Options options = new Options();
+  @Mixin private Prices prices = new Prices();
+
+  @Option(names = "--help", usageHelp = true, description = "Show this.")
+  boolean help;
+
+  @Spec @Nullable CommandSpec spec;
+
+  public static void main(String[] args) {
+    System.exit(Program.run(new Benchmark(), args));
   }
 
-  public static void main(String[] args) throws InterruptedException {
-    if (List.of(args).contains("--help")) {
-      System.out.println(Options.USAGE);
-      return;
-    }
-    try {
-      Options options = new Options(List.of(args));
-      Path scratch = Files.createTempDirectory("packfs-benchmark");
-      Benchmark benchmark = new Benchmark(options, System.getProperty("minio", "minio"), scratch);
-      Runtime.getRuntime().addShutdownHook(new Thread(benchmark::cleanUp));
-      System.out.println(benchmark.runAll().markdown());
-    } catch (IllegalArgumentException e) {
-      System.err.println(e.getMessage() + "\n" + Options.USAGE);
-      System.exit(2);
-    } catch (IOException e) {
-      System.err.println(e.getMessage());
-      System.exit(1);
-    }
-  }
-
-  /** The sides take turns, so that a slow spell of the machine does not fall on one alone. */
-  private Report runAll() throws IOException, InterruptedException {
-    Report report = new Report(options);
-    for (int run = 1; run <= options.runs; run++) {
-      for (Side side : options.sides) {
-        report.add(side, runOne(side, run));
+  @Override
+  public Integer call() throws IOException, InterruptedException {
+    for (String name : wanted) {
+      if (!Suite.names().contains(name)) {
+        throw badUsage("Unknown workload '" + name + "'. The workloads are " + Suite.names());
       }
     }
-    return report;
+    ResultFile results = new ResultFile(out);
+    int failures = reportOnly ? 0 : measure(results);
+    // REPORT
+    System.err.println("The report, the chart and the raw results are in " + out);
+    if (failures > 0) {
+      throw new IOException("Trials that failed: " + failures + ". Their errors are above.");
+    }
+    return 0;
   }
 
-  private Report.Run runOne(Side side, int run) throws IOException, InterruptedException {
-    try (Minio minio = Minio.start(minioProgram, scratch.resolve("minio"))) {
-      Timing create = create(side, run, minio);
-      long objects = minio.objects();
-      Timing read = fork(side, run, Phase.READ, minio, List.of("--files", "" + create.files));
-      return new Report.Run(create, objects, read);
-    } finally {
-      FileUtil.fullyDeleteContents(scratch.toFile());
+  /** Runs go in rounds, so that a slow spell of the machine does not fall on one side alone. */
+  private int measure(ResultFile results) throws IOException, InterruptedException {
+    List<Workload> workloads = new ArrayList<>(Suite.WORKLOADS);
+    workloads.removeIf(workload -> Collections.disjoint(workload.names(), wanted));
+    Path scratch = Scratch.untilExit();
+    for (Workload workload : workloads) {
+      checkDisk(workload, scratch);
+    }
+    Files.createDirectories(out);
+    System.err.println("Results go to " + out);
+    Bench bench = new Bench(options, wanted, scratch, results);
+    for (int run = 1; run <= Math.max(options.runs, options.longRuns); run++) {
+      for (Workload workload : workloads) {
+        if (run <= workload.runs(options)) {
+          workload.run(bench);
+        }
+      }
+    }
+    if (bench.trials() == 0) {
+      throw badUsage("None of " + wanted + " runs on any of " + options.sides);
+    }
+    return bench.failures();
+  }
+
+  private void checkDisk(Workload workload, Path scratch) throws IOException {
+    long free = Files.getFileStore(scratch).getUsableSpace();
+    if (free < workload.diskBytes(options)) {
+      throw new IOException(
+          String.format(
+              "%s needs %s under %s, which has %s free. Set TMPDIR to a larger disk, or ask for"
+                  + " fewer or smaller files.",
+              workload.names().get(0),
+              Sizes.describe((double) workload.diskBytes(options)),
+              scratch.getParent(),
+              Sizes.describe((double) free)));
     }
   }
 
-  private Timing create(Side side, int run, Minio minio) throws IOException, InterruptedException {
-    if (!side.needsHost(Phase.CREATE)) {
-      return fork(side, run, Phase.CREATE, minio, List.of());
-    }
-    String name = side + "-" + run + "-host";
-    Path dir = Files.createDirectory(scratch.resolve(name));
-    HostProcess host = HostProcess.start(java(name, dir, HostMain.class), minio.endpoint(), dir);
-    Timing timing = fork(side, run, Phase.CREATE, minio, List.of());
-    host.stop();
-    FileUtil.fullyDelete(dir.toFile());
-    return timing;
-  }
-
-  private Timing fork(Side side, int run, Phase phase, Minio minio, List<String> overrides)
-      throws IOException, InterruptedException {
-    String name = side + "-" + run + "-" + phase.name().toLowerCase(Locale.ROOT);
-    Path dir = Files.createDirectory(scratch.resolve(name));
-    List<String> command = java(name, dir, Workload.class);
-    command.addAll(List.of(side.toString(), phase.name(), minio.endpoint(), dir.toString()));
-    command.addAll(options.arguments);
-    command.addAll(overrides);
-
-    Process jvm = new ProcessBuilder(command).redirectErrorStream(true).start();
-    jvm.getInputStream().transferTo(System.err);
-    if (jvm.waitFor() != 0) {
-      throw new IOException(name + " failed with status " + jvm.exitValue());
-    }
-    Timing timing = Timing.load(dir.resolve(Workload.TIMING_FILE));
-    FileUtil.fullyDelete(dir.toFile());
-    System.err.printf(
-        Locale.ROOT,
-        "%s: %,d files in %.1f s, %,.0f a second%n",
-        name,
-        timing.files,
-        timing.workSeconds,
-        timing.filesPerSecond());
-    return timing;
-  }
-
-  private List<String> java(String name, Path dir, Class<?> main) {
-    List<String> command = new ArrayList<>();
-    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    options.jvmFlags.forEach(flag -> command.add(flag.replace("{name}", name)));
-    command.add("-Djava.io.tmpdir=" + dir);
-    command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
-    return command;
-  }
-
-  /** Also runs on Ctrl-C, when a server and a JVM under test may still be alive. */
-  private void cleanUp() {
-    ProcessHandle.current()
-        .children()
-        .forEach(
-            child -> {
-              child.destroyForcibly();
-              child.onExit().join();
-            });
-    FileUtil.fullyDelete(scratch.toFile());
+  private ParameterException badUsage(String message) {
+    return new ParameterException(requireNonNull(spec).commandLine(), message);
   }
 }

@@ -1,4 +1,4 @@
-package io.packfs.benchmarks;
+package io.packfs.benchmarks.rig;
 
 import java.io.IOException;
 import java.net.HttpURLConnection;
@@ -8,15 +8,17 @@ import java.net.ServerSocket;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A MinIO server on loopback, with one empty bucket. */
-final class Minio implements AutoCloseable {
-  static final String BUCKET = "bench";
-  static final String ACCESS_KEY = "benchmark";
-  static final String SECRET_KEY = "benchmark-secret";
+public final class Minio implements AutoCloseable {
+  public static final String BUCKET = "bench";
+  public static final String ACCESS_KEY = "benchmark";
+  public static final String SECRET_KEY = "benchmark-secret";
 
   private static final int POLL_MILLIS = 100;
   private static final int MAX_POLLS = 600;
@@ -31,14 +33,14 @@ final class Minio implements AutoCloseable {
     this.endpoint = endpoint;
   }
 
-  static Minio start(String program, Path dir) throws IOException, InterruptedException {
+  public static Minio start(Path dir) throws IOException, InterruptedException {
     Path data = dir.resolve("data");
     Path bucketDir = Files.createDirectories(data.resolve(BUCKET));
     Path log = dir.resolve("minio.log");
     String address = "127.0.0.1:" + freePort();
     ProcessBuilder command =
         new ProcessBuilder(
-            program,
+            System.getProperty("minio", "minio"),
             "server",
             data.toString(),
             "--address=" + address,
@@ -64,14 +66,18 @@ final class Minio implements AutoCloseable {
     throw new IOException("MinIO did not start:\n" + Files.readString(log));
   }
 
-  String endpoint() {
+  public String endpoint() {
     return endpoint;
   }
 
-  /** Counted on disk, where each object has one {@code xl.meta}, so no side counts for itself. */
-  long objects() throws IOException {
-    try (Stream<Path> paths = Files.walk(bucketDir)) {
-      return paths.filter(path -> path.endsWith("xl.meta")).count();
+  public ProcessHandle process() {
+    return process.toHandle();
+  }
+
+  /** The names under a prefix, read from the disk so that it costs no request. */
+  List<String> list(String prefix) throws IOException {
+    try (Stream<Path> paths = Files.list(bucketDir.resolve(prefix))) {
+      return paths.map(path -> path.getFileName().toString()).collect(Collectors.toList());
     }
   }
 

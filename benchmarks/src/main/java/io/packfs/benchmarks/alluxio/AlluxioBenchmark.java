@@ -1,14 +1,13 @@
-package io.packfs.benchmarks;
+package io.packfs.benchmarks.alluxio;
 
+import io.packfs.benchmarks.rig.Minio;
+import io.packfs.benchmarks.rig.Program;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
  * The same load through one Alluxio, on its own S3 under file system and on PackFS. Started by
@@ -34,12 +33,10 @@ final class AlluxioBenchmark {
   private final AlluxioCluster alluxio;
   private final Meter meter;
 
-  private AlluxioBenchmark(AlluxioOptions options, Path scratch)
-      throws IOException, InterruptedException {
+  AlluxioBenchmark(AlluxioOptions options, Path scratch) throws IOException, InterruptedException {
     this.options = options;
     this.scratch = scratch;
-    Minio minio = Minio.start(System.getProperty("minio", "minio"), scratch.resolve("minio"));
-    ProcessHandle server = ProcessHandle.current().children().findAny().orElseThrow();
+    Minio minio = Minio.start(scratch.resolve("minio"));
     alluxio =
         new AlluxioCluster(
             scratch.resolve("alluxio"),
@@ -52,31 +49,16 @@ final class AlluxioBenchmark {
                 "alluxio.underfs.s3.disable.dns.buckets=true",
                 "alluxio.underfs.s3.inherit.acl=false"));
     Map<String, ProcessHandle> processes = new LinkedHashMap<>(alluxio.processes);
-    processes.put("MinIO", server);
+    processes.put("MinIO", minio.process());
     meter = new Meter(minio, processes);
   }
 
-  public static void main(String[] args) throws InterruptedException {
-    if (List.of(args).contains("--help")) {
-      System.out.println(AlluxioOptions.USAGE);
-      return;
-    }
-    try {
-      AlluxioOptions options = new AlluxioOptions(List.of(args));
-      Path scratch = Files.createTempDirectory("packfs-benchmark");
-      Runtime.getRuntime().addShutdownHook(new Thread(() -> cleanUp(scratch)));
-      System.out.println(new AlluxioBenchmark(options, scratch).runAll().markdown());
-    } catch (IllegalArgumentException e) {
-      System.err.println(e.getMessage() + "\n" + AlluxioOptions.USAGE);
-      System.exit(2);
-    } catch (IOException e) {
-      System.err.println(e.getMessage());
-      System.exit(1);
-    }
+  public static void main(String[] args) {
+    System.exit(Program.run(new AlluxioOptions(), args));
   }
 
   /** The sides take turns, so that a slow spell of the machine does not fall on one alone. */
-  private AlluxioReport runAll() throws IOException {
+  AlluxioReport runAll() throws IOException {
     alluxio.ask("fs", "mount", "/S3", "s3://" + Minio.BUCKET + "/");
     String store = "fs.pack.store=s3://" + Minio.BUCKET + "/volume";
     alluxio.ask("fs", "mount", "--option", store, "/PACKFS", "pack://bench/");
@@ -112,23 +94,5 @@ final class AlluxioBenchmark {
   private int load(String verb, String directory, int files, int seconds) throws IOException {
     return Integer.parseInt(
         alluxio.ask(verb, directory, options.threads, options.fileBytes, files, seconds));
-  }
-
-  /** Also runs on Ctrl-C. */
-  private static void cleanUp(Path scratch) {
-    ProcessHandle.current()
-        .children()
-        .forEach(
-            child -> {
-              child.destroyForcibly();
-              child.onExit().join();
-            });
-    try (Stream<Path> paths = Files.walk(scratch)) {
-      for (Path path : paths.sorted(Comparator.reverseOrder()).collect(Collectors.toList())) {
-        Files.delete(path);
-      }
-    } catch (IOException e) {
-      System.err.println("Cannot remove " + scratch + ": " + e);
-    }
   }
 }

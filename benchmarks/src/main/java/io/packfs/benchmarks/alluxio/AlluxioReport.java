@@ -1,7 +1,8 @@
-package io.packfs.benchmarks;
+package io.packfs.benchmarks.alluxio;
 
 import static java.util.Objects.requireNonNull;
 
+import io.packfs.benchmarks.results.Spread;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -10,6 +11,7 @@ import java.util.Set;
 import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.Collectors;
 
 /** The runs of benchmarks/alluxio, as Markdown. */
 final class AlluxioReport {
@@ -58,8 +60,7 @@ final class AlluxioReport {
         Locale.ROOT,
         "Files of %,d random bytes, written `THROUGH` by %d threads for %d s, after a warm-up of %d"
             + " s; the last flush is timed.%nAll are then read and verified, uncached. Median"
-            + " (range) of %d runs. MinIO on loopback, %d cores, Java %s, `%s`.%n1,000 PUTs cost"
-            + " $%.4f, and 1,000 GETs $%.4f.",
+            + " (range) of %d runs. MinIO on loopback, %d cores, Java %s, `%s`.%n%s",
         options.fileBytes,
         options.threads,
         options.seconds,
@@ -68,19 +69,18 @@ final class AlluxioReport {
         Runtime.getRuntime().availableProcessors(),
         System.getProperty("java.version"),
         String.join(" ", AlluxioCluster.JVM_FLAGS),
-        options.putPrice,
-        options.getPrice);
+        options.prices);
   }
 
   private String requests(String title, List<Run> runs) {
-    double[] rates = sorted(runs, run -> run.files / run.usage.seconds);
+    Spread rates = spread(runs, run -> run.files / run.usage.seconds);
     return String.format(
         Locale.ROOT,
         "| %s | %,.0f (%,.0f to %,.0f) | %,.0f | %,.0f | %,.0f | %.4f |",
         title,
-        median(runs, run -> run.files / run.usage.seconds),
-        rates[0],
-        rates[rates.length - 1],
+        rates.median,
+        rates.least,
+        rates.most,
         median(runs, run -> run.files),
         median(runs, run -> run.usage.puts),
         median(runs, run -> run.usage.gets),
@@ -88,7 +88,7 @@ final class AlluxioReport {
   }
 
   private double dollars(Meter.Usage usage) {
-    return (usage.puts * options.putPrice + usage.gets * options.getPrice) / 1000;
+    return options.prices.dollars(usage.puts, usage.gets);
   }
 
   private static String cpu(String title, List<Run> runs, Set<String> roles) {
@@ -107,11 +107,10 @@ final class AlluxioReport {
   }
 
   private static double median(List<Run> runs, ToDoubleFunction<Run> figure) {
-    double[] sorted = sorted(runs, figure);
-    return (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;
+    return spread(runs, figure).median;
   }
 
-  private static double[] sorted(List<Run> runs, ToDoubleFunction<Run> figure) {
-    return runs.stream().mapToDouble(figure).sorted().toArray();
+  private static Spread spread(List<Run> runs, ToDoubleFunction<Run> figure) {
+    return new Spread(runs.stream().map(figure::applyAsDouble).collect(Collectors.toList()));
   }
 }

@@ -1,4 +1,4 @@
-package io.packfs.benchmarks;
+package io.packfs.benchmarks.alluxio;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

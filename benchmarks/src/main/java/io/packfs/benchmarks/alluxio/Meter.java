@@ -1,7 +1,8 @@
-package io.packfs.benchmarks;
+package io.packfs.benchmarks.alluxio;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.packfs.benchmarks.rig.Minio;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.Proxy;

@@ -1,0 +1,167 @@
+package io.packfs.benchmarks.rig;
+
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine.Option;
+
+/** What to run, and how large. */
+public final class Options {
+  @Option(
+      names = "--sides",
+      split = ",",
+      paramLabel = "SIDE",
+      description = "From ${COMPLETION-CANDIDATES}. All, unless given.")
+  public List<Side> sides = new ArrayList<>();
+
+  @Option(
+      names = "--runs",
+      paramLabel = "N",
+      converter = Values.Count.class,
+      description = "Runs of each headline workload.")
+  public int runs = 3;
+
+  @Option(
+      names = "--long-runs",
+      paramLabel = "N",
+      converter = Values.Count.class,
+      description = "Runs of paper, rename, ten-million, throttled and the sweeps.")
+  public int longRuns = 1;
+
+  @Option(
+      names = "--seconds",
+      paramLabel = "N",
+      converter = Values.Count.class,
+      description = "How long a side creates files. Reads and sweeps get half.")
+  public int seconds = 20;
+
+  @Option(
+      names = "--files",
+      paramLabel = "N",
+      converter = Values.Count.class,
+      description = "Stop creating sooner, at this many files.")
+  public int files = 999_999_999;
+
+  @Option(
+      names = "--file-bytes",
+      paramLabel = "SIZE",
+      converter = Values.Size.class,
+      description = "The size of a small file.")
+  public long fileBytes = 8192;
+
+  @Option(
+      names = "--threads",
+      paramLabel = "N",
+      converter = Values.Count.class,
+      description = "Threads that create and read.")
+  public int threads = 32;
+
+  @Option(
+      names = "--large-bytes",
+      paramLabel = "SIZE",
+      converter = Values.Size.class,
+      description = "The large file, and all that bandwidth moves.")
+  public long largeBytes = 4L << 30;
+
+  @Option(
+      names = "--paper-files",
+      paramLabel = "N",
+      converter = Values.Count.class,
+      description = "The files of paper.")
+  public int paperFiles = 3_200_000;
+
+  @Option(
+      names = "--ten-million-files",
+      paramLabel = "N",
+      converter = Values.Count.class,
+      description = "The files of ten-million.")
+  public int tenMillionFiles = 10_000_000;
+
+  @Option(
+      names = "--ten-million-bytes",
+      paramLabel = "SIZE",
+      converter = Values.Size.class,
+      description = "The size of each. At 8k they need 90 GiB of disk.")
+  public long tenMillionBytes = 1024;
+
+  @Option(
+      names = "--tree-files",
+      paramLabel = "N",
+      converter = Values.Count.class,
+      description = "The files in each tree of those two, which rename moves and deletes.")
+  public int treeFiles = 1_000_000;
+
+  @Option(
+      names = "--latency",
+      paramLabel = "MS",
+      converter = Values.Millis.class,
+      description = "What the proxy adds to each request.")
+  public int latencyMillis = 20;
+
+  @Option(
+      names = "--write-limit",
+      paramLabel = "N",
+      converter = Values.Count.class,
+      description = "Writes a second, above which the proxy answers 503 SlowDown.")
+  public int writeLimit = 3500;
+
+  @Option(
+      names = "--read-limit",
+      paramLabel = "N",
+      converter = Values.Count.class,
+      description = "The same for reads.")
+  public int readLimit = 5500;
+
+  @Option(
+      names = "--throttled-limit",
+      paramLabel = "N",
+      converter = Values.Count.class,
+      description = "Both limits in throttled: what other jobs have left of the bucket's.")
+  public int throttledLimit = 100;
+
+  @Option(
+      names = "--sweep-sizes",
+      split = ",",
+      paramLabel = "SIZE",
+      converter = Values.Size.class,
+      defaultValue = "1k,16k,256k,4m,64m",
+      description = "The points of sizes.")
+  public List<Long> sweepSizes = new ArrayList<>();
+
+  @Option(
+      names = "--sweep-threads",
+      split = ",",
+      paramLabel = "N",
+      converter = Values.Count.class,
+      defaultValue = "1,8,32,128",
+      description = "The points of threads.")
+  public List<Integer> sweepThreads = new ArrayList<>();
+
+  @Option(
+      names = "--sweep-workers",
+      split = ",",
+      paramLabel = "N",
+      converter = Values.Count.class,
+      defaultValue = "1,2,4",
+      description = "The points of workers.")
+  public List<Integer> sweepWorkers = new ArrayList<>();
+
+  @Option(
+      names = "--jvm-flag",
+      paramLabel = "FLAG",
+      converter = Values.Flag.class,
+      description = {
+        "For every JVM under test; repeatable. {name} becomes the JVM's own:",
+        "-XX:StartFlightRecording=filename={name}.jfr"
+      })
+  private List<String> moreJvmFlags = new ArrayList<>();
+
+  public List<String> jvmFlags() {
+    List<String> flags = new ArrayList<>(List.of("-Xms1g", "-Xmx1g"));
+    flags.addAll(moreJvmFlags);
+    return flags;
+  }
+
+  public int halfSeconds() {
+    return (seconds + 1) / 2;
+  }
+}

@@ -1,0 +1,37 @@
+package io.packfs.benchmarks.workloads;
+
+import io.packfs.benchmarks.load.Job;
+import io.packfs.benchmarks.rig.Bench;
+import io.packfs.benchmarks.rig.Options;
+import io.packfs.benchmarks.rig.Side;
+import io.packfs.benchmarks.rig.Workload;
+import java.io.IOException;
+import java.util.List;
+
+/** One thread writes one large file, and another process reads it. */
+final class LargeFile implements Workload {
+  @Override
+  public List<String> names() {
+    return List.of("large");
+  }
+
+  /** MinIO may hold the parts and the whole at once. */
+  @Override
+  public long diskBytes(Options options) {
+    return 2 * options.largeBytes;
+  }
+
+  @Override
+  public void run(Bench bench) throws IOException, InterruptedException {
+    for (Side side : List.of(Side.PACKFS, Side.S3A_DEFAULT, Side.S3A_TUNED)) {
+      bench.trial(
+          "large",
+          side,
+          site -> {
+            Batch batch = new Batch(bench, site, 1, bench.options.largeBytes, 1);
+            batch.create("large", "write", Batch.NO_TIME_LIMIT);
+            batch.read(Job.Verb.READ_AS_WRITTEN, "large", "read", Batch.NO_TIME_LIMIT);
+          });
+    }
+  }
+}

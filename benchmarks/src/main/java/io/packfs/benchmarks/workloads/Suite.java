@@ -1,0 +1,26 @@
+package io.packfs.benchmarks.workloads;
+
+import io.packfs.benchmarks.rig.Workload;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** Every workload, in the order in which they run. */
+public final class Suite {
+  public static final List<Workload> WORKLOADS =
+      List.of(
+          new Bandwidth(),
+          new SmallFiles(),
+          new LargeFile(),
+          new ShellStart(),
+          new Paper(),
+          new TenMillion(),
+          new Sweeps());
+
+  private Suite() {}
+
+  public static List<String> names() {
+    return WORKLOADS.stream()
+        .flatMap(workload -> workload.names().stream())
+        .collect(Collectors.toList());
+  }
+}
