@@ -2,6 +2,7 @@ package io.packfs.benchmarks;
 
 import static java.util.Objects.requireNonNull;
 
+import io.packfs.benchmarks.report.Report;
 import io.packfs.benchmarks.results.ResultFile;
 import io.packfs.benchmarks.results.Sizes;
 import io.packfs.benchmarks.rig.Bench;
@@ -78,6 +79,7 @@ final class Benchmark implements Callable<Integer> {
     ResultFile results = new ResultFile(out);
     int failures = reportOnly ? 0 : measure(results);
     // REPORT
+    System.out.println(Report.write(results.read(), prices, out));
     System.err.println("The report, the chart and the raw results are in " + out);
     if (failures > 0) {
       throw new IOException("Trials that failed: " + failures + ". Their errors are above.");

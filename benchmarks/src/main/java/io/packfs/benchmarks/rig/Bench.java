@@ -44,7 +44,7 @@ public final class Bench {
   /** The same, with other limits on the requests a second. */
   public void trial(String name, Side side, int writeLimit, int readLimit, Trial trial)
       throws IOException, InterruptedException {
-    if (!options.sides.isEmpty() && !options.sides.contains(side)) {
+    if (!options.sides.contains(side)) {
       return;
     }
     trials++;

@@ -6,12 +6,8 @@ import picocli.CommandLine.Option;
 
 /** What to run, and how large. */
 public final class Options {
-  @Option(
-      names = "--sides",
-      split = ",",
-      paramLabel = "SIDE",
-      description = "From ${COMPLETION-CANDIDATES}. All, unless given.")
-  public List<Side> sides = new ArrayList<>();
+  @Option(names = "--sides", split = ",", paramLabel = "SIDE", description = "Run only on these.")
+  public List<Side> sides = List.of(Side.values());
 
   @Option(
       names = "--runs",
@@ -57,10 +53,11 @@ public final class Options {
 
   @Option(
       names = "--large-bytes",
+      defaultValue = "4g",
       paramLabel = "SIZE",
       converter = Values.Size.class,
       description = "The large file, and all that bandwidth moves.")
-  public long largeBytes = 4L << 30;
+  public long largeBytes;
 
   @Option(
       names = "--paper-files",

@@ -7,15 +7,19 @@ import picocli.CommandLine.Option;
 public final class Prices {
   @Option(
       names = "--put-price",
+      defaultValue = "0.005",
+      paramLabel = "USD",
       converter = Values.Price.class,
       description = "US dollars for 1,000 PUT, POST or LIST requests.")
-  private double putPrice = 0.005;
+  private double putPrice;
 
   @Option(
       names = "--get-price",
+      paramLabel = "USD",
+      defaultValue = "0.0004",
       converter = Values.Price.class,
       description = "US dollars for 1,000 GET or HEAD requests.")
-  private double getPrice = 0.0004;
+  private double getPrice;
 
   public double dollars(double puts, double gets) {
     return (puts * putPrice + gets * getPrice) / 1000;

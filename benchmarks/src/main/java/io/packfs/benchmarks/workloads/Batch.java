@@ -74,6 +74,6 @@ final class Batch {
             + Sizes.describe((double) fileBytes)
             + (threads == 1 ? ", one thread" : ", " + threads + " threads")
             + (seconds == NO_TIME_LIMIT ? "" : ", up to " + seconds + " s");
-    return new Result(workload, site.side.toString(), variant, setup);
+    return new Result(workload, site.side.toString(), variant, setup).with("threads", threads);
   }
 }

@@ -84,6 +84,6 @@ final class Forest {
             Sizes.describe((double) fileBytes),
             treeFiles,
             threads);
-    return new Result(workload, Side.PACKFS.toString(), variant, setup);
+    return new Result(workload, Side.PACKFS.toString(), variant, setup).with("threads", threads);
   }
 }

@@ -1,0 +1,42 @@
+package io.packfs.benchmarks.report;
+
+import io.packfs.benchmarks.results.Result;
+
+/** A number that follows from one run. It is NaN if the run does not give it. */
+interface Figure {
+  Figure FILES = named("files");
+  Figure BYTES = named("bytes");
+  Figure SECONDS = named("seconds");
+  Figure RATE = FILES.per(SECONDS);
+  Figure BANDWIDTH = BYTES.per(SECONDS).inMebibytes();
+  Figure REQUESTS = sum("requests");
+  Figure WRITES = sum("requests.(PUT|POST|LIST|DELETE)");
+  Figure GETS = sum("requests.GET");
+  Figure FETCHED = sum("down").per(BYTES);
+  Figure CHECKPOINT_BYTES = sum("up.PUT.checkpoint");
+
+  /** The journal and the checkpoints each hold every row, so the smaller is nearer the table. */
+  Figure TABLE_BYTES = run -> Math.min(run.sum("up.PUT.journal"), run.sum("up.PUT.checkpoint"));
+
+  double of(Result run);
+
+  static Figure named(String name) {
+    return run -> run.get(name);
+  }
+
+  static Figure sum(String pattern) {
+    return run -> run.sum(pattern);
+  }
+
+  default Figure per(Figure divisor) {
+    return run -> of(run) / divisor.of(run);
+  }
+
+  default Figure times(double factor) {
+    return run -> of(run) * factor;
+  }
+
+  default Figure inMebibytes() {
+    return times(1.0 / (1 << 20));
+  }
+}

@@ -1,0 +1,195 @@
+package io.packfs.benchmarks.report;
+
+import static io.packfs.benchmarks.report.Figure.BANDWIDTH;
+import static io.packfs.benchmarks.report.Figure.BYTES;
+import static io.packfs.benchmarks.report.Figure.FILES;
+import static io.packfs.benchmarks.report.Figure.RATE;
+import static io.packfs.benchmarks.report.Figure.REQUESTS;
+import static io.packfs.benchmarks.report.Figure.SECONDS;
+
+import io.packfs.benchmarks.results.Result;
+import io.packfs.benchmarks.rig.Side;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.stream.Stream;
+
+/** Each target, beside what the medians give. A target is judged only at its own sizes. */
+final class Targets {
+  private static final Figure TREE_FILES = Figure.named("tree.files");
+
+  private final Findings findings;
+  private final StringJoiner table =
+      new StringJoiner("\n").add("| Workload | Target | Measured | Met |").add("|---|---|--:|---|");
+
+  /** The workload of the rows that follow. Only its first row shows it. */
+  private String heading = "";
+
+  private boolean atTargetSize;
+
+  private Targets(Findings findings) {
+    this.findings = findings;
+  }
+
+  static String markdown(Findings findings) {
+    Targets targets = new Targets(findings);
+    targets.creates();
+    targets.paper();
+    targets.reads();
+    targets.largeFile();
+    targets.trees();
+    targets.spark();
+    targets.tenMillion();
+    targets.shell();
+    return targets.table.toString();
+  }
+
+  private void creates() {
+    Runs packfs = findings.of("create", Side.PACKFS);
+    Runs tuned = findings.of("create", Side.S3A_TUNED);
+    begin("Creates on S3", isUsual(packfs));
+    atLeast(
+        61, " times default S3A", packfs.against(findings.of("create", Side.S3A_DEFAULT), RATE));
+    atLeast(40, " times tuned S3A", packfs.against(tuned, RATE));
+    atLeast(70, "% of raw PUT bandwidth", percentOfRaw(packfs, "write"));
+
+    Runs directory = findings.of("create", Side.PACKFS_DIRECTORY);
+    begin("Creates on a directory store", isUsual(directory));
+    atLeast(100, "% of `java.nio`", 100 * directory.against(findings.of("create", Side.NIO), RATE));
+
+    Runs client = findings.of("create", Side.PACKFS_CLIENT);
+    begin("Creates from a separate client", isUsual(client));
+    atLeast(20, " times tuned S3A", client.against(tuned, RATE));
+
+    Runs strict = findings.of("create", Side.PACKFS_STRICT);
+    begin("Creates with `durability=strict`", isUsual(strict));
+    atLeast(100, "% of tuned S3A's rate", 100 * strict.against(tuned, RATE));
+    atMost(20, "% of its requests a file", 100 * strict.against(tuned, REQUESTS.per(FILES)));
+  }
+
+  private void paper() {
+    Runs paper = findings.of("paper", Side.PACKFS);
+    begin("The paper's run: 3.2 million files", isUsual(paper) && paper.median(FILES) == 3.2e6);
+    atMost(104, " blob PUTs", paper.median(Figure.sum("requests.PUT.blob")));
+    atMost(134, " write requests", paper.median(Figure.WRITES));
+  }
+
+  private void reads() {
+    scan("Cold scan in listing order", "scan-listed");
+    scan("Cold scan in the order written", "scan-written");
+    Runs random = findings.of("random", Side.PACKFS);
+    begin("Cold random reads", isUsual(random));
+    atLeast(
+        100,
+        "% of tuned S3A's rate",
+        100 * random.against(findings.of("random", Side.S3A_TUNED), RATE));
+    atMost(2, " times the bytes asked for", random.median(Figure.FETCHED));
+  }
+
+  private void scan(String title, String workload) {
+    Runs scan = findings.of(workload, Side.PACKFS);
+    begin(title, isUsual(scan));
+    atLeast(40, " times tuned S3A", scan.against(findings.of(workload, Side.S3A_TUNED), RATE));
+    atMost(1, " GET for 100 files", scan.median(Figure.GETS.per(FILES).times(100)));
+  }
+
+  private void largeFile() {
+    largeFile("Writing a 4 GiB file", "write", 90, "PUT");
+    largeFile("Reading a 4 GiB file", "read", 80, "GET");
+  }
+
+  private void largeFile(String title, String step, int percent, String verb) {
+    Runs packfs = findings.of("large", Side.PACKFS, step);
+    begin(title, packfs.median(BYTES) == 4.0 * (1 << 30));
+    atLeast(percent, "% of raw " + verb + " bandwidth", percentOfRaw(packfs, step));
+    double ratio =
+        Math.min(
+            packfs.against(findings.of("large", Side.S3A_DEFAULT, step), BANDWIDTH),
+            packfs.against(findings.of("large", Side.S3A_TUNED, step), BANDWIDTH));
+    atLeast(100, "% of the faster S3A", 100 * ratio);
+  }
+
+  private void trees() {
+    Runs runs = findings.of("rename", Side.PACKFS);
+    for (String call : List.of("rename", "delete")) {
+      begin("A " + call + " of a million files", runs.median(TREE_FILES) == 1e6);
+      Figure ratio = Figure.named(call + ".large").per(Figure.named(call + ".small"));
+      atMost(2, " times the time for ten", runs.median(ratio));
+    }
+  }
+
+  private void spark() {
+    Runs written = findings.of("spark", Side.PACKFS, "write");
+    begin("Spark writes and queries 10,000 Parquet files", written.median(FILES) == 10_000);
+    for (String committer : List.of("classic", "magic")) {
+      double ratio = sparkSeconds("s3a-" + committer) / sparkSeconds(Side.PACKFS.toString());
+      row("faster than S3A's " + committer + " committer", ratio, " times", ratio > 1);
+    }
+  }
+
+  private double sparkSeconds(String side) {
+    return findings.of("spark", side, "write").median(SECONDS)
+        + findings.of("spark", side, "query").median(SECONDS);
+  }
+
+  private void tenMillion() {
+    Runs load = findings.of("ten-million", Side.PACKFS);
+    begin("Ten million files", load.median(FILES) == 1e7 && load.median(TREE_FILES) == 1e6);
+    atLeast(70, "% of the rate at one million", 100 * load.median(Targets::lastRateOverEarly));
+    double requests = findings.of("ten-million", Side.PACKFS, "open").median(REQUESTS);
+    row("under 50 requests to open and read a file", requests, "", requests < 50);
+    double written =
+        findings.of("ten-million", Side.PACKFS, "checkpoint").median(Figure.CHECKPOINT_BYTES);
+    atMost(
+        1,
+        "% of the table in a checkpoint after a small change",
+        100 * written / load.median(Figure.TABLE_BYTES));
+  }
+
+  /** The first tree also warms the JVM up, so the second counts if it is faster. */
+  private static double lastRateOverEarly(Result run) {
+    double early = Math.max(run.get("rate.0"), run.get("rate.1"));
+    return run.get("rate." + ((int) run.get("trees") - 1)) / early;
+  }
+
+  private void shell() {
+    begin("`bin/packfs fs -ls`", true);
+    Runs s3a = findings.of("shell", Side.S3A_DEFAULT);
+    atMost(
+        100, "% of the time on S3A", 100 * findings.of("shell", Side.PACKFS).against(s3a, SECONDS));
+  }
+
+  private double percentOfRaw(Runs runs, String step) {
+    return 100 * runs.against(findings.of("bandwidth", Side.RAW, step), BANDWIDTH);
+  }
+
+  private static boolean isUsual(Runs runs) {
+    return runs.median(BYTES.per(FILES)) == 8192 && runs.median(Figure.named("threads")) == 32;
+  }
+
+  private void begin(String workload, boolean atTargetSize) {
+    this.heading = workload;
+    this.atTargetSize = atTargetSize;
+  }
+
+  private void atLeast(int bound, String what, double measured) {
+    row("at least " + bound + what, measured, unit(what), measured >= bound);
+  }
+
+  private void atMost(int bound, String what, double measured) {
+    row("at most " + bound + what, measured, unit(what), measured <= bound);
+  }
+
+  private static String unit(String what) {
+    return Stream.of("%", " times").filter(what::startsWith).findAny().orElse("");
+  }
+
+  private void row(String target, double measured, String unit, boolean met) {
+    String cells = " | not measured";
+    if (Double.isFinite(measured)) {
+      String verdict = met ? "yes" : "**no**";
+      cells = Numbers.format(measured) + unit + " | " + (atTargetSize ? verdict : "other sizes");
+    }
+    table.add("| " + heading + " | " + target + " | " + cells + " |");
+    heading = "";
+  }
+}

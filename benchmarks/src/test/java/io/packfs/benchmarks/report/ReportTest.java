@@ -1,0 +1,67 @@
+package io.packfs.benchmarks.report;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.packfs.benchmarks.results.Result;
+import io.packfs.benchmarks.results.ResultFile;
+import io.packfs.benchmarks.rig.Prices;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import picocli.CommandLine;
+
+class ReportTest {
+  @TempDir Path dir;
+
+  @Test
+  void verdictsFollowFromTheMedians() throws IOException {
+    for (int files : List.of(10_000, 20_000, 90_000)) {
+      created("packfs", files, 8192);
+    }
+    created("s3a-tuned", 500, 8192);
+    created("s3a-default", 400, 8192);
+
+    assertThat(report())
+        .contains("| at least 61 times default S3A | 50 times | **no** |")
+        .contains("| at least 40 times tuned S3A | 40 times | yes |")
+        .contains("| at least 70% of raw PUT bandwidth |  | not measured |")
+        .contains("| PackFS | 20,000 (10,000 to 90,000) |");
+    assertThat(dir.resolve("chart.svg")).content().contains(">20,000<", ">S3A, tuned<");
+  }
+
+  @Test
+  void runsOfOtherSizesAreNeitherPooledNorJudged() throws IOException {
+    created("packfs", 90_000, 8192);
+    created("packfs", 1000, 16);
+    created("s3a-tuned", 10, 16);
+
+    assertThat(report())
+        .contains("| at least 40 times tuned S3A | 100 times | other sizes |")
+        .contains("left out: 1.");
+  }
+
+  @Test
+  void aFailedTrialIsListedAndCountsForNothing() throws IOException {
+    new ResultFile(dir).append(Result.failed("paper", "packfs", "the disk is full"), "a rig");
+
+    assertThat(report()).contains("- paper on packfs: the disk is full").doesNotContain("| yes |");
+  }
+
+  private void created(String side, int files, double fileBytes) throws IOException {
+    Result result = new Result("create", side, "", "files of " + fileBytes);
+    result
+        .with("files", files)
+        .with("bytes", files * fileBytes)
+        .with("seconds", 1)
+        .with("threads", 32);
+    new ResultFile(dir).append(result, "a rig");
+  }
+
+  private String report() throws IOException {
+    Report.write(new ResultFile(dir).read(), CommandLine.populateCommand(new Prices()), dir);
+    return Files.readString(dir.resolve("report.md"));
+  }
+}
