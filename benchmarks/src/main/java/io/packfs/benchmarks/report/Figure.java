@@ -9,11 +9,12 @@ interface Figure {
   Figure SECONDS = named("seconds");
   Figure RATE = FILES.per(SECONDS);
   Figure BANDWIDTH = BYTES.per(SECONDS).inMebibytes();
-  Figure REQUESTS = sum("requests");
-  Figure WRITES = sum("requests.(PUT|POST|LIST|DELETE)");
-  Figure GETS = sum("requests.GET");
-  Figure FETCHED = sum("down").per(BYTES);
-  Figure CHECKPOINT_BYTES = sum("up.PUT.checkpoint");
+  Figure CPU_SECONDS = run -> run.sum("cpu");
+  Figure REQUESTS = traffic("requests");
+  Figure WRITES = traffic("requests.(PUT|POST|LIST|DELETE)");
+  Figure GETS = traffic("requests.GET");
+  Figure FETCHED = traffic("down").per(BYTES);
+  Figure CHECKPOINT_BYTES = traffic("up.PUT.checkpoint");
 
   /** The journal and the checkpoints each hold every row, so the smaller is nearer the table. */
   Figure TABLE_BYTES = run -> Math.min(run.sum("up.PUT.journal"), run.sum("up.PUT.checkpoint"));
@@ -24,8 +25,9 @@ interface Figure {
     return run -> run.get(name);
   }
 
-  static Figure sum(String pattern) {
-    return run -> run.sum(pattern);
+  /** The sum of the proxy's counts whose names start so. A local side has none. */
+  static Figure traffic(String pattern) {
+    return run -> run.sum("requests") == 0 ? Double.NaN : run.sum(pattern);
   }
 
   default Figure per(Figure divisor) {

@@ -6,7 +6,7 @@ import static io.packfs.benchmarks.report.Figure.RATE;
 import static io.packfs.benchmarks.report.Figure.REQUESTS;
 import static io.packfs.benchmarks.report.Figure.SECONDS;
 import static io.packfs.benchmarks.report.Figure.named;
-import static io.packfs.benchmarks.report.Figure.sum;
+import static io.packfs.benchmarks.report.Figure.traffic;
 
 import io.packfs.benchmarks.results.Spread;
 import io.packfs.benchmarks.rig.Prices;
@@ -27,7 +27,10 @@ final class Sections {
   private Sections(Findings findings, Prices prices) {
     this.findings = findings;
     dollars =
-        run -> prices.dollars(run.sum("requests.(PUT|POST|LIST)"), run.sum("requests.(GET|HEAD)"));
+        run ->
+            prices.dollars(
+                traffic("requests.(PUT|POST|LIST)").of(run),
+                traffic("requests.(GET|HEAD)").of(run));
   }
 
   /** Headings, paragraphs and tables. */
@@ -47,7 +50,7 @@ final class Sections {
     add(
         "Creates",
         creates,
-        "The time includes the JVM's warm-up and the last flush. `java.nio` and HDFS do not sync.",
+        "The time includes the JVM's warm-up and the last flush. `java.nio` and HDFS do not sync the bytes.",
         new Table(creates)
             .bySide()
             .range("Files/s", RATE)
@@ -146,12 +149,12 @@ final class Sections {
         rates,
         requests(new Table(load)),
         new Table(load)
-            .median("Journal, MiB", sum("up.PUT.journal").inMebibytes())
+            .median("Journal, MiB", traffic("up.PUT.journal").inMebibytes())
             .median("Checkpoints, MiB", Figure.CHECKPOINT_BYTES.inMebibytes())
             .median("Last flush, s", named("close.seconds")),
         new Table(open)
             .range("Requests to open, read a file and exit", REQUESTS)
-            .median("MiB fetched", sum("down").inMebibytes())
+            .median("MiB fetched", traffic("down").inMebibytes())
             .range("Seconds to open and read", run -> run.get("open.seconds") + run.get("seconds")),
         new Table(findings.rows("ten-million", "checkpoint"))
             .median("Files then rewritten, all over the volume", named("changed.files"))
@@ -201,21 +204,21 @@ final class Sections {
             .median("MiB/s", BANDWIDTH)
             .median("Requests for 1,000 files", REQUESTS_A_THOUSAND)
             .median("Workers used", named("workers.used"));
-    if (rows.stream().anyMatch(row -> row.spread(sum("throttled")).most > 0)) {
-      table.median("Refused with 503", sum("throttled"));
+    if (rows.stream().anyMatch(row -> row.spread(traffic("throttled")).most > 0)) {
+      table.median("Refused with 503", traffic("throttled"));
     }
     add(title, rows, note, table);
   }
 
   private static Table requests(Table table) {
     return table
-        .median("Blob PUTs", sum("requests.PUT.blob"))
-        .median("Journal PUTs", sum("requests.PUT.journal"))
-        .median("Checkpoint PUTs", sum("requests.PUT.checkpoint"))
-        .median("Other PUTs and POSTs", sum("requests.(PUT.other|POST)"))
-        .median("LISTs", sum("requests.LIST"))
-        .median("DELETEs", sum("requests.DELETE"))
-        .median("GETs and HEADs", sum("requests.(GET|HEAD)"));
+        .median("Blob PUTs", traffic("requests.PUT.blob"))
+        .median("Journal PUTs", traffic("requests.PUT.journal"))
+        .median("Checkpoint PUTs", traffic("requests.PUT.checkpoint"))
+        .median("Other PUTs and POSTs", traffic("requests.(PUT.other|POST)"))
+        .median("LISTs", traffic("requests.LIST"))
+        .median("DELETEs", traffic("requests.DELETE"))
+        .median("GETs and HEADs", traffic("requests.(GET|HEAD)"));
   }
 
   private static Table cpu(Table table) {
@@ -224,7 +227,7 @@ final class Sections {
         .median("Servers", microsAFile("host"))
         .median("MinIO", microsAFile("minio"))
         .median("Proxy", microsAFile("proxy"))
-        .median("Cores busy", sum("cpu").per(SECONDS));
+        .median("Cores busy", Figure.CPU_SECONDS.per(SECONDS));
   }
 
   private static Figure microsAFile(String role) {

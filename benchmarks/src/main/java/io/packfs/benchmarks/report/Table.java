@@ -1,5 +1,6 @@
 package io.packfs.benchmarks.report;
 
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -8,14 +9,14 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** A Markdown table with a row for each side or variant. Columns with no figures are left out. */
+/** A Markdown table with a row for each side or variant. Empty rows and columns are left out. */
 final class Table {
   private final List<Runs> rows;
   private final Map<String, Function<Runs, String>> labels = new LinkedHashMap<>();
   private final Map<String, Function<Runs, String>> figures = new LinkedHashMap<>();
 
   Table(List<Runs> rows) {
-    this.rows = rows;
+    this.rows = new ArrayList<>(rows);
   }
 
   Table byVariant(String heading) {
@@ -40,6 +41,7 @@ final class Table {
 
   /** Empty if there are no rows. */
   String markdown() {
+    rows.removeIf(row -> figures.values().stream().allMatch(cell -> cell.apply(row).isEmpty()));
     if (rows.isEmpty()) {
       return "";
     }

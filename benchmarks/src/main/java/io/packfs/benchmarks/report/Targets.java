@@ -69,7 +69,7 @@ final class Targets {
   private void paper() {
     Runs paper = findings.of("paper", Side.PACKFS);
     begin("The paper's run: 3.2 million files", isUsual(paper) && paper.median(FILES) == 3.2e6);
-    atMost(104, " blob PUTs", paper.median(Figure.sum("requests.PUT.blob")));
+    atMost(104, " blob PUTs", paper.median(Figure.traffic("requests.PUT.blob")));
     atMost(134, " write requests", paper.median(Figure.WRITES));
   }
 

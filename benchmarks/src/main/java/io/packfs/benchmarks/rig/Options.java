@@ -6,6 +6,8 @@ import picocli.CommandLine.Option;
 
 /** What to run, and how large. */
 public final class Options {
+  public static final int NO_FILE_LIMIT = 999_999_999;
+
   @Option(names = "--sides", split = ",", paramLabel = "SIDE", description = "Run only on these.")
   public List<Side> sides = List.of(Side.values());
 
@@ -35,7 +37,7 @@ public final class Options {
       paramLabel = "N",
       converter = Values.Count.class,
       description = "Stop creating sooner, at this many files.")
-  public int files = 999_999_999;
+  public int files = NO_FILE_LIMIT;
 
   @Option(
       names = "--file-bytes",

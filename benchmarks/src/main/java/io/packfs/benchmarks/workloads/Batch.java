@@ -5,6 +5,7 @@ import io.packfs.benchmarks.results.Result;
 import io.packfs.benchmarks.results.Sizes;
 import io.packfs.benchmarks.rig.Bench;
 import io.packfs.benchmarks.rig.Client;
+import io.packfs.benchmarks.rig.Options;
 import io.packfs.benchmarks.rig.Side;
 import io.packfs.benchmarks.rig.Site;
 import java.io.IOException;
@@ -16,15 +17,18 @@ final class Batch {
 
   private final Bench bench;
   private final Site site;
+  private final long mostFiles;
   private final long fileBytes;
   private final int threads;
+
+  /** Once they are created, how many there are. */
   private long files;
 
-  /** {@code files} is the most that will be created. */
-  Batch(Bench bench, Site site, long files, long fileBytes, int threads) {
+  Batch(Bench bench, Site site, long mostFiles, long fileBytes, int threads) {
     this.bench = bench;
     this.site = site;
-    this.files = files;
+    this.mostFiles = mostFiles;
+    this.files = mostFiles;
     this.fileBytes = fileBytes;
     this.threads = threads;
   }
@@ -69,11 +73,13 @@ final class Batch {
   }
 
   private Result result(String workload, String variant, int seconds) {
+    String size = Sizes.describe((double) fileBytes);
+    String crew = threads == 1 ? "one thread" : threads + " threads";
+    String limit = mostFiles == Options.NO_FILE_LIMIT ? "" : " or " + mostFiles + " files";
     String setup =
-        (seconds == NO_TIME_LIMIT ? files + " × " : "files of ")
-            + Sizes.describe((double) fileBytes)
-            + (threads == 1 ? ", one thread" : ", " + threads + " threads")
-            + (seconds == NO_TIME_LIMIT ? "" : ", up to " + seconds + " s");
+        seconds == NO_TIME_LIMIT
+            ? mostFiles + " × " + size + ", " + crew
+            : size + " each, " + crew + ", up to " + seconds + " s" + limit;
     return new Result(workload, site.side.toString(), variant, setup).with("threads", threads);
   }
 }
