@@ -51,7 +51,7 @@ public final class Bench {
     try (Site site = new Site(trials + "-" + name + "-" + side, side, options, scratch)) {
       site.startServers(writeLimit, readLimit);
       trial.run(site);
-    } catch (IOException e) {
+    } catch (IOException | RuntimeException e) {
       if (Scratch.isExiting()) {
         throw new IOException("Stopped. The results so far are kept.", e);
       }

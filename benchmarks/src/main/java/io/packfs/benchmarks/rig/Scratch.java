@@ -22,20 +22,24 @@ public final class Scratch {
     return dir;
   }
 
-  static void delete(Path tree) throws IOException {
+  /** Synchronized, since after Ctrl-C a trial and the exit hook both call it. */
+  static synchronized void delete(Path tree) throws IOException {
+    if (!Files.exists(tree)) {
+      return;
+    }
     Files.walkFileTree(
         tree,
         new SimpleFileVisitor<Path>() {
           @Override
           public FileVisitResult visitFile(Path file, BasicFileAttributes attributes)
               throws IOException {
-            Files.deleteIfExists(file);
+            Files.delete(file);
             return FileVisitResult.CONTINUE;
           }
 
           @Override
           public FileVisitResult postVisitDirectory(Path dir, IOException e) throws IOException {
-            Files.deleteIfExists(dir);
+            Files.delete(dir);
             return FileVisitResult.CONTINUE;
           }
         });

@@ -184,9 +184,11 @@ public final class Site implements Closeable {
       child.process.toHandle().destroyForcibly();
       child.process.onExit().join();
     }
-    try (Minio server = minio;
-        StoreProxy front = proxy) {
-      roles.clear();
+    if (minio != null) {
+      minio.close();
+    }
+    if (proxy != null) {
+      proxy.close();
     }
     Scratch.delete(dir);
   }
