@@ -60,7 +60,7 @@ final class Content {
   }
 
   private static long stamp(long file, long at) {
-    return new SplittableRandom((at / BLOCK_BYTES << 32) + file).nextLong();
+    return new SplittableRandom(((at / BLOCK_BYTES) << 32) + file).nextLong();
   }
 
   private static int window(long stamp) {
