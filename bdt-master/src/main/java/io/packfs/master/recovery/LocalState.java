@@ -51,9 +51,7 @@ public final class LocalState implements Closeable {
     }
     table().rebase(checkpoint);
     long have = kept ? table().position().getEntry().getNumber() : checkpoint.journalNumber();
-    for (long number = have + 1; number <= head.getNumber(); number++) {
-      table().apply(number == head.getNumber() ? head : journal.read(number));
-    }
+    JournalTail.apply(table(), have, head, journal, env);
     try {
       backlog = new Backlog(env.disk(), directory.resolve("log"), head, env.monotonicNanos());
     } catch (IOException e) {
