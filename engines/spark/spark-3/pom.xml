@@ -39,6 +39,48 @@
         </dependencies>
       </dependencyManagement>
     </profile>
+
+    <!-- For the benchmark: S3A of the Hadoop that this Spark bundles, and its committers. -->
+    <profile>
+      <id>s3a</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>s3a</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>copy</goal>
+                </goals>
+                <configuration>
+                  <artifactItems>
+                    <artifactItem>
+                      <groupId>org.apache.spark</groupId>
+                      <artifactId>spark-hadoop-cloud_2.12</artifactId>
+                      <version>${spark.version}</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>org.apache.hadoop</groupId>
+                      <artifactId>hadoop-aws</artifactId>
+                      <version>3.3.4</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>com.amazonaws</groupId>
+                      <artifactId>aws-java-sdk-bundle</artifactId>
+                      <version>1.12.262</version>
+                    </artifactItem>
+                  </artifactItems>
+                  <stripVersion>true</stripVersion>
+                  <outputDirectory>${project.build.directory}/s3a</outputDirectory>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
   </profiles>
 
   <dependencies>
