@@ -90,6 +90,20 @@ public final class Options {
   public int treeFiles = 1_000_000;
 
   @Option(
+      names = "--spark-files",
+      paramLabel = "N",
+      converter = Values.Count.class,
+      description = "The Parquet files of spark. Its task slots are --threads.")
+  public int sparkFiles = 10_000;
+
+  @Option(
+      names = "--spark-seconds",
+      paramLabel = "N",
+      converter = Values.Count.class,
+      description = "When a step of spark is given up, and reported as over the limit. Below 1800.")
+  public int sparkSeconds = 600;
+
+  @Option(
       names = "--latency",
       paramLabel = "MS",
       converter = Values.Millis.class,

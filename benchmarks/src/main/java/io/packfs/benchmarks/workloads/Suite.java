@@ -1,6 +1,7 @@
 package io.packfs.benchmarks.workloads;
 
 import io.packfs.benchmarks.rig.Workload;
+import io.packfs.benchmarks.spark.SparkTable;
 import java.util.List;
 import java.util.stream.Collectors;
 
@@ -12,6 +13,7 @@ public final class Suite {
           new SmallFiles(),
           new LargeFile(),
           new ShellStart(),
+          new SparkTable(),
           new Paper(),
           new TenMillion(),
           new Sweeps());

@@ -3,9 +3,14 @@ package io.packfs.sparkjobs;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.apache.spark.sql.functions.expr;
 
+import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.Writer;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.hadoop.fs.FileSystem;
@@ -15,12 +20,22 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 
 /**
- * {@code write|query PATH FILES}: a table of Parquet files of about 8 KiB, in which each task has
- * one file in each partition. 10,000 files are 100 tasks and 100 partitions. It prints the
- * nanoseconds from a started Spark to a closed file system.
+ * {@code write|query PATH FILES SECONDS}: a table of Parquet files of about 8 KiB, in which each
+ * task has one file in each partition. 10,000 files are 100 tasks and 100 partitions.
+ *
+ * <p>So that its caller can time the step alone, it says the rows' size in bytes, waits for a line,
+ * says "done" or, after SECONDS, "over", and exits at the end of its input.
  */
 public final class PartitionedTable {
   private static final long ROWS_A_FILE = 100;
+  private static final long ROW_BYTES = Long.BYTES + 512 / Byte.SIZE;
+
+  /**
+   * Parquet reckons with a whole row group for each open file, and warns when they outgrow the
+   * heap.
+   */
+  private static final long ROW_GROUP_BYTES = 4 << 20;
+
   private static final String PAYLOAD = "unhex(sha2(string(id), 512))";
   private static final Pattern COMMITTER = Pattern.compile("\"committer\"\\s*:\\s*\"(\\w+)\"");
 
@@ -39,22 +54,35 @@ public final class PartitionedTable {
   }
 
   public static void main(String[] args) throws IOException {
-    if (args.length != 3 || !List.of("write", "query").contains(args[0])) {
-      throw new IllegalArgumentException("The arguments are write|query PATH FILES");
+    if (args.length != 4 || !List.of("write", "query").contains(args[0])) {
+      throw new IllegalArgumentException("The arguments are write|query PATH FILES SECONDS");
     }
-    try (SparkSession spark = SparkSession.builder().getOrCreate()) {
+    BufferedReader caller = new BufferedReader(new InputStreamReader(System.in, UTF_8));
+    try (SparkSession spark = SparkSession.builder().appName(args[0]).getOrCreate()) {
       PartitionedTable table = new PartitionedTable(spark, args[1], Long.parseLong(args[2]));
-      long start = System.nanoTime();
-      try (FileSystem fs =
-          new Path(args[1]).getFileSystem(spark.sparkContext().hadoopConfiguration())) {
-        if (args[0].equals("write")) {
-          table.write();
-        } else {
-          table.query();
-          table.checkCommitter(fs);
-        }
+      say(String.valueOf(table.rows * ROW_BYTES));
+      caller.readLine();
+      CompletableFuture.delayedExecutor(Long.parseLong(args[3]), TimeUnit.SECONDS)
+          .execute(() -> say("over"));
+      table.run(args[0]);
+      say("done");
+      caller.transferTo(Writer.nullWriter());
+    }
+  }
+
+  private static void say(String news) {
+    System.out.println("table: " + news);
+  }
+
+  /** Closing the file system puts its last flush inside the step. */
+  private void run(String step) throws IOException {
+    try (FileSystem fs = new Path(path).getFileSystem(spark.sparkContext().hadoopConfiguration())) {
+      if (step.equals("write")) {
+        write();
+      } else {
+        query();
+        checkCommitter(fs);
       }
-      System.out.println(System.nanoTime() - start);
     }
   }
 
@@ -67,6 +95,7 @@ public final class PartitionedTable {
             expr("explode(sequence(id, least(id + " + rowsATask + ", " + rows + ") - 1)) AS id"))
         .selectExpr("id", PAYLOAD + " AS payload", partition() + " AS part")
         .write()
+        .option("parquet.block.size", ROW_GROUP_BYTES)
         .partitionBy("part")
         .parquet(path);
   }
