@@ -7,31 +7,44 @@ import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Ranges of blobs, shared by all volumes of a process. Readers share GETs that are in flight, and
  * those count against the capacity too. The bytes are not checked here.
  */
 public final class BlobCache {
+  private static final Logger LOG = LoggerFactory.getLogger(BlobCache.class);
   private static final Duration RECHECK_INTERVAL = Duration.ofMinutes(1);
+  private static final int MAX_BACKGROUND_GETS = 16;
 
+  private final Environment env;
   private final Monitor monitor;
   private final CachedRanges ranges;
+  private final FetchPlanner planner;
+  private int backgroundGets;
 
   public BlobCache(long capacityBytes, Environment env) {
     if (capacityBytes < 0) {
       throw new IllegalArgumentException("Negative cache size: " + capacityBytes);
     }
+    this.env = env;
     this.monitor = new Monitor(env);
     this.ranges = new CachedRanges(capacityBytes);
+    this.planner = new FetchPlanner(ranges, capacityBytes);
   }
 
-  /** Returns the bytes, which must lie in the blob's body, or fails as the store's get does. */
-  byte[] read(BlobRead read) throws IOException {
+  /**
+   * Returns the bytes, which must lie in the blob's body, or fails as the store's get does. It may
+   * overwrite and return {@code spare}, which is faster than filling new memory.
+   */
+  byte[] read(BlobRead read, byte[] spare) throws IOException {
     if (!ranges.couldEverHold(read)) {
       return get(read.source, read.start, read.length());
     }
-    byte[] bytes = new byte[read.length()];
+    byte[] bytes = spare.length == read.length() ? spare : new byte[read.length()];
     BlobRead rest = read;
     while (rest.length() > 0) {
       int count = copySome(rest, bytes, bytes.length - rest.length());
@@ -39,6 +52,18 @@ public final class BlobCache {
       rest = count == 0 ? rest.exact() : rest.after(count);
     }
     return bytes;
+  }
+
+  /** Starts to fetch a read that is to come, as far as there is room. It never waits. */
+  void expect(BlobRead soon) {
+    try (Monitor.Held held = monitor.enter()) {
+      fetchInBackground(planner.ahead(soon, MAX_BACKGROUND_GETS - backgroundGets));
+    }
+  }
+
+  /** How far ahead of itself one reader may {@link #expect}. */
+  long maxAheadBytes() {
+    return planner.maxAheadBytes();
   }
 
   /** Drops bytes that failed their check, so that the next read goes to the store. */
@@ -54,36 +79,48 @@ public final class BlobCache {
     }
   }
 
-  /** Returns 0 if the range that was to serve the read came to nothing. */
-  private int copySome(BlobRead read, byte[] into, int offset) throws IOException {
-    CachedRange reserved;
+  boolean isFetching() {
     try (Monitor.Held held = monitor.enter()) {
-      await(() -> ranges.hasRoomFor(read) || ranges.find(read) != null);
-      CachedRange found = ranges.find(read);
-      if (found != null) {
-        found.noteUse(read);
-        await(() -> !found.inFlight());
-        return found.copy(read, into, offset);
-      }
-      reserved = ranges.reserve(read);
-      reserved.noteUse(read);
-    }
-    try {
-      return fetch(reserved, read, into, offset);
-    } catch (PackException e) {
-      // A blob that is cut short may still hold all of this read.
-      if (e.kind() == Kind.DAMAGED && reserved.end > read.end) {
-        return 0;
-      }
-      throw e;
+      return ranges.inFlightBytes() > 0;
     }
   }
 
-  private int fetch(CachedRange range, BlobRead read, byte[] into, int offset) throws IOException {
+  /** Returns 0 if the range that was to serve the read came to nothing. */
+  private int copySome(BlobRead read, byte[] into, int offset) throws IOException {
+    CachedRange range;
+    boolean missed;
     byte[] bytes = null;
-    int count;
+    try (Monitor.Held held = monitor.enter()) {
+      await(() -> ranges.hasRoomFor(read) || ranges.find(read.source, read.start) != null);
+      CachedRange found = ranges.find(read.source, read.start);
+      missed = found == null;
+      range = found == null ? planner.forMiss(read) : found;
+      fetchInBackground(planner.afterUse(range, read, MAX_BACKGROUND_GETS - backgroundGets));
+      if (!missed) {
+        await(() -> !range.inFlight());
+        bytes = range.bytes();
+      }
+    }
+    try {
+      bytes = missed ? fetch(range) : bytes;
+    } catch (PackException e) {
+      // A blob that is cut short may still hold all of this read.
+      if (e.kind() != Kind.DAMAGED || range.end <= read.end) {
+        throw e;
+      }
+    }
+    if (bytes == null) {
+      return 0;
+    }
+    System.arraycopy(bytes, (int) (read.start - range.start), into, offset, range.overlap(read));
+    return range.overlap(read);
+  }
+
+  private byte[] fetch(CachedRange range) throws IOException {
+    byte[] bytes = null;
     try {
       bytes = get(range.source, range.start, range.length());
+      return bytes;
     } finally {
       try (Monitor.Held held = monitor.enter()) {
         if (bytes == null) {
@@ -92,10 +129,34 @@ public final class BlobCache {
           ranges.arrive(range, bytes);
         }
         monitor.signalAll();
-        count = range.copy(read, into, offset);
       }
     }
-    return count;
+  }
+
+  /** Needs the lock. A reader that wants the bytes of a failed GET tries again, and hears why. */
+  private void fetchInBackground(List<CachedRange> planned) {
+    for (CachedRange range : planned) {
+      try {
+        env.startWork(
+            "packfs-read-ahead",
+            () -> fetchEarly(range),
+            failure -> LOG.debug("Could not read ahead in {}", range.source, failure));
+        backgroundGets++;
+      } catch (OutOfMemoryError noThread) {
+        LOG.debug("Could not read ahead in {}", range.source, noThread);
+        ranges.remove(range);
+      }
+    }
+  }
+
+  private void fetchEarly(CachedRange range) throws IOException {
+    try {
+      fetch(range);
+    } finally {
+      try (Monitor.Held held = monitor.enter()) {
+        backgroundGets--;
+      }
+    }
   }
 
   /** Needs no deadline of its own: it waits only for GETs, and the store bounds those. */

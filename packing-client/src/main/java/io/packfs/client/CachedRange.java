@@ -11,10 +11,22 @@ final class CachedRange {
   final long start;
   final long end;
 
+  /** How far a read that follows this range may fetch ahead. */
+  long creditBytes;
+
+  /** How far the scan that this range belongs to had come before it. */
+  long behindBytes;
+
+  /** When it was last used or arrived, counted in bytes that the cache has served. */
+  long lastUse;
+
+  /** Fetched in the background, and no reader has come for it yet. */
+  boolean early;
+
   private boolean inFlight = true;
   private byte @Nullable [] bytes;
   private long usedBytes;
-  private long creditBytes;
+  private boolean ledOn;
 
   CachedRange(BlobRead.Source source, long start, long end) {
     this.source = source;
@@ -40,33 +52,31 @@ final class CachedRange {
     bytes = null;
   }
 
-  /** Copies as much of the read as lies here. Returns 0 if the bytes are gone. */
-  int copy(BlobRead read, byte[] into, int offset) {
-    if (bytes == null) {
-      return 0;
-    }
-    int count = overlap(read);
-    System.arraycopy(bytes, (int) (read.start - start), into, offset, count);
-    return count;
+  /** Null unless it is cached. The bytes never change, so they may be read without the lock. */
+  byte @Nullable [] bytes() {
+    return bytes;
+  }
+
+  /** How much of a read that starts here lies here. */
+  int overlap(BlobRead read) {
+    return (int) (Math.min(end, read.end) - read.start);
   }
 
   /** Earns credit, up to the range's size: one hot file is no sign of a scan. */
-  void noteUse(BlobRead read) {
-    long fresh = Math.min(overlap(read), length() - usedBytes);
+  void noteUse(long count) {
+    long fresh = Math.min(count, length() - usedBytes);
     usedBytes += fresh;
     creditBytes += CREDIT_PER_BYTE_USED * fresh;
   }
 
-  /** How far a read that follows this range may fetch ahead. */
-  long creditBytes() {
-    return creditBytes;
+  long usedBytes() {
+    return usedBytes;
   }
 
-  void setCreditBytes(long creditBytes) {
-    this.creditBytes = creditBytes;
-  }
-
-  private int overlap(BlobRead read) {
-    return (int) (Math.min(end, read.end) - read.start);
+  /** True once, when half of it has been used, in whatever order. */
+  boolean leadsOn() {
+    boolean due = !ledOn && 2 * usedBytes >= length();
+    ledOn |= due;
+    return due;
   }
 }

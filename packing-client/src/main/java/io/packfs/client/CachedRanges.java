@@ -1,5 +1,6 @@
 package io.packfs.client;
 
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -9,34 +10,33 @@ import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The cache's rules: what to fetch, and what to evict. Not thread-safe.
- *
- * <p>A blob's ranges never overlap, and they are its only history. Using a range earns credit,
- * which a read just past its end spends on reading ahead. So any number of scans can share a blob,
- * and what is fetched in vain stays in proportion to what was used.
- */
+/** What the cache holds or awaits, and what it evicts. Not thread-safe. */
 final class CachedRanges {
-  static final int MAX_FETCH_BYTES = 16 << 20;
-
   /** Charged to each range, for its own and its blob's entries in the maps. */
   private static final int BOOKKEEPING_BYTES = 512;
 
   private final long capacityBytes;
-  private final long maxFetchBytes;
+
+  /** A blob's ranges never overlap here. Those that a larger one replaced only await eviction. */
   private final Map<BlobRead.Source, NavigableMap<Long, CachedRange>> blobs = new HashMap<>();
+
   private final Set<CachedRange> leastRecentFirst = new LinkedHashSet<>();
   private long heldBytes;
   private long inFlightBytes;
+  private long earlyBytes;
+  private long servedBytes;
 
   CachedRanges(long capacityBytes) {
     this.capacityBytes = capacityBytes;
-    this.maxFetchBytes = Math.min(MAX_FETCH_BYTES, capacityBytes / 4);
   }
 
   /** Cached and in flight, with bookkeeping. */
   long heldBytes() {
     return heldBytes;
+  }
+
+  long inFlightBytes() {
+    return inFlightBytes;
   }
 
   boolean couldEverHold(BlobRead read) {
@@ -47,37 +47,62 @@ final class CachedRanges {
     return inFlightBytes + read.length() + BOOKKEEPING_BYTES <= capacityBytes;
   }
 
-  /** The range, cached or in flight, that holds the read's first byte. */
-  @Nullable CachedRange find(BlobRead read) {
-    NavigableMap<Long, CachedRange> ranges = blobs.get(read.source);
-    CachedRange range = ranges == null ? null : valueOf(ranges.floorEntry(read.start));
-    if (range == null || range.end <= read.start) {
-      return null;
-    }
+  /** The largest GET for now. Half of the cache stays free of large ones, for the small ones. */
+  long spareBytes() {
+    return capacityBytes / 2 - inFlightBytes - BOOKKEEPING_BYTES;
+  }
+
+  /** The largest GET in the background, whose bytes must not push each other out unread. */
+  long spareEarlyBytes() {
+    return Math.min(spareBytes(), capacityBytes / 2 - earlyBytes);
+  }
+
+  /** How much the cache has served since this range was last of use. */
+  long idleBytes(CachedRange range) {
+    return range.inFlight() ? 0 : servedBytes - range.lastUse;
+  }
+
+  /** A blob's ranges by their starts, to look at. */
+  NavigableMap<Long, CachedRange> of(BlobRead.Source source) {
+    return blobs.getOrDefault(source, Collections.emptyNavigableMap());
+  }
+
+  /** The range, cached or in flight, that holds this byte. */
+  @Nullable CachedRange find(BlobRead.Source source, long offset) {
+    Map.Entry<Long, CachedRange> floor = of(source).floorEntry(offset);
+    return floor == null || floor.getValue().end <= offset ? null : floor.getValue();
+  }
+
+  void use(CachedRange range, int count) {
+    range.noteUse(count);
+    servedBytes += count;
+    range.lastUse = servedBytes;
+    endEarliness(range);
     if (leastRecentFirst.remove(range)) {
       leastRecentFirst.add(range);
     }
-    return range;
   }
 
-  /** Plans a GET for a read that found nothing and has room, and counts it as in flight. */
-  CachedRange reserve(BlobRead read) {
+  /** Counts a range that has room as in flight. It replaces those that lie within it. */
+  void reserve(CachedRange range) {
     NavigableMap<Long, CachedRange> ranges =
-        blobs.computeIfAbsent(read.source, source -> new TreeMap<>());
-    CachedRange range =
-        plan(read, valueOf(ranges.lowerEntry(read.start)), valueOf(ranges.higherEntry(read.start)));
+        blobs.computeIfAbsent(range.source, source -> new TreeMap<>());
+    Map<Long, CachedRange> replaced = ranges.subMap(range.start, range.end);
+    replaced.values().forEach(part -> range.noteUse(part.usedBytes()));
+    replaced.clear();
     ranges.put(range.start, range);
     heldBytes += cost(range);
     inFlightBytes += cost(range);
+    earlyBytes += range.early ? range.length() : 0;
     while (heldBytes > capacityBytes) {
       remove(leastRecentFirst.iterator().next());
     }
-    return range;
   }
 
   void arrive(CachedRange range, byte[] bytes) {
     inFlightBytes -= cost(range);
     range.arrive(bytes);
+    range.lastUse = servedBytes;
     leastRecentFirst.add(range);
   }
 
@@ -86,22 +111,20 @@ final class CachedRanges {
     if (range.inFlight()) {
       inFlightBytes -= cost(range);
     }
+    endEarliness(range);
     range.discard();
     leastRecentFirst.remove(range);
     blobs.computeIfPresent(
         range.source,
         (source, ranges) -> {
-          ranges.remove(range.start);
+          ranges.remove(range.start, range);
           return ranges.isEmpty() ? null : ranges;
         });
   }
 
   /** Removes the cached ranges that hold any byte of the read. */
   void removeOverlapping(BlobRead read) {
-    NavigableMap<Long, CachedRange> ranges = blobs.get(read.source);
-    if (ranges == null) {
-      return;
-    }
+    NavigableMap<Long, CachedRange> ranges = of(read.source);
     Long first = ranges.floorKey(read.start);
     for (CachedRange range :
         List.copyOf(ranges.subMap(first == null ? read.start : first, read.end).values())) {
@@ -111,39 +134,12 @@ final class CachedRanges {
     }
   }
 
-  private CachedRange plan(
-      BlobRead read, @Nullable CachedRange previous, @Nullable CachedRange next) {
-    // Half of the cache stays free of large GETs, so that they cannot hold up small ones.
-    long spareBytes = capacityBytes / 2 - inFlightBytes - BOOKKEEPING_BYTES;
-    long limitBytes = Math.max(read.length(), Math.min(maxFetchBytes, spareBytes));
-    long start = read.start;
-    long end = read.wantedEnd;
-    if (previous != null && continuesScan(read, previous)) {
-      // Threads that scan together arrive out of order: the gap is about to be asked for.
-      if (read.end - previous.end <= limitBytes) {
-        start = previous.end;
-      }
-      end = Math.max(end, start + read.length() + previous.creditBytes());
-      previous.setCreditBytes(0);
-    }
-    end = Math.min(end, Math.min(start + limitBytes, read.source.id.getFooterOffset()));
-    if (next != null && next.start < end) {
-      // The scan will go on from the end of the range that is in its way.
-      next.setCreditBytes(Math.max(next.creditBytes(), end - next.start));
-      end = next.start;
-    }
-    return new CachedRange(read.source, start, end);
-  }
-
-  private static boolean continuesScan(BlobRead read, CachedRange previous) {
-    return read.mayReadAhead && read.start - previous.end <= previous.creditBytes() / 2;
+  private void endEarliness(CachedRange range) {
+    earlyBytes -= range.early ? range.length() : 0;
+    range.early = false;
   }
 
   private static long cost(CachedRange range) {
     return (long) range.length() + BOOKKEEPING_BYTES;
-  }
-
-  private static @Nullable CachedRange valueOf(Map.@Nullable Entry<Long, CachedRange> entry) {
-    return entry == null ? null : entry.getValue();
   }
 }

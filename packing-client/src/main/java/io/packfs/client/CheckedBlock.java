@@ -14,6 +14,11 @@ final class CheckedBlock {
     this.bytes = bytes;
   }
 
+  /** Gives up its array. The block must not be used afterwards. */
+  byte[] recycle() {
+    return bytes;
+  }
+
   boolean holds(long position) {
     return position >= start && position - start < bytes.length;
   }

@@ -62,8 +62,12 @@ final class FileBlocks {
     return extents.at(position);
   }
 
-  /** The block that holds a byte of the file. Follows bytes that have moved since the open. */
-  CheckedBlock at(long position, Outlook outlook) throws IOException {
+  /**
+   * The block that holds a byte of the file. Follows bytes that have moved since the open.
+   *
+   * @param spare an array that may be overwritten, even if this fails
+   */
+  CheckedBlock at(long position, Outlook outlook, byte[] spare) throws IOException {
     Extent extent = extents.at(position);
     for (int moves = 0; moves < MAX_MOVES; moves++) {
       if (extent.hasBuffered()) {
@@ -77,7 +81,7 @@ final class FileBlocks {
         }
       }
       if (!extent.hasBuffered()) {
-        Optional<CheckedBlock> block = readStored(extent, position, outlook);
+        Optional<CheckedBlock> block = readStored(extent, position, outlook, spare);
         if (block.isPresent()) {
           return block.get();
         }
@@ -91,6 +95,29 @@ final class FileBlocks {
     throw extent.hasBuffered()
         ? ReadFailures.lost(path)
         : ReadFailures.damagedBlob(path, sourceOf(extent), "is missing");
+  }
+
+  /**
+   * Starts to fetch the stored bytes that follow {@code position}, across blobs, up to {@code
+   * soonEnd} and never past {@code limit}. It asks the master nothing.
+   */
+  void expect(long position, long soonEnd, long limit) {
+    long end = Math.min(soonEnd, position + cache.maxAheadBytes());
+    long next = position;
+    while (next < end) {
+      Extent extent = extents.known(next);
+      if (extent == null || extent.hasBuffered() || !isPlain(extent) || !fitsItsBlob(extent)) {
+        return;
+      }
+      long pieceEnd =
+          extents.contiguousEnd(extent, Math.min(limit, end + FetchPlanner.PIECE_BYTES));
+      long shift = extent.getStored().getOffset() - extent.getFileOffset();
+      long wantedEnd = Math.min(shift + pieceEnd, extent.getStored().getBlob().getFooterOffset());
+      cache.expect(
+          new BlobRead(
+              sourceOf(extent), shift + next, Math.min(shift + end, wantedEnd), wantedEnd, true));
+      next = pieceEnd;
+    }
   }
 
   private Extent findAgain(Extent extent, long position) throws IOException {
@@ -112,14 +139,14 @@ final class FileBlocks {
   }
 
   /** Empty if the blob does not exist. */
-  private Optional<CheckedBlock> readStored(Extent extent, long position, Outlook outlook)
-      throws IOException {
+  private Optional<CheckedBlock> readStored(
+      Extent extent, long position, Outlook outlook, byte[] spare) throws IOException {
     checkPlace(extent);
     int index = Math.toIntExact((position - extent.getFileOffset()) / BLOCK_BYTES);
     BlobRead read = plan(extent, index, outlook);
     try {
       for (int attempt = 0; attempt < 2; attempt++) {
-        byte[] bytes = cache.read(attempt == 0 ? read : read.exact());
+        byte[] bytes = cache.read(attempt == 0 ? read : read.exact(), spare);
         if (Checksums.matches(extent, index, bytes, 0, bytes.length)) {
           long start = extent.getFileOffset() + (long) index * BLOCK_BYTES;
           return Optional.of(new CheckedBlock(start, bytes));
@@ -138,22 +165,30 @@ final class FileBlocks {
   }
 
   private void checkPlace(Extent extent) throws PackException {
-    BlobRange place = extent.getStored();
-    if (!extent.hasStored() || place.getEncoding() != Encoding.PLAIN) {
+    if (!isPlain(extent)) {
       throw ReadFailures.newerFormat(path);
     }
-    if (place.getLength() != extent.getLength()
-        || place.getOffset() < 0
-        || place.getOffset() > place.getBlob().getFooterOffset() - place.getLength()) {
+    if (!fitsItsBlob(extent)) {
       throw ReadFailures.damagedBlob(path, sourceOf(extent), "does not match the file's extent");
     }
+  }
+
+  private static boolean isPlain(Extent extent) {
+    return extent.hasStored() && extent.getStored().getEncoding() == Encoding.PLAIN;
+  }
+
+  private static boolean fitsItsBlob(Extent extent) {
+    BlobRange place = extent.getStored();
+    return place.getLength() == extent.getLength()
+        && place.getOffset() >= 0
+        && place.getOffset() <= place.getBlob().getFooterOffset() - place.getLength();
   }
 
   private BlobRead plan(Extent extent, int index, Outlook outlook) {
     long wantedEnd = outlook.wantedEnd;
     if (index == 0 && outlook.scanning) {
       // The cache knows nothing of a new blob, so the reader brings its window along.
-      long windowBytes = Math.min(outlook.runBytes, CachedRanges.MAX_FETCH_BYTES);
+      long windowBytes = Math.min(outlook.runBytes, FetchPlanner.PIECE_BYTES);
       wantedEnd = Math.max(wantedEnd, extent.getFileOffset() + windowBytes);
     }
     long wantedBytes = extents.contiguousEnd(extent, wantedEnd) - extent.getFileOffset();

@@ -79,7 +79,8 @@ final class FileExtents {
     return limit;
   }
 
-  private @Nullable Extent known(long position) {
+  /** As {@link #at}, but null if only the master can tell. */
+  @Nullable Extent known(long position) {
     Extent extent = search(pushedSinceOpen, position);
     if (extent == null) {
       extent = search(head, position);

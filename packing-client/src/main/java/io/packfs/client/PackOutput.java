@@ -153,7 +153,7 @@ public final class PackOutput extends OutputStream {
     ByteString bytes = buffer.bytes();
     if (bytes.size() >= connection.largeBytes) {
       reportSlices(false);
-      slices.add(connection.slices.start(chunk(bytes, endsFile), bytes, buffer.reserved()));
+      slices.add(connection.slices.start(chunk(bytes, endsFile), buffer));
     } else {
       reportSlices(true);
       int from = 0;

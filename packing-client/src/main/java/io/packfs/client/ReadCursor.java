@@ -43,7 +43,7 @@ final class ReadCursor {
   int read(long position) throws IOException {
     moveTo(position);
     if (!block.holds(position)) {
-      block = blocks.at(position, outlook(position + 1));
+      load(position, position + 1);
     }
     advance(1);
     return block.byteAt(position);
@@ -58,7 +58,7 @@ final class ReadCursor {
     try {
       for (long next = position; next < end; next += block.copy(next, end, into)) {
         if (!block.holds(next)) {
-          block = blocks.at(next, outlook(end));
+          load(next, end);
         }
       }
     } catch (IOException e) {
@@ -67,6 +67,19 @@ final class ReadCursor {
     }
     advance(count);
     return count;
+  }
+
+  /** Gets the block at a position, for a read up to {@code end}, and has later ones fetched. */
+  private void load(long position, long end) throws IOException {
+    byte[] spare = block.recycle();
+    block = CheckedBlock.NONE;
+    block = blocks.at(position, outlook(end), spare);
+    if (plannedEnd == 0 && runBytes >= FetchPlanner.LONG_SCAN_BYTES) {
+      blocks.expect(position, Math.min(length, end + runBytes), length);
+    } else if (end - position > FetchPlanner.PIECE_BYTES) {
+      long wholeBlocksEnd = Math.min(length, end + Checksums.BLOCK_BYTES);
+      blocks.expect(position, end, wholeBlocksEnd);
+    }
   }
 
   private void moveTo(long position) {

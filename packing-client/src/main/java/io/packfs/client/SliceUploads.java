@@ -37,7 +37,8 @@ final class SliceUploads {
   }
 
   /** Starts an upload, once a thread is free. Unless it throws, it takes the buffer's memory. */
-  Errand<PushedBlob> start(Chunk chunk, ByteString bytes, long reservedBytes) throws IOException {
+  Errand<PushedBlob> start(Chunk chunk, WriteBuffer buffer) throws IOException {
+    ByteString bytes = buffer.bytes();
     long timestampMillis;
     try (Monitor.Held held = monitor.enter()) {
       while (running >= volume.settings().get(Keys.PACKING_THREADS)) {
@@ -56,13 +57,13 @@ final class SliceUploads {
             return BlobLayout.push(
                 volume.store(), uploaderId, timestampMillis, List.of(chunk), bytes::newInput);
           } finally {
-            ended(reservedBytes);
+            ended(buffer);
           }
         });
   }
 
-  private void ended(long reservedBytes) {
-    memory.uploadEnded(reservedBytes);
+  private void ended(WriteBuffer buffer) {
+    memory.uploadEnded(buffer.reserved(), buffer.largestPages());
     try (Monitor.Held held = monitor.enter()) {
       running--;
       monitor.signalAll();

@@ -10,14 +10,12 @@ import java.util.List;
 final class WriteBuffer {
   private static final int FIRST_PAGE_BYTES = 4096;
 
-  /** Below the size at which the collector treats an array specially. */
-  private static final int LARGEST_PAGE_BYTES = 256 * 1024;
-
   /** What a stream may hold without asking, so that every stream can always make progress. */
   private static final int OWN_BYTES = 64 * 1024;
 
   private final WriteMemory memory;
   private final List<ByteString> fullPages = new ArrayList<>();
+  private final List<byte[]> largestPages = new ArrayList<>();
   private byte[] page = new byte[0];
   private int used;
   private int size;
@@ -34,6 +32,11 @@ final class WriteBuffer {
   /** How much of the process's write memory it holds, for its last user to give back. */
   long reserved() {
     return reserved;
+  }
+
+  /** The pages that are worth using again, once its bytes are no longer needed. */
+  List<byte[]> largestPages() {
+    return largestPages;
   }
 
   /** Takes some of the bytes, and returns how many: none if the process has no memory left. */
@@ -53,18 +56,20 @@ final class WriteBuffer {
   }
 
   private boolean turnPage(int wanted) throws IOException {
-    int limit = size < OWN_BYTES ? OWN_BYTES - size : LARGEST_PAGE_BYTES;
+    int limit = size < OWN_BYTES ? OWN_BYTES - size : WriteMemory.LARGEST_PAGE_BYTES;
     int length = Math.min(limit, Math.max(Math.max(wanted, size), FIRST_PAGE_BYTES));
-    if (size >= OWN_BYTES) {
-      if (!memory.reserve(length)) {
-        return false;
-      }
-      reserved += length;
+    byte[] next = size < OWN_BYTES ? new byte[length] : memory.reservePage(length);
+    if (next == null) {
+      return false;
+    }
+    reserved += size < OWN_BYTES ? 0 : length;
+    if (length == WriteMemory.LARGEST_PAGE_BYTES) {
+      largestPages.add(next);
     }
     if (used > 0) {
       fullPages.add(UnsafeByteOperations.unsafeWrap(page));
     }
-    page = new byte[length];
+    page = next;
     used = 0;
     return true;
   }

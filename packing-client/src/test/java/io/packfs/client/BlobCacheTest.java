@@ -41,8 +41,8 @@ class BlobCacheTest {
   void volumesWithEqualBlobNamesGetTheirOwnBytes() throws IOException {
     GeneratedBlobs other = new GeneratedBlobs(1);
 
-    assertThat(cache.read(request(store, BLOB, 0, 100))).isEqualTo(store.bytes(BLOB, 0, 100));
-    assertThat(cache.read(request(other, BLOB, 0, 100))).isEqualTo(other.bytes(BLOB, 0, 100));
+    assertThat(read(request(store, BLOB, 0, 100))).isEqualTo(store.bytes(BLOB, 0, 100));
+    assertThat(read(request(other, BLOB, 0, 100))).isEqualTo(other.bytes(BLOB, 0, 100));
   }
 
   @Test
@@ -62,7 +62,7 @@ class BlobCacheTest {
     holdGetsAt(0);
     startBlocked(BLOB, 0, 100);
 
-    assertThat(cache.read(request(store, BLOB, MIB, 9))).isEqualTo(store.bytes(BLOB, MIB, 9));
+    assertThat(read(request(store, BLOB, MIB, 9))).isEqualTo(store.bytes(BLOB, MIB, 9));
   }
 
   @Test
@@ -95,7 +95,7 @@ class BlobCacheTest {
           throw new IllegalStateException();
         };
 
-    assertThatThrownBy(() -> cache.read(request(store, BLOB, 0, 100)))
+    assertThatThrownBy(() -> read(request(store, BLOB, 0, 100)))
         .isInstanceOf(IllegalStateException.class);
     assertThat(cache.heldBytes()).isZero();
   }
@@ -118,9 +118,9 @@ class BlobCacheTest {
   @Test
   void tinyReadsOfManyBlobsPayForTheirBookkeeping() throws IOException {
     for (int i = 0; i < 5_000; i++) {
-      cache.read(request(store, blob(i, 1), 0, 1));
+      read(request(store, blob(i, 1), 0, 1));
     }
-    cache.read(request(store, blob(0, 1), 0, 1));
+    read(request(store, blob(0, 1), 0, 1));
 
     assertThat(store.gets).hasSize(5_001);
   }
@@ -137,11 +137,55 @@ class BlobCacheTest {
         offset = random.nextInt(2 * MIB);
       }
 
-      assertThat(cache.read(request(store, BLOB, offset, length)))
+      assertThat(read(request(store, BLOB, offset, length)))
           .isEqualTo(store.bytes(BLOB, offset, length));
       assertThat(cache.heldBytes()).isLessThanOrEqualTo(capacity);
       offset += length + (random.nextBoolean() ? 0L : random.nextInt(5_000));
     }
+  }
+
+  @Test
+  void interruptedReaderLeavesItsReadAheadToOthers() throws Exception {
+    holdGetsAt(0);
+    cache.expect(request(store, BLOB, 0, 100 * KIB));
+    Reader interrupted = startBlocked(BLOB, 0, 100);
+    Reader other = startBlocked(BLOB, 90 * KIB, 100);
+
+    interrupted.thread().interrupt();
+    assertThatThrownBy(interrupted.result()::get).hasCauseInstanceOf(InterruptedIOException.class);
+    gate.countDown();
+
+    assertThat(other.result().get()).isEqualTo(store.bytes(BLOB, 90 * KIB, 100));
+    assertThat(store.gets).hasSize(1);
+  }
+
+  @Test
+  void bytesThatNobodyHasComeForFillAtMostHalfTheCache() {
+    for (int i = 0; i < 3; i++) {
+      cache.expect(request(store, blob(i, MIB), 0, MIB));
+      await().until(() -> !cache.isFetching());
+    }
+
+    assertThat(store.bytesFetched()).isEqualTo(MIB / 2);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {10_000, 200_000, MIB})
+  void readsThatWanderThroughABlobGetRightBytesWithinTheCapacity(int capacity) throws IOException {
+    cache = new BlobCache(capacity, Environment.system());
+    Random random = new Random(capacity);
+    for (int i = 0; i < 5_000; i++) {
+      int length = 1 + random.nextInt(capacity / 500);
+      long offset = (long) i * capacity / 1000 + random.nextInt(capacity / 4);
+      assertThat(read(request(store, BLOB, offset, length)))
+          .isEqualTo(store.bytes(BLOB, offset, length));
+      assertThat(cache.heldBytes()).isLessThanOrEqualTo(capacity);
+    }
+    assertThat(store.gets).hasSizeLessThan(1_000);
+  }
+
+  private byte[] read(BlobRead request) throws IOException {
+    return cache.read(request, new byte[0]);
   }
 
   private static BlobRead request(GeneratedBlobs from, BlobId blob, long offset, int length) {
@@ -163,8 +207,7 @@ class BlobCacheTest {
 
   /** Returns once the reader is held in its GET, or waits within the cache. */
   private Reader startBlocked(BlobId blob, long offset, int length) {
-    FutureTask<byte[]> result =
-        new FutureTask<>(() -> cache.read(request(store, blob, offset, length)));
+    FutureTask<byte[]> result = new FutureTask<>(() -> read(request(store, blob, offset, length)));
     Thread thread = new Thread(result);
     thread.start();
     await()

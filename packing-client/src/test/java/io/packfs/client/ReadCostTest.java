@@ -1,30 +1,39 @@
 package io.packfs.client;
 
+import static io.packfs.client.FetchPlanner.PIECE_BYTES;
 import static io.packfs.client.GeneratedBlobs.blob;
 import static io.packfs.client.ReadFixture.KIB;
 import static io.packfs.client.ReadFixture.MIB;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.packfs.blob.BlobId;
 import io.packfs.blob.BlobNames;
+import io.packfs.blob.Extent;
 import io.packfs.client.GeneratedBlobs.Get;
+import io.packfs.error.PackException;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Collections;
+import java.util.List;
 import java.util.Random;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ReadCostTest {
   private static final int FILE_BYTES = 8 * KIB;
   private static final int FILES = 16_384;
+  private static final int SLICE_BYTES = 32 * MIB;
   private static final BlobId PACKED = blob(1, (long) FILES * FILE_BYTES);
 
   private final ReadFixture volume = new ReadFixture(128 * MIB);
@@ -84,14 +93,76 @@ class ReadCostTest {
   }
 
   @Test
-  void scanGrowsItsFetchesTo16MibAndFetchesNothingTwice() throws IOException {
+  void scanGrowsItsFetchesToWholePiecesAndFetchesNothingTwice() throws IOException {
     for (int file = 0; file < FILES; file++) {
       readFile(file);
     }
 
-    assertThat(store.gets).hasSizeLessThanOrEqualTo(18);
-    assertThat(store.gets.stream().mapToInt(Get::length).max()).hasValue(16 * MIB);
+    assertThat(store.gets).hasSizeLessThanOrEqualTo(40);
+    assertThat(store.gets.stream().mapToInt(Get::length).max()).hasValue(PIECE_BYTES);
     assertThat(store.bytesFetched()).isEqualTo(PACKED.getFooterOffset());
+  }
+
+  @Test
+  void longScanLeavesItsGetsToOtherThreads() throws IOException {
+    List<Get> own = getsOfThisThread();
+
+    for (int file = 0; file < FILES; file++) {
+      readFile(file);
+    }
+
+    assertThat(own).isNotEmpty().allMatch(get -> get.offset() < 8 * MIB);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"2, 3", "20, 3", "200, 3", "700, 4", "2000, 3", "8000, 2"})
+  void scanThatStopsHasFetchedInProportionToWhatItRead(int files, int times) throws IOException {
+    for (int file = 0; file < files; file++) {
+      readFile(file);
+    }
+
+    assertThat(bytesFetchedInTheEnd()).isLessThanOrEqualTo((long) times * files * FILE_BYTES);
+  }
+
+  @Test
+  void directoriesReadInAnotherOrderThanTheirNamesAreStillFetchedInPieces() throws IOException {
+    List<Integer> order = new ArrayList<>(IntStream.range(0, FILES).boxed().toList());
+    for (int first = 0; first < FILES; first += 1024) {
+      Collections.shuffle(order.subList(first, first + 1024), new Random(first));
+    }
+    int warmUp = 4096;
+    for (int file : order.subList(0, warmUp)) {
+      readFile(file);
+    }
+    int getsToWarmUp = store.gets.size();
+
+    for (int file : order.subList(warmUp, FILES)) {
+      readFile(file);
+    }
+
+    assertThat(getsToWarmUp).isLessThanOrEqualTo(1000);
+    assertThat(store.gets.size() - getsToWarmUp).isLessThanOrEqualTo(30);
+    assertThat(bytesFetchedInTheEnd()).isLessThanOrEqualTo(PACKED.getFooterOffset() + 8 * MIB);
+  }
+
+  @Test
+  void scanHearsNothingOfFailuresInTheBackground() throws IOException {
+    Thread reader = Thread.currentThread();
+    AtomicInteger failures = new AtomicInteger();
+    store.interference =
+        (get, bytes) -> {
+          if (!Thread.currentThread().equals(reader)) {
+            failures.incrementAndGet();
+            throw new PackException(PackException.Kind.UNAVAILABLE, "Slow down");
+          }
+        };
+
+    for (int file = 0; file < 2000; file++) {
+      readFile(file);
+    }
+
+    assertThat(failures).hasPositiveValue();
+    assertThat(store.gets).hasSizeLessThanOrEqualTo(100);
   }
 
   @Test
@@ -116,9 +187,9 @@ class ReadCostTest {
     assertThat(store.gets).hasSizeLessThanOrEqualTo(FILES / 100);
   }
 
-  @Test
-  void interleavedScansOfOneBlobEachGetTheirOwnWindow() throws IOException {
-    int scans = 8;
+  @ParameterizedTest
+  @ValueSource(ints = {2, 8, 16})
+  void interleavedScansOfOneBlobEachGetTheirOwnWindow(int scans) throws IOException {
     for (int i = 0; i < FILES; i++) {
       readFile(i % scans * (FILES / scans) + i / scans);
     }
@@ -134,25 +205,73 @@ class ReadCostTest {
       readFile(random.nextInt(FILES));
     }
 
-    assertThat(store.bytesFetched()).isLessThanOrEqualTo(2L * reads * FILE_BYTES);
+    assertThat(bytesFetchedInTheEnd()).isLessThanOrEqualTo(2L * reads * FILE_BYTES);
   }
 
   @Test
-  void sequentialReaderKeepsItsWindowInTheNextSlice() throws IOException {
-    int slice = 32 * MIB;
-    BlobId second = blob(3, slice);
-    PackInput in =
-        volume.open(
-            volume.stored(0, blob(2, slice), 0, slice), volume.stored(slice, second, 0, slice));
+  void randomReadsOfALargeBlobAreNotTakenForAScan() throws IOException {
+    int files = 131_072;
+    int reads = 8_000;
+    BlobId large = blob(2, (long) files * FILE_BYTES);
+    Random random = new Random(1);
+    for (int i = 0; i < reads; i++) {
+      long offset = (long) random.nextInt(files) * FILE_BYTES;
+      volume.open(volume.stored(0, large, offset, FILE_BYTES)).readAllBytes();
+    }
 
-    assertThat(in.transferTo(OutputStream.nullOutputStream())).isEqualTo(2L * slice);
+    assertThat(bytesFetchedInTheEnd()).isLessThanOrEqualTo(reads * FILE_BYTES * 105L / 100);
+  }
 
-    assertThat(store.gets)
-        .hasSizeLessThanOrEqualTo(10)
-        .filteredOn(get -> get.key().equals(BlobNames.key(second)))
-        .extracting(Get::length)
-        .containsExactly(16 * MIB, 16 * MIB);
-    assertThat(store.bytesFetched()).isEqualTo(2L * slice);
+  @Test
+  void sequentialReaderFindsTheNextSlicesFetchedForIt() throws IOException {
+    PackInput in = openSlices(3);
+    List<Get> own = getsOfThisThread();
+
+    assertThat(in.transferTo(OutputStream.nullOutputStream())).isEqualTo(3L * SLICE_BYTES);
+
+    assertThat(own).isNotEmpty().allMatch(get -> get.key().equals(BlobNames.key(slice(0))));
+    assertThat(store.gets).hasSizeLessThanOrEqualTo(31);
+    assertThat(bytesFetchedInTheEnd()).isEqualTo(3L * SLICE_BYTES);
+  }
+
+  @Test
+  void oneLongReadIsFetchedInParallelAndAtMost256KibMore() throws IOException {
+    PackInput in = openSlices(3);
+    List<Get> own = getsOfThisThread();
+    int length = 50 * MIB;
+
+    in.read(20L * MIB + 77, ByteBuffer.allocate(length));
+
+    assertThat(own).hasSize(1);
+    assertThat(bytesFetchedInTheEnd()).isLessThanOrEqualTo(length + 256 * KIB);
+  }
+
+  private PackInput openSlices(int count) throws IOException {
+    return volume.open(
+        IntStream.range(0, count)
+            .mapToObj(i -> volume.stored((long) i * SLICE_BYTES, slice(i), 0, SLICE_BYTES))
+            .toArray(Extent[]::new));
+  }
+
+  private static BlobId slice(int index) {
+    return blob(2 + index, SLICE_BYTES);
+  }
+
+  private List<Get> getsOfThisThread() {
+    Thread reader = Thread.currentThread();
+    List<Get> own = new ArrayList<>();
+    store.interference =
+        (get, bytes) -> {
+          if (Thread.currentThread().equals(reader)) {
+            own.add(get);
+          }
+        };
+    return own;
+  }
+
+  private long bytesFetchedInTheEnd() {
+    await().until(() -> !volume.cache.isFetching());
+    return store.bytesFetched();
   }
 
   private void readFile(int number) throws IOException {

@@ -1,0 +1,172 @@
+package io.packfs.client;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides what the cache fetches, and reserves it. Not thread-safe.
+ *
+ * <p>A blob's ranges are its history, so any number of scans can share it. A read gets more than it
+ * asked for in three ways, each in proportion to what was used before:
+ *
+ * <ul>
+ *   <li>Using a range earns credit, which a read just past its end spends on a longer GET.
+ *   <li>Reads that crowd into one piece of a blob, in any order, get the whole piece.
+ *   <li>A scan that has come some way is fetched ahead in the background, as far again.
+ * </ul>
+ */
+final class FetchPlanner {
+  /** The largest GET of bytes that a reader has asked for. */
+  private static final int MAX_FETCH_BYTES = 16 << 20;
+
+  /** The largest GET on a guess. With its header, the array fills whole regions of the heap. */
+  static final int PIECE_BYTES = (4 << 20) - 64;
+
+  /** A shorter scan is not fetched in the background. */
+  static final int LONG_SCAN_BYTES = 2 << 20;
+
+  private static final int MAX_AHEAD_BYTES = 32 << 20;
+
+  /** A read that follows a range which has lain idle for longer does so by chance. */
+  private static final int MAX_IDLE_BYTES = 8 << 20;
+
+  private final CachedRanges ranges;
+  private final RecentMisses misses = new RecentMisses();
+  private final long capacityBytes;
+  private final long pieceBytes;
+  private final long longScanBytes;
+
+  /** Twice what was asked for lately, less what was fetched. Crowds get no more than this. */
+  private long allowanceBytes;
+
+  FetchPlanner(CachedRanges ranges, long capacityBytes) {
+    this.ranges = ranges;
+    this.capacityBytes = capacityBytes;
+    this.pieceBytes = Math.max(1, Math.min(PIECE_BYTES, capacityBytes / 8));
+    this.longScanBytes = Math.min(LONG_SCAN_BYTES, pieceBytes);
+  }
+
+  /** Plans a GET for a read that found nothing and has room. */
+  CachedRange forMiss(BlobRead read) {
+    CachedRange previous = valueOf(ranges.of(read.source).lowerEntry(read.start));
+    if (previous != null && continuesScan(read, previous)) {
+      return reserve(following(read, previous));
+    }
+    long piece = read.start / pieceBytes;
+    if (read.mayReadAhead
+        && misses.joinsCrowd(read.source, piece)
+        && Math.min(allowanceBytes, ranges.spareBytes()) >= pieceBytes) {
+      CachedRange whole =
+          around(read.source, read.start, piece * pieceBytes, (piece + 1) * pieceBytes);
+      whole.behindBytes = pieceBytes;
+      return reserve(whole);
+    }
+    return reserve(untilNext(read, read.start, read.wantedEnd));
+  }
+
+  /** Notes a read of a range, and plans at most {@code limit} GETs for the background. */
+  List<CachedRange> afterUse(CachedRange range, BlobRead read, int limit) {
+    ranges.use(range, range.overlap(read));
+    allowanceBytes = Math.min(capacityBytes / 2, allowanceBytes + 2L * range.overlap(read));
+    if (!read.mayReadAhead || range.behindBytes < longScanBytes || !range.leadsOn()) {
+      return List.of();
+    }
+    long runBytes = range.behindBytes + range.length();
+    long soonEnd = range.end + Math.min(runBytes, maxAheadBytes());
+    long bodyEnd = range.source.id.getFooterOffset();
+    BlobRead soon =
+        new BlobRead(range.source, range.end, Math.min(soonEnd, bodyEnd), bodyEnd, true);
+    List<CachedRange> planned = ahead(soon, limit);
+    for (CachedRange next : ranges.of(range.source).subMap(range.end, soonEnd).values()) {
+      next.behindBytes = Math.max(next.behindBytes, runBytes + next.start - range.end);
+    }
+    return planned;
+  }
+
+  long maxAheadBytes() {
+    return Math.min(MAX_AHEAD_BYTES, capacityBytes / 4);
+  }
+
+  /** Plans at most {@code limit} background GETs for a read to come, within its wanted end. */
+  List<CachedRange> ahead(BlobRead soon, int limit) {
+    List<CachedRange> planned = new ArrayList<>();
+    long next = soon.start;
+    while (next < soon.end && planned.size() < limit && ranges.spareEarlyBytes() >= pieceBytes) {
+      CachedRange range = ranges.find(soon.source, next);
+      if (range == null) {
+        range = around(soon.source, next, next, Math.min(next + pieceBytes, soon.wantedEnd));
+        range.early = true;
+        planned.add(reserve(range));
+      }
+      next = range.end;
+    }
+    return planned;
+  }
+
+  private boolean continuesScan(BlobRead read, CachedRange previous) {
+    return read.mayReadAhead
+        && read.start - previous.end <= previous.creditBytes / 2
+        && ranges.idleBytes(previous) <= MAX_IDLE_BYTES;
+  }
+
+  private CachedRange following(BlobRead read, CachedRange previous) {
+    // Threads that scan together arrive out of order: the gap is about to be asked for.
+    long start = read.end - previous.end <= limitBytes(read) ? previous.end : read.start;
+    long guessedEnd = start + Math.min(pieceBytes, read.length() + previous.creditBytes);
+    CachedRange range = untilNext(read, start, Math.max(read.wantedEnd, guessedEnd));
+    range.behindBytes = previous.behindBytes + previous.usedBytes();
+    previous.creditBytes = 0;
+    return range;
+  }
+
+  private CachedRange untilNext(BlobRead read, long start, long wantedEnd) {
+    long end =
+        Math.min(wantedEnd, Math.min(start + limitBytes(read), read.source.id.getFooterOffset()));
+    CachedRange next = valueOf(ranges.of(read.source).higherEntry(read.start));
+    if (next != null && next.start < end) {
+      // The scan will go on from the end of the range that is in its way.
+      next.creditBytes = Math.max(next.creditBytes, end - next.start);
+      end = next.start;
+    }
+    return new CachedRange(read.source, start, end);
+  }
+
+  /**
+   * The widest range around a missing byte, within bounds. It takes in small ranges, because
+   * fetching them again costs less than a GET for each gap between them.
+   */
+  private CachedRange around(BlobRead.Source source, long missing, long from, long to) {
+    long start = from;
+    long end = Math.min(to, source.id.getFooterOffset());
+    NavigableMap<Long, CachedRange> known = ranges.of(source);
+    Long first = known.floorKey(from);
+    for (CachedRange range : known.subMap(first == null ? from : first, end).values()) {
+      if (range.start < from || range.end > to || range.length() > pieceBytes / 16) {
+        if (range.start > missing) {
+          end = range.start;
+          break;
+        }
+        start = Math.max(start, range.end);
+      }
+    }
+    return new CachedRange(source, start, end);
+  }
+
+  private long limitBytes(BlobRead read) {
+    long largestBytes = Math.min(MAX_FETCH_BYTES, capacityBytes / 4);
+    return Math.max(read.length(), Math.min(largestBytes, ranges.spareBytes()));
+  }
+
+  private CachedRange reserve(CachedRange range) {
+    ranges.reserve(range);
+    allowanceBytes = Math.max(0, allowanceBytes - range.length());
+    return range;
+  }
+
+  private static @Nullable CachedRange valueOf(Map.@Nullable Entry<Long, CachedRange> entry) {
+    return entry == null ? null : entry.getValue();
+  }
+}
