@@ -5,6 +5,7 @@ import io.packfs.env.Environment;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
 import io.packfs.format.VolumeContext;
+import io.packfs.protocol.Request;
 import io.packfs.protocol.WorkerInfo;
 import io.packfs.rpc.Addresses;
 import io.packfs.worker.Heartbeats;
@@ -14,6 +15,9 @@ import java.io.IOException;
 
 /** A worker outside the host: its slot, its port, and its word to the master. */
 final class WorkerPost implements Closeable {
+  /** What a master takes in even when blocked writers have filled its memory for calls. */
+  private static final int LARGEST_REPORT_BYTES = 200 * 1024;
+
   final Worker worker;
   final WorkerInfo info;
   final Heartbeats heartbeats;
@@ -29,7 +33,12 @@ final class WorkerPost implements Closeable {
         Slot.lock(volume.settings().get(Keys.STATE_DIR), volume.identity(), Slot.Use.WORKER, env);
     Worker started = null;
     try {
-      started = Worker.start(volume, locked.id(), locked.workerDirectory(), node);
+      started =
+          Worker.start(
+              volume,
+              locked.id(),
+              locked.workerDirectory(),
+              report -> node.call(withoutLargeFooter(report)));
       String address = Addresses.advertised(volume.settings());
       info =
           ThisProcess.asWorker(locked, address, node.peers.listen(started), env)
@@ -46,6 +55,16 @@ final class WorkerPost implements Closeable {
     this.slot = locked;
     this.worker = started;
     this.heartbeats = new Heartbeats(worker, node, info, env);
+  }
+
+  /** The master then reads the footer from the store. */
+  private static Request withoutLargeFooter(Request request) {
+    if (!request.hasHeartbeat() || request.getSerializedSize() <= LARGEST_REPORT_BYTES) {
+      return request;
+    }
+    Request.Builder smaller = request.toBuilder();
+    smaller.getHeartbeatBuilder().getBlobBuilder().clearFooter();
+    return smaller.build();
   }
 
   /** Pushes what is buffered, ends the thread that sends heartbeats, and signs off. */

@@ -39,6 +39,7 @@ public enum Envelope {
     this.magic = ByteBuffer.wrap(magic.getBytes(US_ASCII)).getInt();
   }
 
+  @SuppressWarnings("ByteBufferBackingArray") // It is the whole of its array.
   public byte[] wrap(MessageLite message) throws IOException {
     int length = message.getSerializedSize();
     if (deflates && length >= SMALLEST_DEFLATED_BYTES) {

@@ -16,7 +16,9 @@ import org.jspecify.annotations.Nullable;
  * facade, which clashes with the Java port's.
  */
 final class NativeTable implements Table {
-  static final int WRITE_BUFFER_BYTES = 8 << 20;
+  /** Holds a few seconds of creates, so that LevelDB merges its files less often. */
+  static final int WRITE_BUFFER_BYTES = 32 << 20;
+
   static final int OPEN_FILES = 200;
 
   private final NativeDB db;

@@ -171,6 +171,7 @@ public final class JournalWriter {
     try (Monitor.Held held = ledger.monitor.enter()) {
       ledger.tenure.renewed(next, entry.getKind() == JournalEntry.Kind.IDLE);
       ledger.backlog.journaled(entry.getLastChange());
+      ledger.barriers.journaled(entry.getLastChange(), env.monotonicNanos());
       if (ledger.backlog.journaled() == ledger.backlog.newest()) {
         ledger.trouble.clear();
       }

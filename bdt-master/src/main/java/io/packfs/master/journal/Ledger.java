@@ -11,8 +11,6 @@ import io.packfs.master.checkpoint.PageCache;
 import io.packfs.master.namespace.Transaction;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.PriorityQueue;
-import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,13 +57,13 @@ public final class Ledger {
   final PageCache pageCache;
   final Trouble trouble;
   final Tenure tenure;
+  final Barriers barriers;
   final long firstId;
 
   private final Environment env;
   private final CurrentTable table;
   private final Duration timeout;
   private final long maxLagNanos;
-  private final Queue<Long> barriers = new PriorityQueue<>();
   private volatile Runnable hurryWorkers = () -> {};
   private long hurriedThrough;
   private boolean releasing;
@@ -81,6 +79,7 @@ public final class Ledger {
     this.journaled = journaled;
     this.pageCache = new PageCache(volume.store(), env);
     this.tenure = new Tenure(lease, env);
+    this.barriers = new Barriers(env.monotonicNanos());
     this.trouble = volume.trouble();
     this.table = new CurrentTable(backlog, journaled);
     this.timeout = volume.settings().get(Keys.TIMEOUT);
@@ -160,10 +159,22 @@ public final class Ledger {
       long through = backlog.newest();
       barriers.add(through);
       try {
-        hurry();
+        joinRound(through);
         awaitWithLease("the bucket to get all that was written", () -> reached(through));
       } finally {
         barriers.remove(through);
+      }
+    }
+  }
+
+  private void joinRound(long through) throws IOException {
+    while (!reached(through) && !barriers.covers(through)) {
+      long nanos = barriers.nanosUntilRound(env.monotonicNanos());
+      if (nanos > 0) {
+        monitor.awaitSignal(Duration.ofNanos(nanos));
+      } else {
+        barriers.beginRound(backlog.newest(), env.monotonicNanos());
+        hurry();
       }
     }
   }
@@ -193,7 +204,7 @@ public final class Ledger {
   /** Whether a waiting barrier, or the backlog's size, calls for an entry now. */
   boolean isUrgent() {
     boolean heavy = backlog.weight() > HEAVY_BACKLOG_BYTES && backlog.cutIsWorthAnEntry();
-    return heavy || barriers.stream().anyMatch(b -> b > backlog.journaled() && b <= backlog.cut());
+    return heavy || barriers.anyWithin(backlog.journaled(), backlog.cut());
   }
 
   /** Makes every call fail with {@code why}. The first reason stands. */

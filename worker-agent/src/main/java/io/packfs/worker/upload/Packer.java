@@ -47,9 +47,6 @@ public final class Packer {
     }
   }
 
-  /** What a master takes in even when blocked writers have filled its memory for calls. */
-  private static final int LARGEST_REPORT_BYTES = 200 * 1024;
-
   private static final Duration IDLE = Duration.ofHours(1);
 
   private final VolumeContext volume;
@@ -242,10 +239,7 @@ public final class Packer {
   }
 
   private static Request report(PushedBlob blob) {
-    boolean fits = blob.getSerializedSize() <= LARGEST_REPORT_BYTES;
-    Heartbeat.Builder beat =
-        Heartbeat.newBuilder().setBlob(fits ? blob : blob.toBuilder().clearFooter().build());
-    return Request.newBuilder().setHeartbeat(beat).build();
+    return Request.newBuilder().setHeartbeat(Heartbeat.newBuilder().setBlob(blob)).build();
   }
 
   private Upload nextUpload() throws IOException {
