@@ -32,6 +32,11 @@ final class Runs {
     return median(figure) / peer.median(figure);
   }
 
+  /** Whether a run was given up at its time limit. Its figures are then lower bounds. */
+  boolean ranOver() {
+    return all.stream().anyMatch(run -> run.get("over") > 0);
+  }
+
   Result first() {
     return all.get(0);
   }

@@ -90,7 +90,7 @@ final class Sections {
     add(
         "The store's raw bandwidth",
         raw,
-        "One bare request an object, through the same proxy.",
+        "One bare request an object, through the same proxy. Its reads are verified too.",
         new Table(raw).byVariant("Step").range("MiB/s", BANDWIDTH));
     List<Runs> large = findings.rows("large");
     add(

@@ -30,12 +30,12 @@ final class Table {
   }
 
   Table median(String heading, Figure figure) {
-    figures.put(heading, row -> Numbers.format(row.median(figure)));
+    figures.put(heading, row -> bounded(row, Numbers.format(row.median(figure))));
     return this;
   }
 
   Table range(String heading, Figure figure) {
-    figures.put(heading, row -> Numbers.withRange(row.spread(figure)));
+    figures.put(heading, row -> bounded(row, Numbers.withRange(row.spread(figure))));
     return this;
   }
 
@@ -52,6 +52,10 @@ final class Table {
     lines.add("|" + "---|".repeat(labels.size()) + "--:|".repeat(figures.size()));
     rows.forEach(row -> lines.add(line(columns.values().stream().map(cell -> cell.apply(row)))));
     return lines.toString();
+  }
+
+  private static String bounded(Runs row, String figure) {
+    return row.ranOver() && !figure.isEmpty() ? "over " + figure : figure;
   }
 
   private static String line(Stream<String> cells) {

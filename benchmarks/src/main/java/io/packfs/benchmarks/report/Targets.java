@@ -120,15 +120,34 @@ final class Targets {
   private void spark() {
     Runs written = findings.of("spark", Side.PACKFS, "write");
     begin("Spark writes and queries 10,000 Parquet files", written.median(FILES) == 10_000);
+    String packfs = Side.PACKFS.toString();
     for (String committer : List.of("classic", "magic")) {
-      double ratio = sparkSeconds("s3a-" + committer) / sparkSeconds(Side.PACKFS.toString());
-      row("faster than S3A's " + committer + " committer", ratio, " times", ratio > 1);
+      String target = "faster than S3A's " + committer + " committer";
+      String peer = "s3a-" + committer;
+      double ratio = sparkSeconds(peer) / sparkSeconds(packfs);
+      if (sparkRanOver(packfs)) {
+        row(target, "over the time limit", "**no**");
+      } else if (sparkRanOver(peer) && Double.isFinite(ratio)) {
+        row(
+            target,
+            "over " + Numbers.format(ratio) + " times",
+            ratio >= 1 ? verdict(true) : "unknown");
+      } else {
+        row(target, ratio, " times", ratio > 1);
+      }
     }
   }
 
+  /** A lower bound, if a step ran over. No query follows a write that did. */
   private double sparkSeconds(String side) {
-    return findings.of("spark", side, "write").median(SECONDS)
-        + findings.of("spark", side, "query").median(SECONDS);
+    Runs write = findings.of("spark", side, "write");
+    Runs query = findings.of("spark", side, "query");
+    return write.median(SECONDS) + (write.ranOver() ? 0 : query.median(SECONDS));
+  }
+
+  private boolean sparkRanOver(String side) {
+    return findings.of("spark", side, "write").ranOver()
+        || findings.of("spark", side, "query").ranOver();
   }
 
   private void tenMillion() {
@@ -184,12 +203,22 @@ final class Targets {
   }
 
   private void row(String target, double measured, String unit, boolean met) {
-    String cells = " | not measured";
     if (Double.isFinite(measured)) {
-      String verdict = met ? "yes" : "**no**";
-      cells = Numbers.format(measured) + unit + " | " + (atTargetSize ? verdict : "other sizes");
+      row(target, Numbers.format(measured) + unit, verdict(met));
+    } else {
+      row(target, "", "not measured");
     }
-    table.add("| " + heading + " | " + target + " | " + cells + " |");
+  }
+
+  private void row(String target, String measured, String verdict) {
+    table.add("| " + String.join(" | ", heading, target, measured, verdict) + " |");
     heading = "";
+  }
+
+  private String verdict(boolean met) {
+    if (!atTargetSize) {
+      return "other sizes";
+    }
+    return met ? "yes" : "**no**";
   }
 }

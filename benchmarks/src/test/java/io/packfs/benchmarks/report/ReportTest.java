@@ -50,6 +50,26 @@ class ReportTest {
     assertThat(report()).contains("- paper on packfs: the disk is full").doesNotContain("| yes |");
   }
 
+  @Test
+  void aSparkStepThatRanOverItsLimitGivesOnlyABound() throws IOException {
+    spark("packfs", "write", 50, "files", 10_000);
+    spark("packfs", "query", 10, "files", 10_000);
+    spark("s3a-classic", "write", 600, "over", 1);
+    spark("s3a-magic", "write", 30, "files", 10_000);
+    spark("s3a-magic", "query", 15, "files", 10_000);
+
+    assertThat(report())
+        .contains("classic committer | over 10 times | yes |")
+        .contains("magic committer | 0.75 times | **no** |")
+        .contains("| S3A, classic committer | write | over 600 |");
+  }
+
+  private void spark(String side, String step, int seconds, String figure, int value)
+      throws IOException {
+    Result result = new Result("spark", side, step, "a table").with("seconds", seconds);
+    new ResultFile(dir).append(result.with(figure, value), "a rig");
+  }
+
   private void created(String side, int files, double fileBytes) throws IOException {
     Result result = new Result("create", side, "", "files of " + fileBytes);
     result
