@@ -20,6 +20,9 @@ final class CachedRange {
   /** When it was last used or arrived, counted in bytes that the cache has served. */
   long lastUse;
 
+  /** The start of the last round in which the cache counted it as in use. */
+  long lastRound = -1;
+
   /** Fetched in the background, and no reader has come for it yet. */
   boolean early;
 

@@ -15,6 +15,9 @@ final class CachedRanges {
   /** Charged to each range, for its own and its blob's entries in the maps. */
   private static final int BOOKKEEPING_BYTES = 512;
 
+  /** Enough for each of many readers to have had a turn. */
+  private static final int ROUND_BYTES = 8 << 20;
+
   private final long capacityBytes;
 
   /** A blob's ranges never overlap here. Those that a larger one replaced only await eviction. */
@@ -25,6 +28,12 @@ final class CachedRanges {
   private long inFlightBytes;
   private long earlyBytes;
   private long servedBytes;
+
+  /** The sizes of the ranges that were used in this round of serving, and in the one before. */
+  private long inUseBytes;
+
+  private long lastInUseBytes;
+  private long roundStart;
 
   CachedRanges(long capacityBytes) {
     this.capacityBytes = capacityBytes;
@@ -52,9 +61,10 @@ final class CachedRanges {
     return capacityBytes / 2 - inFlightBytes - BOOKKEEPING_BYTES;
   }
 
-  /** The largest GET in the background, whose bytes must not push each other out unread. */
+  /** The largest GET in the background, which must push out neither its like nor ranges in use. */
   long spareEarlyBytes() {
-    return Math.min(spareBytes(), capacityBytes / 2 - earlyBytes);
+    long neededBytes = earlyBytes + Math.max(inUseBytes, lastInUseBytes);
+    return Math.min(spareBytes(), capacityBytes / 2 - neededBytes);
   }
 
   /** How much the cache has served since this range was last of use. */
@@ -74,6 +84,13 @@ final class CachedRanges {
   }
 
   void use(CachedRange range, int count) {
+    if (servedBytes - roundStart >= Math.min(ROUND_BYTES, capacityBytes / 16)) {
+      roundStart = servedBytes;
+      lastInUseBytes = inUseBytes;
+      inUseBytes = 0;
+    }
+    inUseBytes += range.lastRound == roundStart ? 0 : range.length();
+    range.lastRound = roundStart;
     range.noteUse(count);
     servedBytes += count;
     range.lastUse = servedBytes;

@@ -10,11 +10,12 @@ import org.jspecify.annotations.Nullable;
  * Decides what the cache fetches, and reserves it. Not thread-safe.
  *
  * <p>A blob's ranges are its history, so any number of scans can share it. A read gets more than it
- * asked for in three ways, each in proportion to what was used before:
+ * asked for in four ways:
  *
  * <ul>
  *   <li>Using a range earns credit, which a read just past its end spends on a longer GET.
  *   <li>Reads that crowd into one piece of a blob, in any order, get the whole piece.
+ *   <li>When nearly every miss lies a step past an earlier GET, each gets a long one at once.
  *   <li>A scan that has come some way is fetched ahead in the background, as far again.
  * </ul>
  */
@@ -34,9 +35,13 @@ final class FetchPlanner {
   private static final int MAX_IDLE_BYTES = 8 << 20;
 
   private final CachedRanges ranges;
-  private final RecentMisses misses = new RecentMisses();
+  private final RecentMisses misses;
   private final long capacityBytes;
   private final long pieceBytes;
+
+  /** The largest guess that a reader waits for. Those of 32 readers fit in half the usual cache. */
+  private final long stepBytes;
+
   private final long longScanBytes;
 
   /** Twice what was asked for lately, less what was fetched. Crowds get no more than this. */
@@ -46,25 +51,41 @@ final class FetchPlanner {
     this.ranges = ranges;
     this.capacityBytes = capacityBytes;
     this.pieceBytes = Math.max(1, Math.min(PIECE_BYTES, capacityBytes / 8));
+    this.stepBytes = pieceBytes / 2 - pieceBytes / 128;
+    this.misses = new RecentMisses(pieceBytes);
     this.longScanBytes = Math.min(LONG_SCAN_BYTES, pieceBytes);
   }
 
   /** Plans a GET for a read that found nothing and has room. */
   CachedRange forMiss(BlobRead read) {
+    if (!read.mayReadAhead) {
+      return reserve(untilNext(read, read.start, read.wantedEnd));
+    }
+    CachedRange range = guess(read, misses.classify(read));
+    misses.fetched(read, range);
+    return reserve(range);
+  }
+
+  private CachedRange guess(BlobRead read, RecentMisses.Pattern pattern) {
     CachedRange previous = valueOf(ranges.of(read.source).lowerEntry(read.start));
+    if (pattern == RecentMisses.Pattern.MARCH) {
+      long end = Math.max(read.wantedEnd, read.start + stepBytes);
+      CachedRange range =
+          around(read.source, read.start, read.start, Math.min(end, read.start + limitBytes(read)));
+      range.behindBytes = previous == null ? 0 : previous.behindBytes + previous.usedBytes();
+      return range;
+    }
     if (previous != null && continuesScan(read, previous)) {
-      return reserve(following(read, previous));
+      return following(read, previous);
     }
-    long piece = read.start / pieceBytes;
-    if (read.mayReadAhead
-        && misses.joinsCrowd(read.source, piece)
+    if (pattern == RecentMisses.Pattern.CROWD
         && Math.min(allowanceBytes, ranges.spareBytes()) >= pieceBytes) {
-      CachedRange whole =
-          around(read.source, read.start, piece * pieceBytes, (piece + 1) * pieceBytes);
-      whole.behindBytes = pieceBytes;
-      return reserve(whole);
+      long start = read.start - read.start % pieceBytes;
+      CachedRange range = around(read.source, read.start, start, start + pieceBytes);
+      range.behindBytes = pieceBytes;
+      return range;
     }
-    return reserve(untilNext(read, read.start, read.wantedEnd));
+    return untilNext(read, read.start, read.wantedEnd);
   }
 
   /** Notes a read of a range, and plans at most {@code limit} GETs for the background. */
@@ -107,15 +128,14 @@ final class FetchPlanner {
   }
 
   private boolean continuesScan(BlobRead read, CachedRange previous) {
-    return read.mayReadAhead
-        && read.start - previous.end <= previous.creditBytes / 2
+    return read.start - previous.end <= previous.creditBytes / 2
         && ranges.idleBytes(previous) <= MAX_IDLE_BYTES;
   }
 
   private CachedRange following(BlobRead read, CachedRange previous) {
     // Threads that scan together arrive out of order: the gap is about to be asked for.
     long start = read.end - previous.end <= limitBytes(read) ? previous.end : read.start;
-    long guessedEnd = start + Math.min(pieceBytes, read.length() + previous.creditBytes);
+    long guessedEnd = start + Math.min(stepBytes, read.length() + previous.creditBytes);
     CachedRange range = untilNext(read, start, Math.max(read.wantedEnd, guessedEnd));
     range.behindBytes = previous.behindBytes + previous.usedBytes();
     previous.creditBytes = 0;

@@ -145,6 +145,41 @@ class ReadCostTest {
     assertThat(bytesFetchedInTheEnd()).isLessThanOrEqualTo(PACKED.getFooterOffset() + 8 * MIB);
   }
 
+  /** Names such as f9 and f10 lie apart, and the directories together are twice the cache. */
+  @Test
+  void filesDealtOverManyDirectoriesAreReadAsWrittenWithFewGets() throws IOException {
+    int directories = 32;
+    List<String> names = IntStream.range(0, 1000).mapToObj(i -> "f" + i).toList();
+    List<String> sorted = names.stream().sorted().toList();
+    int files = directories * names.size();
+    BlobId blob = blob(2, (long) files * FILE_BYTES);
+
+    for (String name : names) {
+      for (long directory = 0; directory < directories; directory++) {
+        long place = directory * names.size() + Collections.binarySearch(sorted, name);
+        volume.open(volume.stored(0, blob, place * FILE_BYTES, FILE_BYTES)).readAllBytes();
+      }
+    }
+
+    assertThat(bytesFetchedInTheEnd()).isLessThanOrEqualTo(blob.getFooterOffset() * 9 / 4);
+    assertThat(store.gets).hasSizeLessThanOrEqualTo(files / 40);
+  }
+
+  @Test
+  void thirtyTwoScansOfMoreThanTheCacheHoldsFetchLittleTwice() throws IOException {
+    int scans = 32;
+    int files = scans * 1000;
+    BlobId blob = blob(2, (long) files * FILE_BYTES);
+
+    for (int i = 0; i < files; i++) {
+      long place = i % scans * 1000L + i / scans;
+      volume.open(volume.stored(0, blob, place * FILE_BYTES, FILE_BYTES)).readAllBytes();
+    }
+
+    assertThat(bytesFetchedInTheEnd()).isLessThanOrEqualTo(blob.getFooterOffset() * 11 / 10);
+    assertThat(store.gets).hasSizeLessThanOrEqualTo(files / 100);
+  }
+
   @Test
   void scanHearsNothingOfFailuresInTheBackground() throws IOException {
     Thread reader = Thread.currentThread();
