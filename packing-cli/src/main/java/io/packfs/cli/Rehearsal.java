@@ -15,6 +15,7 @@ import io.packfs.store.ObjectStore;
 import io.packfs.store.Stores;
 import java.io.Closeable;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -48,7 +49,8 @@ final class Rehearsal {
   }
 
   private static void speakS3() throws IOException {
-    HttpServer server = HttpServer.create(new InetSocketAddress(LOOPBACK, 0), 0);
+    HttpServer server =
+        HttpServer.create(new InetSocketAddress(InetAddress.getAllByName(LOOPBACK)[0], 0), 0);
     server.createContext("/", Rehearsal::answer);
     server.start();
     Map<String, String> properties =
