@@ -18,6 +18,8 @@ final class CachedRanges {
   /** Enough for each of many readers to have had a turn. */
   private static final int ROUND_BYTES = 8 << 20;
 
+  private static final int MAX_SPARED = 128;
+
   private final long capacityBytes;
 
   /** A blob's ranges never overlap here. Those that a larger one replaced only await eviction. */
@@ -112,7 +114,7 @@ final class CachedRanges {
     inFlightBytes += cost(range);
     earlyBytes += range.early ? range.length() : 0;
     while (heldBytes > capacityBytes) {
-      remove(leastRecentFirst.iterator().next());
+      remove(victim());
     }
   }
 
@@ -149,6 +151,16 @@ final class CachedRanges {
         remove(range);
       }
     }
+  }
+
+  /** The least recent range, but those whose readers may still come are spared for a while. */
+  private CachedRange victim() {
+    return leastRecentFirst.stream()
+        .limit(MAX_SPARED)
+        .filter(
+            range -> range.usedBytes() == range.length() || idleBytes(range) > 2 * capacityBytes)
+        .findFirst()
+        .orElseGet(() -> leastRecentFirst.iterator().next());
   }
 
   private void endEarliness(CachedRange range) {

@@ -188,7 +188,7 @@ final class FileBlocks {
     long wantedEnd = outlook.wantedEnd;
     if (index == 0 && outlook.scanning) {
       // The cache knows nothing of a new blob, so the reader brings its window along.
-      long windowBytes = Math.min(outlook.runBytes, FetchPlanner.PIECE_BYTES);
+      long windowBytes = Math.min(outlook.runBytes, FetchPlanner.LONG_SCAN_BYTES);
       wantedEnd = Math.max(wantedEnd, extent.getFileOffset() + windowBytes);
     }
     long wantedBytes = extents.contiguousEnd(extent, wantedEnd) - extent.getFileOffset();

@@ -20,6 +20,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 @Timeout(60)
@@ -157,6 +158,22 @@ class BlobCacheTest {
 
     assertThat(other.result().get()).isEqualTo(store.bytes(BLOB, 90 * KIB, 100));
     assertThat(store.gets).hasSize(1);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"15, 0", "25, 1"})
+  void bytesThatAwaitTheirReaderOutlastUsedOnesForAWhile(int otherReads, int getsToComeBack)
+      throws IOException {
+    cache.expect(request(store, BLOB, 0, 100 * KIB));
+    await().until(() -> !cache.isFetching());
+    for (int i = 0; i < otherReads; i++) {
+      read(request(store, blob(2 + i, MIB), 0, 100 * KIB));
+    }
+    store.gets.clear();
+
+    read(request(store, BLOB, 0, 100 * KIB));
+
+    assertThat(store.gets).hasSize(getsToComeBack);
   }
 
   @Test
