@@ -54,10 +54,14 @@ public final class BlobCache {
     return bytes;
   }
 
-  /** Starts to fetch a read that is to come, as far as there is room. It never waits. */
-  void expect(BlobRead soon) {
+  /**
+   * Starts to fetch a read that is to come, as far as there is room. It never waits.
+   *
+   * @param far whether the reader is likely to go on well beyond it
+   */
+  void expect(BlobRead soon, boolean far) {
     try (Monitor.Held held = monitor.enter()) {
-      fetchInBackground(planner.ahead(soon, MAX_BACKGROUND_GETS - backgroundGets));
+      fetchInBackground(planner.expect(soon, far, MAX_BACKGROUND_GETS - backgroundGets));
     }
   }
 

@@ -26,6 +26,9 @@ final class FetchPlanner {
   /** The largest GET on a guess. With its header, the array fills whole regions of the heap. */
   static final int PIECE_BYTES = (4 << 20) - 64;
 
+  /** The same, for a reader that has come far in one file. */
+  static final int LONG_PIECE_BYTES = 8 << 20;
+
   /** A shorter scan is not fetched in the background. */
   static final int LONG_SCAN_BYTES = 2 << 20;
 
@@ -100,7 +103,7 @@ final class FetchPlanner {
     long bodyEnd = range.source.id.getFooterOffset();
     BlobRead soon =
         new BlobRead(range.source, range.end, Math.min(soonEnd, bodyEnd), bodyEnd, true);
-    List<CachedRange> planned = ahead(soon, limit);
+    List<CachedRange> planned = ahead(soon, pieceBytes, limit);
     for (CachedRange next : ranges.of(range.source).subMap(range.end, soonEnd).values()) {
       next.behindBytes = Math.max(next.behindBytes, runBytes + next.start - range.end);
     }
@@ -112,13 +115,19 @@ final class FetchPlanner {
   }
 
   /** Plans at most {@code limit} background GETs for a read to come, within its wanted end. */
-  List<CachedRange> ahead(BlobRead soon, int limit) {
+  List<CachedRange> expect(BlobRead soon, boolean far, int limit) {
+    // Longer GETs cost both ends less, but fewer of them fit in flight.
+    long longBytes = Math.min(LONG_PIECE_BYTES, capacityBytes / 8);
+    return ahead(soon, far ? Math.max(pieceBytes, longBytes) : pieceBytes, limit);
+  }
+
+  private List<CachedRange> ahead(BlobRead soon, long getBytes, int limit) {
     List<CachedRange> planned = new ArrayList<>();
     long next = soon.start;
-    while (next < soon.end && planned.size() < limit && ranges.spareEarlyBytes() >= pieceBytes) {
+    while (next < soon.end && planned.size() < limit && ranges.spareEarlyBytes() >= getBytes) {
       CachedRange range = ranges.find(soon.source, next);
       if (range == null) {
-        range = around(soon.source, next, next, Math.min(next + pieceBytes, soon.wantedEnd));
+        range = around(soon.source, next, next, Math.min(next + getBytes, soon.wantedEnd));
         range.early = true;
         planned.add(reserve(range));
       }

@@ -110,12 +110,13 @@ final class FileBlocks {
         return;
       }
       long pieceEnd =
-          extents.contiguousEnd(extent, Math.min(limit, end + FetchPlanner.PIECE_BYTES));
+          extents.contiguousEnd(extent, Math.min(limit, end + FetchPlanner.LONG_PIECE_BYTES));
       long shift = extent.getStored().getOffset() - extent.getFileOffset();
       long wantedEnd = Math.min(shift + pieceEnd, extent.getStored().getBlob().getFooterOffset());
       cache.expect(
           new BlobRead(
-              sourceOf(extent), shift + next, Math.min(shift + end, wantedEnd), wantedEnd, true));
+              sourceOf(extent), shift + next, Math.min(shift + end, wantedEnd), wantedEnd, true),
+          end < soonEnd);
       next = pieceEnd;
     }
   }

@@ -148,7 +148,7 @@ class BlobCacheTest {
   @Test
   void interruptedReaderLeavesItsReadAheadToOthers() throws Exception {
     holdGetsAt(0);
-    cache.expect(request(store, BLOB, 0, 100 * KIB));
+    cache.expect(request(store, BLOB, 0, 100 * KIB), false);
     Reader interrupted = startBlocked(BLOB, 0, 100);
     Reader other = startBlocked(BLOB, 90 * KIB, 100);
 
@@ -164,7 +164,7 @@ class BlobCacheTest {
   @CsvSource({"15, 0", "25, 1"})
   void bytesThatAwaitTheirReaderOutlastUsedOnesForAWhile(int otherReads, int getsToComeBack)
       throws IOException {
-    cache.expect(request(store, BLOB, 0, 100 * KIB));
+    cache.expect(request(store, BLOB, 0, 100 * KIB), false);
     await().until(() -> !cache.isFetching());
     for (int i = 0; i < otherReads; i++) {
       read(request(store, blob(2 + i, MIB), 0, 100 * KIB));
@@ -179,7 +179,7 @@ class BlobCacheTest {
   @Test
   void bytesThatNobodyHasComeForFillAtMostHalfTheCache() {
     for (int i = 0; i < 3; i++) {
-      cache.expect(request(store, blob(i, MIB), 0, MIB));
+      cache.expect(request(store, blob(i, MIB), 0, MIB), false);
       await().until(() -> !cache.isFetching());
     }
 

@@ -265,7 +265,7 @@ class ReadCostTest {
     assertThat(in.transferTo(OutputStream.nullOutputStream())).isEqualTo(3L * SLICE_BYTES);
 
     assertThat(own).isNotEmpty().allMatch(get -> get.key().equals(BlobNames.key(slice(0))));
-    assertThat(store.gets).hasSizeLessThanOrEqualTo(31);
+    assertThat(store.gets).hasSizeLessThanOrEqualTo(26);
     assertThat(bytesFetchedInTheEnd()).isEqualTo(3L * SLICE_BYTES);
   }
 
