@@ -4,6 +4,9 @@ import static io.packfs.host.Calls.assertFails;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
+import io.packfs.blob.BlobLayout;
+import io.packfs.blob.BlobListing;
+import io.packfs.blob.BlobNames;
 import io.packfs.client.PackOutput;
 import io.packfs.env.Environment;
 import io.packfs.error.PackException.Kind;
@@ -12,6 +15,7 @@ import io.packfs.protocol.Listing;
 import io.packfs.protocol.MakeDirectory;
 import io.packfs.protocol.SetAttributes;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
@@ -175,9 +179,14 @@ class LimitsTest extends VolumeTestBase {
     }
     host.release();
 
-    assertThat(volume.bucket.under("blobs/").values().stream().map(blob -> blob.length))
-        .anyMatch(length -> length > FRAME_BYTES)
-        .allMatch(length -> length <= (64 << 20) + 2900);
+    List<Integer> footers = new ArrayList<>();
+    BlobListing.forEach(
+        volume.bucket,
+        BlobNames.PREFIX,
+        blob ->
+            footers.add(
+                BlobLayout.readFooter(volume.bucket, blob).getFooter().getSerializedSize()));
+    assertThat(footers).anyMatch(size -> size > FRAME_BYTES).allMatch(size -> size <= 64 << 20);
     assertThat(volume.start("b").read(path)).hasSize(2900);
   }
 }

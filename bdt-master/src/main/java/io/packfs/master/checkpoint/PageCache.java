@@ -12,9 +12,9 @@ import io.packfs.store.ObjectStore;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Arrays;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +22,16 @@ import org.jspecify.annotations.Nullable;
  * turn. It keeps many pages as stored, and the latest few parsed. Thread-safe.
  */
 public final class PageCache implements Pages {
+  /** A page as the bucket has it. Checking its rows takes longer than parsing it. */
+  private static final class Stored {
+    final byte[] bytes;
+    volatile boolean checked;
+
+    Stored(byte[] bytes) {
+      this.bytes = bytes;
+    }
+  }
+
   /** About 1.5 million files. */
   private static final long STORED_BYTES = 32 << 20;
 
@@ -34,11 +44,11 @@ public final class PageCache implements Pages {
 
   final ObjectStore store;
   private final Monitor monitor;
-  private final RecentValues<PagePointer, byte[]> stored =
-      new RecentValues<>(STORED_BYTES, bytes -> bytes.length);
+  private final RecentValues<PagePointer, Stored> stored =
+      new RecentValues<>(STORED_BYTES, page -> page.bytes.length);
   private final RecentValues<PagePointer, TablePage> parsed =
       new RecentValues<>(PARSED_BYTES, page -> page.bytes);
-  private final Set<PagePointer> loading = new HashSet<>();
+  private final Map<PagePointer, List<PagePointer>> loading = new HashMap<>();
 
   public PageCache(ObjectStore store, Environment env) {
     this.store = store;
@@ -52,13 +62,18 @@ public final class PageCache implements Pages {
   }
 
   @Override
+  @SuppressWarnings("ReferenceEquality") // Each attempt has a list of its own.
   public TablePage child(TablePage parent, int index, int ahead) throws IOException {
     PagePointer pointer = parent.pointer(index);
-    byte[] bytes;
+    Stored bytes;
     List<PagePointer> run;
     try (Monitor.Held held = monitor.enter()) {
-      while (loading.contains(pointer)) {
-        monitor.awaitSignal(RECHECK);
+      // For a GET, and then a parse. Not for each waiter's attempt in turn, if the store is down.
+      for (int wait = 0; wait < 2; wait++) {
+        List<PagePointer> other = loading.get(pointer);
+        while (other != null && loading.get(pointer) == other) {
+          monitor.awaitSignal(RECHECK);
+        }
       }
       TablePage page = parsed.get(pointer);
       if (page != null) {
@@ -66,7 +81,7 @@ public final class PageCache implements Pages {
       }
       bytes = stored.get(pointer);
       run = bytes == null ? runFrom(parent, index, ahead) : List.of(pointer);
-      loading.addAll(run);
+      run.forEach(each -> loading.put(each, run));
     }
     TablePage page = null;
     try {
@@ -79,15 +94,20 @@ public final class PageCache implements Pages {
         } else {
           parsed.put(pointer, page);
         }
-        run.forEach(loading::remove);
+        run.forEach(each -> loading.remove(each, run));
         monitor.signalAll();
       }
     }
   }
 
   void keep(PagePointer pointer, byte[] bytes) {
+    keep(pointer, new Stored(bytes));
+  }
+
+  private Stored keep(PagePointer pointer, Stored page) {
     try (Monitor.Held held = monitor.enter()) {
-      stored.put(pointer, bytes);
+      stored.put(pointer, page);
+      return page;
     }
   }
 
@@ -104,14 +124,14 @@ public final class PageCache implements Pages {
         && PageRules.adjoin(parent.pointer(end - 1), parent.pointer(end))
         && parent.pointer(end).getOffset() - parent.pointer(index).getOffset() < LONGEST_RUN_BYTES
         && !stored.has(parent.pointer(end))
-        && !loading.contains(parent.pointer(end))) {
+        && !loading.containsKey(parent.pointer(end))) {
       end++;
     }
     return parent.pointers.subList(index, end);
   }
 
   /** Keeps all pages of the run, and returns the first. */
-  private byte[] fetch(List<PagePointer> run) throws IOException {
+  private Stored fetch(List<PagePointer> run) throws IOException {
     PagePointer first = run.get(0);
     byte[] bytes;
     try {
@@ -124,19 +144,21 @@ public final class PageCache implements Pages {
       }
       throw e;
     }
-    for (PagePointer page : run) {
+    for (PagePointer page : run.subList(1, run.size())) {
       int from = (int) (page.getOffset() - first.getOffset());
       keep(page, Arrays.copyOfRange(bytes, from, from + page.getLength()));
     }
-    return Arrays.copyOf(bytes, first.getLength());
+    return keep(first, new Stored(Arrays.copyOf(bytes, first.getLength())));
   }
 
-  private TablePage parse(PagePointer pointer, byte[] bytes) throws PackException {
+  private TablePage parse(PagePointer pointer, Stored stored) throws PackException {
     String source = store + "/" + pointer.getObject();
-    Page page = Envelope.PAGE.unwrap(bytes, Page.parser(), source);
-    if (!PageRules.isAt(Malformed.checked(page, PageRules::checkPage, source), pointer)) {
+    Page page = Envelope.PAGE.unwrap(stored.bytes, Page.parser(), source);
+    if (!stored.checked
+        && !PageRules.isAt(Malformed.checked(page, PageRules::checkPage, source), pointer)) {
       throw Envelope.damaged(source, "a page does not start where its manifest says");
     }
+    stored.checked = true;
     return new TablePage(page);
   }
 }
