@@ -21,11 +21,11 @@ import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.TearDown;
 
-/** The row of a random file among 200,000, from each place where the master may find it. */
+/** The row of a random file among 50,000, from each place where the master may find it. */
 @SuppressWarnings("NullAway.Init")
 public class LookupBenchmark extends Measured {
-  /** Their pages fit the page cache. */
-  private static final int FILES = 200_000;
+  /** Their pages fit among those that the cache keeps parsed. */
+  private static final int FILES = 50_000;
 
   private final List<Key> keys = new ArrayList<>();
   private final SplittableRandom random = new SplittableRandom(1);
