@@ -110,13 +110,14 @@ public final class JournaledTable implements Closeable {
 
   /** Includes tombstones, and may run past the prefix. */
   Cursor scan(Key prefix, Key from, Pages pages) throws IOException {
-    Cursor changes = changes(from);
+    Cursor changes = changesAfter(0, from);
     return new MergedCursor(changes, checkpoint.scan(prefix, from, pages));
   }
 
   Snapshot snapshot() throws IOException {
     try (Monitor.Held held = writing.enter()) {
-      return new Snapshot(position.getEntry().getNumber(), changes(Rows.FIRST));
+      return new Snapshot(
+          position.getEntry().getNumber(), changesAfter(checkpoint.journalNumber(), Rows.FIRST));
     }
   }
 
@@ -127,7 +128,7 @@ public final class JournaledTable implements Closeable {
       List<Row> covered = new ArrayList<>();
       Row row = rows.next();
       for (int seen = 0; row != null && seen < BATCH_ROWS; seen++, row = rows.next()) {
-        if (ByteBuffer.wrap(row.value()).getLong() <= checkpoint.journalNumber()) {
+        if (entryOf(row) <= checkpoint.journalNumber()) {
           covered.add(new Row(row.key(), null));
         }
       }
@@ -136,12 +137,16 @@ public final class JournaledTable implements Closeable {
     }
   }
 
-  private Cursor changes(Key from) throws IOException {
+  /** Rows that a checkpoint holds stay here until they are trimmed. */
+  private Cursor changesAfter(long number, Key from) throws IOException {
     Cursor stamped = table.scan(from);
     return new Cursor() {
       @Override
       public @Nullable Row next() throws IOException {
         Row row = stamped.next();
+        while (row != null && entryOf(row) <= number) {
+          row = stamped.next();
+        }
         return row == null ? null : new Row(row.key(), unstamp(row.value()));
       }
 
@@ -150,6 +155,10 @@ public final class JournaledTable implements Closeable {
         stamped.close();
       }
     };
+  }
+
+  private static long entryOf(Row stamped) {
+    return ByteBuffer.wrap(stamped.value()).getLong();
   }
 
   private static byte @Nullable [] unstamp(byte[] stamped) {
