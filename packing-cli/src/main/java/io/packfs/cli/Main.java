@@ -1,5 +1,6 @@
 package io.packfs.cli;
 
+import io.packfs.rpc.Transport;
 import java.util.Arrays;
 
 /** Picks the command that the first argument names. */
@@ -7,7 +8,11 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] args) {
-    System.exit(run(args));
+    int status = run(args);
+    if (args.length > 0 && args[0].equals("fs")) {
+      Transport.endThreads(); // The shell has ended its volumes.
+    }
+    System.exit(status);
   }
 
   static int run(String... args) {

@@ -23,10 +23,14 @@ import java.util.concurrent.RejectedExecutionException;
 final class NettyTransport implements Transport {
   private static final int KIB = 1024;
 
+  static volatile boolean used;
+
   private final Terms terms;
 
+  @SuppressWarnings("StaticAssignmentInConstructor") // The threads are the whole JVM's.
   NettyTransport(Terms terms) {
     this.terms = terms;
+    used = true;
   }
 
   @Override

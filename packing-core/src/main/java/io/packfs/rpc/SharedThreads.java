@@ -10,7 +10,7 @@ import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 
-/** The JVM's transport threads. They are never shut down, since shutdown hooks make calls too. */
+/** The JVM's transport threads. Only a command ends them, since shutdown hooks make calls too. */
 final class SharedThreads {
   private static final int IDLE_SECONDS = 30;
 
@@ -30,6 +30,10 @@ final class SharedThreads {
           daemons("packfs-call"));
 
   private SharedThreads() {}
+
+  static void end() {
+    EVENT_LOOPS.shutdownGracefully(0, 0, SECONDS).awaitUninterruptibly(1, SECONDS);
+  }
 
   private static ThreadFactory daemons(String name) {
     return new DefaultThreadFactory(name, true);

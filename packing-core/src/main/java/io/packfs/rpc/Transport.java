@@ -18,6 +18,16 @@ public interface Transport {
    */
   Link connect(String host, int port, Secret secret) throws IOException;
 
+  /**
+   * Ends the threads of {@link #netty} for good. An exiting JVM waits 300 ms for a thread that is
+   * in native code, as an idle event loop is.
+   */
+  static void endThreads() {
+    if (NettyTransport.used) {
+      SharedThreads.end();
+    }
+  }
+
   /** TCP. Its threads are daemons that the whole JVM shares, and start on first use. */
   static Transport netty() {
     return new NettyTransport(Terms.STANDARD);
