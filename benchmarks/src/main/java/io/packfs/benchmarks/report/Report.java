@@ -21,6 +21,12 @@ public final class Report {
           + " dropped. HDFS, `java.nio` and the directory store are local, with no added latency."
           + " Figures are medians, with the range in brackets.";
 
+  private static final String AGAINST_S3A =
+      "Three things count against S3A. Files are opened by path, so it sends a HEAD before each"
+          + " GET, which `openFile` with a known length would spare. Over plain HTTP its SDK hashes"
+          + " each upload for the signature, which PackFS and the raw client do not. And its JVM"
+          + " warms up over far fewer files.";
+
   private Report() {}
 
   /** Returns the table of targets. */
@@ -28,11 +34,15 @@ public final class Report {
       throws IOException {
     Findings findings = new Findings(results);
     String targets = Targets.markdown(findings);
+    if (!findings.failures.isEmpty()) {
+      targets +=
+          "\n\nTrials that failed, which no verdict counts: " + findings.failures.size() + ".";
+    }
     List<String> blocks = new ArrayList<>();
     blocks.addAll(
         List.of("# Benchmark results", targets, "![Rates of PackFS and its peers](chart.svg)"));
     blocks.addAll(Sections.of(findings, prices));
-    blocks.addAll(List.of("## Method", METHOD + " " + prices));
+    blocks.addAll(List.of("## Method", METHOD + " " + prices, AGAINST_S3A));
     blocks.addAll(rigs(findings));
     if (findings.superseded > 0) {
       blocks.add(

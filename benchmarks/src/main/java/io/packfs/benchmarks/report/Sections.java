@@ -96,7 +96,7 @@ final class Sections {
     add(
         "A large file",
         large,
-        "",
+        "Default S3A alone reads with a heap 2 GiB larger than the file: its stream keeps what it has read.",
         new Table(large)
             .bySide()
             .byVariant("Step")
@@ -178,7 +178,7 @@ final class Sections {
     add(
         "`bin/packfs fs -ls`",
         shell,
-        "The time is the whole life of the process. Nobody hosts the volume.",
+        "The time is the whole life of the process. Nobody hosts the volume. Both use the launcher's class-data archive, which holds Hadoop's and PackFS's classes, but not S3A's.",
         new Table(shell).bySide().range("Seconds", SECONDS).median("Requests", REQUESTS));
   }
 

@@ -8,6 +8,7 @@ import static io.packfs.benchmarks.report.Figure.REQUESTS;
 import static io.packfs.benchmarks.report.Figure.SECONDS;
 
 import io.packfs.benchmarks.results.Result;
+import io.packfs.benchmarks.results.Sizes;
 import io.packfs.benchmarks.rig.Side;
 import java.util.List;
 import java.util.StringJoiner;
@@ -101,11 +102,10 @@ final class Targets {
     Runs packfs = findings.of("large", Side.PACKFS, step);
     begin(title, packfs.median(BYTES) == 4.0 * (1 << 30));
     atLeast(percent, "% of raw " + verb + " bandwidth", percentOfRaw(packfs, step));
-    double ratio =
-        Math.min(
-            packfs.against(findings.of("large", Side.S3A_DEFAULT, step), BANDWIDTH),
-            packfs.against(findings.of("large", Side.S3A_TUNED, step), BANDWIDTH));
-    atLeast(100, "% of the faster S3A", 100 * ratio);
+    Runs plain = findings.of("large", Side.S3A_DEFAULT, step);
+    Runs tuned = findings.of("large", Side.S3A_TUNED, step);
+    atLeast(100, "% of default S3A", 100 * packfs.against(plain, BANDWIDTH));
+    atLeast(100, "% of tuned S3A", 100 * packfs.against(tuned, BANDWIDTH));
   }
 
   private void trees() {
@@ -152,7 +152,9 @@ final class Targets {
 
   private void tenMillion() {
     Runs load = findings.of("ten-million", Side.PACKFS);
-    begin("Ten million files", load.median(FILES) == 1e7 && load.median(TREE_FILES) == 1e6);
+    double fileBytes = load.median(BYTES.per(FILES));
+    String size = Double.isFinite(fileBytes) ? " of " + Sizes.describe(fileBytes) : "";
+    begin("Ten million files" + size, load.median(FILES) == 1e7 && load.median(TREE_FILES) == 1e6);
     atLeast(70, "% of the rate at one million", 100 * load.median(Targets::lastRateOverEarly));
     double requests = findings.of("ten-million", Side.PACKFS, "open").median(REQUESTS);
     row("under 50 requests to open and read a file", requests, "", requests < 50);

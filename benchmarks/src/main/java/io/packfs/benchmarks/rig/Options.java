@@ -169,7 +169,9 @@ public final class Options {
   private List<String> moreJvmFlags = new ArrayList<>();
 
   public List<String> jvmFlags() {
-    List<String> flags = new ArrayList<>(List.of("-Xms1g", "-Xmx1g"));
+    // A JVM that has lost a background thread to a full heap may never answer.
+    List<String> flags =
+        new ArrayList<>(List.of("-Xms1g", "-Xmx1g", "-XX:+ExitOnOutOfMemoryError"));
     flags.addAll(moreJvmFlags);
     return flags;
   }

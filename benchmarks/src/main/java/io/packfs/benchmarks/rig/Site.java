@@ -43,6 +43,7 @@ public final class Site implements Closeable {
   private @Nullable Minio minio;
   private @Nullable StoreProxy proxy;
   private String hdfs = "";
+  private List<String> heapFlags = List.of();
 
   Site(String name, Side side, Options options, Path scratch) throws IOException {
     this.name = name;
@@ -131,12 +132,18 @@ public final class Site implements Closeable {
     }
   }
 
+  /** Gives later JVMs this much heap, in place of the common limit. */
+  public void allowHeap(long bytes) {
+    heapFlags = List.of("-Xmx" + (bytes >> 20) + "m");
+  }
+
   /** Starts a JVM with the common flags, and a new temporary directory named by its label. */
   public Child java(String label, String role, String marker, String classPath, List<String> args)
       throws IOException {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     options.jvmFlags().forEach(flag -> command.add(flag.replace("{name}", name + "-" + label)));
+    command.addAll(heapFlags);
     command.add("-Djava.io.tmpdir=" + Files.createDirectory(dir.resolve(label)));
     command.addAll(List.of("-cp", classPath));
     command.addAll(args);

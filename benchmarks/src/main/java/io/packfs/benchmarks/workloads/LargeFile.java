@@ -10,6 +10,8 @@ import java.util.List;
 
 /** One thread writes one large file, and another process reads it. */
 final class LargeFile implements Workload {
+  private static final long SPARE_HEAP_BYTES = 2L << 30;
+
   @Override
   public List<String> names() {
     return List.of("large");
@@ -30,6 +32,10 @@ final class LargeFile implements Workload {
           site -> {
             Batch batch = new Batch(bench, site, 1, bench.options.largeBytes, 1);
             batch.create("large", "write", Batch.NO_TIME_LIMIT);
+            if (side == Side.S3A_DEFAULT) {
+              // Its stream keeps what it has read, and runs out of the common heap.
+              site.allowHeap(bench.options.largeBytes + SPARE_HEAP_BYTES);
+            }
             batch.read(Job.Verb.READ_AS_WRITTEN, "large", "read", Batch.NO_TIME_LIMIT);
           });
     }

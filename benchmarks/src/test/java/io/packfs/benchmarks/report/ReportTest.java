@@ -47,7 +47,9 @@ class ReportTest {
   void aFailedTrialIsListedAndCountsForNothing() throws IOException {
     new ResultFile(dir).append(Result.failed("paper", "packfs", "the disk is full"), "a rig");
 
-    assertThat(report()).contains("- paper on packfs: the disk is full").doesNotContain("| yes |");
+    assertThat(report())
+        .contains("no verdict counts: 1.", "- paper on packfs: the disk is full")
+        .doesNotContain("| yes |");
   }
 
   @Test
