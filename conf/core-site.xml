@@ -69,8 +69,9 @@
   <!-- The most local disk for buffered files. From 1m to 1p. -->
   <!-- <property><name>fs.pack.spool.size</name><value>8g</value></property> -->
 
-  <!-- The most memory for the process's read cache. From 0 to 1t. -->
-  <!-- <property><name>fs.pack.cache.size</name><value>128m</value></property> -->
+  <!-- The most memory for the process's read cache. From 0 to 1t. The default is a quarter of
+       the JVM's largest heap, and at most 512m. -->
+  <!-- <property><name>fs.pack.cache.size</name><value></value></property> -->
 
   <!-- A file this large skips the spool. From 64k to 32m. -->
   <!-- <property><name>fs.pack.large.file.size</name><value>16m</value></property> -->

@@ -19,6 +19,7 @@ public final class BlobCache {
   private static final Logger LOG = LoggerFactory.getLogger(BlobCache.class);
   private static final Duration RECHECK_INTERVAL = Duration.ofMinutes(1);
   private static final int MAX_BACKGROUND_GETS = 16;
+  private static final long MAX_DEFAULT_BYTES = 512 << 20;
 
   private final Environment env;
   private final Monitor monitor;
@@ -34,6 +35,11 @@ public final class BlobCache {
     this.monitor = new Monitor(env);
     this.ranges = new CachedRanges(capacityBytes);
     this.planner = new FetchPlanner(ranges, capacityBytes);
+  }
+
+  /** The capacity for a JVM with this much heap, unless the user sets one. */
+  public static long defaultCapacity(long heapBytes) {
+    return Math.min(MAX_DEFAULT_BYTES, heapBytes / 4);
   }
 
   /**

@@ -1,5 +1,6 @@
 package io.packfs.client;
 
+import io.packfs.blob.Checksums;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -10,12 +11,13 @@ import org.jspecify.annotations.Nullable;
  * Decides what the cache fetches, and reserves it. Not thread-safe.
  *
  * <p>A blob's ranges are its history, so any number of scans can share it. A read gets more than it
- * asked for in four ways:
+ * asked for in five ways:
  *
  * <ul>
  *   <li>Using a range earns credit, which a read just past its end spends on a longer GET.
  *   <li>Reads that crowd into one piece of a blob, in any order, get the whole piece.
  *   <li>When nearly every miss lies a step past an earlier GET, each gets a long one at once.
+ *   <li>While guesses at small files pay off, any miss of one gets its neighbours too.
  *   <li>A scan that has come some way is fetched ahead in the background, as far again.
  * </ul>
  */
@@ -37,18 +39,27 @@ final class FetchPlanner {
   /** A read that follows a range which has lain idle for longer does so by chance. */
   private static final int MAX_IDLE_BYTES = 8 << 20;
 
+  /** A longer read may be a block of a large file, which says nothing about small ones. */
+  private static final int SMALL_READ_BYTES = Checksums.BLOCK_BYTES / 2;
+
   private final CachedRanges ranges;
   private final RecentMisses misses;
   private final long capacityBytes;
   private final long pieceBytes;
 
-  /** The largest guess that a reader waits for. Those of 32 readers fit in half the usual cache. */
+  /** The largest guess that a reader waits for. Those of 32 readers fit in half of 128 MiB. */
   private final long stepBytes;
 
   private final long longScanBytes;
 
   /** Twice what was asked for lately, less what was fetched. Crowds get no more than this. */
   private long allowanceBytes;
+
+  /**
+   * Twice what small reads found already fetched, less what was guessed for them. Scans keep it
+   * high, and random reads soon spend it.
+   */
+  private long trustBytes;
 
   FetchPlanner(CachedRanges ranges, long capacityBytes) {
     this.ranges = ranges;
@@ -66,6 +77,9 @@ final class FetchPlanner {
     }
     CachedRange range = guess(read, misses.classify(read));
     misses.fetched(read, range);
+    if (isSmall(read)) {
+      trustBytes = Math.max(0, trustBytes - Math.max(0, range.length() - read.length()));
+    }
     return reserve(range);
   }
 
@@ -78,8 +92,9 @@ final class FetchPlanner {
       range.behindBytes = previous == null ? 0 : previous.behindBytes + previous.usedBytes();
       return range;
     }
+    boolean trusted = isSmall(read) && Math.min(trustBytes, ranges.spareBytes()) >= 2 * stepBytes;
     if (previous != null && continuesScan(read, previous)) {
-      return following(read, previous);
+      return following(read, previous, trusted ? stepBytes : 0);
     }
     if (pattern == RecentMisses.Pattern.CROWD
         && Math.min(allowanceBytes, ranges.spareBytes()) >= pieceBytes) {
@@ -88,12 +103,25 @@ final class FetchPlanner {
       range.behindBytes = pieceBytes;
       return range;
     }
+    if (trusted && stepBytes > SMALL_READ_BYTES) {
+      long start = read.start - read.start % stepBytes;
+      return around(read.source, read.start, start, Math.max(read.end, start + stepBytes));
+    }
     return untilNext(read, read.start, read.wantedEnd);
+  }
+
+  private static boolean isSmall(BlobRead read) {
+    return read.mayReadAhead && read.length() <= SMALL_READ_BYTES;
   }
 
   /** Notes a read of a range, and plans at most {@code limit} GETs for the background. */
   List<CachedRange> afterUse(CachedRange range, BlobRead read, int limit) {
+    long usedBefore = range.usedBytes();
     ranges.use(range, range.overlap(read));
+    // The first read of a range would have cost a GET without any guess.
+    if (usedBefore > 0 && isSmall(read)) {
+      trustBytes = Math.min(capacityBytes, trustBytes + 2 * (range.usedBytes() - usedBefore));
+    }
     allowanceBytes = Math.min(capacityBytes / 2, allowanceBytes + 2L * range.overlap(read));
     if (!read.mayReadAhead || range.behindBytes < longScanBytes || !range.leadsOn()) {
       return List.of();
@@ -141,10 +169,11 @@ final class FetchPlanner {
         && ranges.idleBytes(previous) <= MAX_IDLE_BYTES;
   }
 
-  private CachedRange following(BlobRead read, CachedRange previous) {
+  private CachedRange following(BlobRead read, CachedRange previous, long leastBytes) {
     // Threads that scan together arrive out of order: the gap is about to be asked for.
     long start = read.end - previous.end <= limitBytes(read) ? previous.end : read.start;
-    long guessedEnd = start + Math.min(stepBytes, read.length() + previous.creditBytes);
+    long guessedEnd =
+        start + Math.max(leastBytes, Math.min(stepBytes, read.length() + previous.creditBytes));
     CachedRange range = untilNext(read, start, Math.max(read.wantedEnd, guessedEnd));
     range.behindBytes = previous.behindBytes + previous.usedBytes();
     previous.creditBytes = 0;

@@ -130,7 +130,12 @@ public final class Volumes {
 
   private static synchronized BlobCache cache(Settings settings) {
     if (cache == null) {
-      cache = new BlobCache(settings.get(Keys.CACHE_SIZE), ENV);
+      cache =
+          new BlobCache(
+              settings
+                  .find(Keys.CACHE_SIZE)
+                  .orElse(BlobCache.defaultCapacity(Runtime.getRuntime().maxMemory())),
+              ENV);
     }
     return cache;
   }

@@ -145,24 +145,58 @@ class ReadCostTest {
     assertThat(bytesFetchedInTheEnd()).isLessThanOrEqualTo(PACKED.getFooterOffset() + 8 * MIB);
   }
 
-  /** Names such as f9 and f10 lie apart, and the directories together are twice the cache. */
-  @Test
-  void filesDealtOverManyDirectoriesAreReadAsWrittenWithFewGets() throws IOException {
+  /** Names such as f9 and f10 lie apart, and 32 directories together take 250 MiB. */
+  @ParameterizedTest
+  @CsvSource({"256, 1.0, 1.25", "128, 2.5, 2.5"})
+  void filesDealtOverManyDirectoriesAreReadAsWrittenWithFewGets(
+      int cacheMib, double getsPerHundred, double timesTheBytes) throws IOException {
+    ReadFixture dealt = new ReadFixture((long) cacheMib * MIB);
     int directories = 32;
+    int rounds = 4;
     List<String> names = IntStream.range(0, 1000).mapToObj(i -> "f" + i).toList();
     List<String> sorted = names.stream().sorted().toList();
-    int files = directories * names.size();
+    int files = rounds * directories * names.size();
     BlobId blob = blob(2, (long) files * FILE_BYTES);
-
-    for (String name : names) {
-      for (long directory = 0; directory < directories; directory++) {
-        long place = directory * names.size() + Collections.binarySearch(sorted, name);
-        volume.open(volume.stored(0, blob, place * FILE_BYTES, FILE_BYTES)).readAllBytes();
+    for (long first = 0; first < rounds * directories; first += directories) {
+      for (String name : names) {
+        for (long directory = first; directory < first + directories; directory++) {
+          long place = directory * names.size() + Collections.binarySearch(sorted, name);
+          dealt
+              .open(dealt.stored(0, blob, place * FILE_BYTES, FILE_BYTES))
+              .read(ByteBuffer.allocate(FILE_BYTES));
+        }
       }
     }
 
-    assertThat(bytesFetchedInTheEnd()).isLessThanOrEqualTo(blob.getFooterOffset() * 9 / 4);
-    assertThat(store.gets).hasSizeLessThanOrEqualTo(files / 40);
+    await().until(() -> !dealt.cache.isFetching());
+    assertThat(100.0 * dealt.store.gets.size() / files).isLessThanOrEqualTo(getsPerHundred);
+    assertThat((double) dealt.store.bytesFetched() / blob.getFooterOffset())
+        .isLessThanOrEqualTo(timesTheBytes);
+  }
+
+  @Test
+  void randomReadsAfterAScanSoonFetchOnlyTheirOwnBytesAgain() throws IOException {
+    for (int file = 0; file < FILES; file++) {
+      readFile(file);
+    }
+    long scanned = bytesFetchedInTheEnd();
+    int files = 1 << 20;
+    BlobId large = blob(2, (long) files * FILE_BYTES);
+    Random random = new Random(1);
+    for (int i = 0; i < 500; i++) {
+      long offset = (long) random.nextInt(files) * FILE_BYTES;
+      volume.open(volume.stored(0, large, offset, FILE_BYTES)).readAllBytes();
+    }
+
+    assertThat(bytesFetchedInTheEnd() - scanned).isLessThanOrEqualTo(scanned + 500 * FILE_BYTES);
+    assertThat(store.gets.subList(store.gets.size() - 400, store.gets.size()))
+        .allMatch(get -> get.length() == FILE_BYTES);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"64, 16", "1024, 256", "65536, 512"})
+  void defaultCacheFollowsTheHeapUpToALimit(long heapMib, long cacheMib) {
+    assertThat(BlobCache.defaultCapacity(heapMib * MIB)).isEqualTo(cacheMib * MIB);
   }
 
   @Test

@@ -119,7 +119,13 @@ public final class Keys {
       size("spool.size", "8g", "1m", "1p", "The most local disk for buffered files.");
 
   public static final Setting<Long> CACHE_SIZE =
-      size("cache.size", "128m", "0", "1t", "The most memory for the process's read cache.");
+      declare(
+          "cache.size",
+          Long.class,
+          Quantity.size("0", "1t"),
+          null,
+          "The most memory for the process's read cache. From `0` to `1t`. The default is a"
+              + " quarter of the JVM's largest heap, and at most `512m`.");
 
   public static final Setting<Long> LARGE_FILE_SIZE =
       size("large.file.size", "16m", "64k", "32m", "A file this large skips the spool.");
