@@ -44,6 +44,10 @@ final class PageObjects {
 
   /** Whether this page, or perhaps one beneath it, keeps a mostly dead object alive. */
   boolean mayBeInSparseObject(PagePointer page) {
+    // One that is not listed could be taken for dead.
+    if (!objects.containsKey(page.getObject())) {
+      return true;
+    }
     return page.getHeight() == 0 ? sparse.contains(page.getObject()) : !sparse.isEmpty();
   }
 

@@ -168,6 +168,10 @@ public final class Ledger {
   }
 
   private void joinRound(long through) throws IOException {
+    if (isUrgent()) {
+      // Its bytes are in the bucket, so it needs only the journal's writer.
+      monitor.signalAll();
+    }
     while (!reached(through) && !barriers.covers(through)) {
       long nanos = barriers.nanosUntilRound(env.monotonicNanos());
       if (nanos > 0) {
