@@ -48,7 +48,7 @@ public final class BlobCache {
    */
   byte[] read(BlobRead read, byte[] spare) throws IOException {
     if (!ranges.couldEverHold(read)) {
-      return get(read.source, read.start, read.length());
+      return get(read.source, read.start, read.length(), spare);
     }
     byte[] bytes = spare.length == read.length() ? spare : new byte[read.length()];
     BlobRead rest = read;
@@ -110,26 +110,30 @@ public final class BlobCache {
         await(() -> !range.inFlight());
         bytes = range.bytes();
       }
+      range.readers.incrementAndGet();
     }
     try {
       bytes = missed ? fetch(range) : bytes;
+      if (bytes == null) {
+        return 0;
+      }
+      System.arraycopy(bytes, (int) (read.start - range.start), into, offset, range.overlap(read));
+      return range.overlap(read);
     } catch (PackException e) {
       // A blob that is cut short may still hold all of this read.
       if (e.kind() != Kind.DAMAGED || range.end <= read.end) {
         throw e;
       }
-    }
-    if (bytes == null) {
       return 0;
+    } finally {
+      range.readers.decrementAndGet();
     }
-    System.arraycopy(bytes, (int) (read.start - range.start), into, offset, range.overlap(read));
-    return range.overlap(read);
   }
 
   private byte[] fetch(CachedRange range) throws IOException {
     byte[] bytes = null;
     try {
-      bytes = get(range.source, range.start, range.length());
+      bytes = get(range.source, range.start, range.length(), range.spare);
       return bytes;
     } finally {
       try (Monitor.Held held = monitor.enter()) {
@@ -177,7 +181,8 @@ public final class BlobCache {
     } while (!reached);
   }
 
-  private static byte[] get(BlobRead.Source source, long start, int length) throws IOException {
-    return source.store.get(BlobNames.key(source.id), start, length);
+  private static byte[] get(BlobRead.Source source, long start, int length, byte[] spare)
+      throws IOException {
+    return source.store.get(BlobNames.key(source.id), start, length, spare);
   }
 }

@@ -1,11 +1,14 @@
 package io.packfs.client;
 
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** The bytes of one GET: in flight, then cached, then gone. Guarded by the cache's lock. */
 final class CachedRange {
   /** Doubles the window of a reader that uses all of it, and shrinks it below half. */
   private static final int CREDIT_PER_BYTE_USED = 2;
+
+  private static final byte[] NO_SPARE = new byte[0];
 
   final BlobRead.Source source;
   final long start;
@@ -25,6 +28,12 @@ final class CachedRange {
 
   /** Fetched in the background, and no reader has come for it yet. */
   boolean early;
+
+  /** The readers that may be copying its bytes. They join under the lock, and leave without it. */
+  final AtomicInteger readers = new AtomicInteger();
+
+  /** Memory for its GET to fill, from a range that it pushed out. */
+  byte[] spare = NO_SPARE;
 
   private boolean inFlight = true;
   private byte @Nullable [] bytes;
@@ -48,14 +57,24 @@ final class CachedRange {
   void arrive(byte[] fetched) {
     inFlight = false;
     bytes = fetched;
+    spare = NO_SPARE;
   }
 
   void discard() {
     inFlight = false;
     bytes = null;
+    spare = NO_SPARE;
   }
 
-  /** Null unless it is cached. The bytes never change, so they may be read without the lock. */
+  /** Takes over the array of a range that is about to go, if it fits and nobody reads it. */
+  void inherit(CachedRange evicted) {
+    byte[] array = evicted.bytes;
+    if (array != null && array.length == length() && evicted.readers.get() == 0) {
+      spare = array;
+    }
+  }
+
+  /** Null unless it is cached. One of the {@link #readers} may read them without the lock. */
   byte @Nullable [] bytes() {
     return bytes;
   }

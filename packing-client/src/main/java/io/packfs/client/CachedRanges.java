@@ -114,7 +114,9 @@ final class CachedRanges {
     inFlightBytes += cost(range);
     earlyBytes += range.early ? range.length() : 0;
     while (heldBytes > capacityBytes) {
-      remove(victim());
+      CachedRange victim = victim();
+      range.inherit(victim);
+      remove(victim);
     }
   }
 

@@ -29,12 +29,13 @@ final class FetchPlanner {
   static final int PIECE_BYTES = (4 << 20) - 64;
 
   /** The same, for a reader that has come far in one file. */
-  static final int LONG_PIECE_BYTES = 8 << 20;
+  static final int LONG_PIECE_BYTES = 16 << 20;
 
   /** A shorter scan is not fetched in the background. */
   static final int LONG_SCAN_BYTES = 2 << 20;
 
-  private static final int MAX_AHEAD_BYTES = 32 << 20;
+  private static final int MAX_SCAN_AHEAD_BYTES = 32 << 20;
+  private static final int MAX_AHEAD_BYTES = 4 * LONG_PIECE_BYTES;
 
   /** A read that follows a range which has lain idle for longer does so by chance. */
   private static final int MAX_IDLE_BYTES = 8 << 20;
@@ -127,7 +128,7 @@ final class FetchPlanner {
       return List.of();
     }
     long runBytes = range.behindBytes + range.length();
-    long soonEnd = range.end + Math.min(runBytes, maxAheadBytes());
+    long soonEnd = range.end + Math.min(Math.min(runBytes, MAX_SCAN_AHEAD_BYTES), maxAheadBytes());
     long bodyEnd = range.source.id.getFooterOffset();
     BlobRead soon =
         new BlobRead(range.source, range.end, Math.min(soonEnd, bodyEnd), bodyEnd, true);
@@ -144,8 +145,9 @@ final class FetchPlanner {
 
   /** Plans at most {@code limit} background GETs for a read to come, within its wanted end. */
   List<CachedRange> expect(BlobRead soon, boolean far, int limit) {
-    // Longer GETs cost both ends less, but fewer of them fit in flight.
-    long longBytes = Math.min(LONG_PIECE_BYTES, capacityBytes / 8);
+    // Longer GETs cost both ends less, but fewer of them fit in flight. A power of two divides
+    // a slice evenly, so each GET can fill the array of one before it.
+    long longBytes = Long.highestOneBit(maxAheadBytes() / 4);
     return ahead(soon, far ? Math.max(pieceBytes, longBytes) : pieceBytes, limit);
   }
 

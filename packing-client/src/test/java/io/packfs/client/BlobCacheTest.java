@@ -47,6 +47,26 @@ class BlobCacheTest {
   }
 
   @Test
+  void evictedMemoryIsFilledAgainUnlessAReaderStillCopiesFromIt() {
+    BlobRead.Source source = new BlobRead.Source(store, BLOB);
+    CachedRanges ranges = new CachedRanges(MIB + MIB / 2);
+    CachedRange first = new CachedRange(source, 0, MIB);
+    CachedRange second = new CachedRange(source, MIB, 2 * MIB);
+    CachedRange third = new CachedRange(source, 2 * MIB, 3 * MIB);
+    byte[] memory = new byte[MIB];
+    ranges.reserve(first);
+    ranges.arrive(first, memory);
+
+    ranges.reserve(second);
+    assertThat(second.spare).isSameAs(memory);
+
+    ranges.arrive(second, memory);
+    second.readers.incrementAndGet();
+    ranges.reserve(third);
+    assertThat(third.spare).isEmpty();
+  }
+
+  @Test
   void readersShareGetInFlight() throws Exception {
     holdGetsAt(0);
     Reader first = startBlocked(BLOB, 0, 100);

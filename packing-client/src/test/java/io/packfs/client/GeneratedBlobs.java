@@ -32,7 +32,7 @@ final class GeneratedBlobs implements ObjectStore {
   }
 
   byte[] bytes(BlobId blob, long offset, int length) {
-    return generate(BlobNames.key(blob), offset, length);
+    return generate(BlobNames.key(blob), offset, new byte[length]);
   }
 
   long bytesFetched() {
@@ -41,20 +41,24 @@ final class GeneratedBlobs implements ObjectStore {
 
   @Override
   public byte[] get(String key, long offset, int length) throws IOException {
+    return get(key, offset, length, new byte[0]);
+  }
+
+  @Override
+  public byte[] get(String key, long offset, int length, byte[] spare) throws IOException {
     if (offset + length > BlobNames.parse(key).orElseThrow().getFooterOffset()) {
       throw new AssertionError("Read past the body of " + key);
     }
     Get get = new Get(key, offset, length);
     gets.add(get);
-    byte[] bytes = generate(key, offset, length);
+    byte[] bytes = generate(key, offset, spare.length == length ? spare : new byte[length]);
     interference.on(get, bytes);
     return bytes;
   }
 
-  private byte[] generate(String key, long offset, int length) {
-    byte[] bytes = new byte[length];
+  private byte[] generate(String key, long offset, byte[] bytes) {
     long first = offset + key.hashCode() + seed;
-    for (int i = 0; i < length; i++) {
+    for (int i = 0; i < bytes.length; i++) {
       bytes[i] = (byte) (((first + i) * 0x9e3779b97f4a7c15L) >>> 56);
     }
     return bytes;

@@ -19,7 +19,9 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -301,6 +303,35 @@ class ReadCostTest {
     assertThat(own).isNotEmpty().allMatch(get -> get.key().equals(BlobNames.key(slice(0))));
     assertThat(store.gets).hasSizeLessThanOrEqualTo(26);
     assertThat(bytesFetchedInTheEnd()).isEqualTo(3L * SLICE_BYTES);
+  }
+
+  @Test
+  void sequentialReaderOfFourTimesTheCacheMostlyFillsMemoryThatItHasUsedBefore()
+      throws IOException {
+    PackInput in = openSlices(16);
+    Set<byte[]> arrays = ConcurrentHashMap.newKeySet();
+    store.interference = (get, bytes) -> arrays.add(bytes);
+
+    in.transferTo(OutputStream.nullOutputStream());
+
+    assertThat(bytesFetchedInTheEnd()).isEqualTo(16L * SLICE_BYTES);
+    assertThat(arrays.stream().mapToLong(array -> array.length).sum()).isLessThan(256L * MIB);
+  }
+
+  @Test
+  void sequentialReaderWithALargeCacheComesToTwoGetsASlice() throws IOException {
+    ReadFixture roomy = new ReadFixture(256 * MIB);
+    roomy
+        .open(
+            IntStream.range(0, 8)
+                .mapToObj(i -> roomy.stored((long) i * SLICE_BYTES, slice(i), 0, SLICE_BYTES))
+                .toArray(Extent[]::new))
+        .transferTo(OutputStream.nullOutputStream());
+
+    assertThat(roomy.store.gets)
+        .filteredOn(get -> get.key().equals(BlobNames.key(slice(7))))
+        .hasSize(2);
+    assertThat(roomy.store.bytesFetched()).isEqualTo(8L * SLICE_BYTES);
   }
 
   @Test

@@ -35,8 +35,13 @@ final class CountingStore implements ObjectStore {
 
   @Override
   public byte[] get(String key, long offset, int length) throws IOException {
+    return get(key, offset, length, Ranges.NO_SPARE);
+  }
+
+  @Override
+  public byte[] get(String key, long offset, int length, byte[] spare) throws IOException {
     counts.record(Request.GET, key);
-    byte[] bytes = store.get(key, offset, length);
+    byte[] bytes = store.get(key, offset, length, spare);
     counts.recordRead(bytes.length);
     return bytes;
   }

@@ -49,9 +49,14 @@ final class DirectoryStore implements ObjectStore {
 
   @Override
   public byte[] get(String key, long offset, int length) throws IOException {
+    return get(key, offset, length, Ranges.NO_SPARE);
+  }
+
+  @Override
+  public byte[] get(String key, long offset, int length, byte[] spare) throws IOException {
     Ranges.check(offset, length);
     Path file = fileOf(key);
-    return onDisk(file, () -> read(file, offset, length));
+    return onDisk(file, () -> read(file, offset, length, spare));
   }
 
   @Override
@@ -160,13 +165,13 @@ final class DirectoryStore implements ObjectStore {
     }
   }
 
-  private static byte[] read(Path file, long offset, int length) throws IOException {
+  private static byte[] read(Path file, long offset, int length, byte[] spare) throws IOException {
     String object = "file://" + file;
     if (Files.isDirectory(file)) {
       throw Ranges.notFound(object);
     }
     try (FileChannel in = FileChannel.open(file, READ)) {
-      byte[] bytes = new byte[Ranges.lengthWithin(object, in.size(), offset, length)];
+      byte[] bytes = Ranges.arrayOf(Ranges.lengthWithin(object, in.size(), offset, length), spare);
       for (int done = 0; done < bytes.length; ) {
         // The JDK keeps a direct buffer as large as each thread's largest read.
         int wanted = Math.min(bytes.length - done, ContentReader.CHUNK_BYTES);

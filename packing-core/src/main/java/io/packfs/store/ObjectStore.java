@@ -31,6 +31,14 @@ public interface ObjectStore extends Closeable {
   byte[] get(String key, long offset, int length) throws IOException;
 
   /**
+   * The same, but it may fill and return {@code spare}, which is faster than filling new memory. It
+   * may overwrite the array even if it fails.
+   */
+  default byte[] get(String key, long offset, int length, byte[] spare) throws IOException {
+    return get(key, offset, length);
+  }
+
+  /**
    * Returns the first {@link #LIST_PAGE} objects, at any depth and in key order, whose keys start
    * with {@code prefix} and sort after {@code after}. A shorter list is the last.
    *

@@ -7,7 +7,13 @@ import io.packfs.error.PackException.Kind;
 public final class Ranges {
   private static final int LARGEST_ARRAY = Integer.MAX_VALUE - 8;
 
+  static final byte[] NO_SPARE = new byte[0];
+
   private Ranges() {}
+
+  static byte[] arrayOf(int length, byte[] spare) {
+    return spare.length == length ? spare : new byte[length];
+  }
 
   public static void check(long offset, int length) {
     if (offset < 0 || length < ObjectStore.TO_END) {

@@ -52,9 +52,14 @@ final class RetryingStore implements ObjectStore {
 
   @Override
   public byte[] get(String key, long offset, int length) throws IOException {
+    return get(key, offset, length, Ranges.NO_SPARE);
+  }
+
+  @Override
+  public byte[] get(String key, long offset, int length, byte[] spare) throws IOException {
     return retry(
         () -> {
-          byte[] bytes = store.get(key, offset, length);
+          byte[] bytes = store.get(key, offset, length, spare);
           if (length != TO_END && bytes.length != length) {
             throw new PackException(
                 Kind.UNAVAILABLE,

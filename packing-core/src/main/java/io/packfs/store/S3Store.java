@@ -91,8 +91,13 @@ final class S3Store implements ObjectStore {
 
   @Override
   public byte[] get(String key, long offset, int length) throws IOException {
+    return get(key, offset, length, Ranges.NO_SPARE);
+  }
+
+  @Override
+  public byte[] get(String key, long offset, int length, byte[] spare) throws IOException {
     Ranges.check(offset, length);
-    return length == 0 ? emptyRange(key, offset) : call(() -> download(key, offset, length));
+    return length == 0 ? emptyRange(key, offset) : call(() -> download(key, offset, length, spare));
   }
 
   @Override
@@ -138,12 +143,12 @@ final class S3Store implements ObjectStore {
     }
   }
 
-  private byte[] download(String key, long offset, int length) throws IOException {
+  private byte[] download(String key, long offset, int length, byte[] spare) throws IOException {
     // Always a range, because the SDK hashes a whole object with MD5.
     GetObjectRequest request = new GetObjectRequest(address.bucket(), address.prefix() + key);
     request.setRange(offset, length == TO_END ? Long.MAX_VALUE - 1 : offset + length - 1);
     try (S3Object object = client.getObject(request)) {
-      return receive(key, object, offset, length);
+      return receive(key, object, offset, length, spare);
     } catch (AmazonS3Exception e) {
       if (isMissingKey(e)) {
         throw Ranges.notFound(nameOf(key));
@@ -158,7 +163,8 @@ final class S3Store implements ObjectStore {
     }
   }
 
-  private byte[] receive(String key, S3Object object, long offset, int length) throws IOException {
+  private byte[] receive(String key, S3Object object, long offset, int length, byte[] spare)
+      throws IOException {
     ObjectMetadata headers = object.getObjectMetadata();
     S3ObjectInputStream body = object.getObjectContent();
     boolean drained = false;
@@ -174,7 +180,7 @@ final class S3Store implements ObjectStore {
         throw failures.ignoredRange(key);
       }
       long size = headers.getInstanceLength();
-      byte[] bytes = new byte[Ranges.lengthWithin(nameOf(key), size, offset, length)];
+      byte[] bytes = Ranges.arrayOf(Ranges.lengthWithin(nameOf(key), size, offset, length), spare);
       try {
         if (bytes.length > 0) {
           bytes[0] = (byte) first;

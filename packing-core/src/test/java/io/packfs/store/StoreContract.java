@@ -5,6 +5,7 @@ import static io.packfs.store.ObjectStore.TO_END;
 import static io.packfs.store.StoreChecks.assertFails;
 import static io.packfs.store.StoreChecks.keys;
 import static io.packfs.store.StoreChecks.text;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -93,6 +94,15 @@ abstract class StoreContract {
       }
     } finally {
       threads.shutdownNow();
+    }
+  }
+
+  @Test
+  void aSpareArrayOfAnyLengthChangesNoAnswer() throws IOException {
+    store.put("a", text("0123456789"));
+
+    for (String spare : List.of("", "xxx", "xxxx", "xxxxx")) {
+      assertThat(store.get("a", 3, 4, spare.getBytes(UTF_8))).asString().isEqualTo("3456");
     }
   }
 
