@@ -52,7 +52,8 @@ final class Housekeeper {
         step < RECLAIM_STEPS_PER_ROUND && batches < RECLAIM_BATCHES_PER_ROUND;
         step++) {
       if (reclaimFrom.isEmpty()) {
-        Optional<Long> next = ledger.peek(txn -> new Reclaimer(txn).next(reclaiming));
+        Optional<Long> next =
+            ledger.peek(txn -> new Reclaimer(txn).next(reclaiming, ledger.firstId));
         reclaiming = next.orElse(0L);
         if (next.isEmpty()) {
           return;

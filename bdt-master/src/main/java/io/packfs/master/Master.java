@@ -10,6 +10,8 @@ import io.packfs.format.JournalEntry;
 import io.packfs.format.VolumeContext;
 import io.packfs.format.VolumeObject;
 import io.packfs.master.election.Election;
+import io.packfs.master.gc.Collector;
+import io.packfs.master.gc.SnapshotMaker;
 import io.packfs.master.journal.Checkpointer;
 import io.packfs.master.journal.Journal;
 import io.packfs.master.journal.JournalWriter;
@@ -46,6 +48,7 @@ public final class Master implements Closeable {
   private final LossRecord losses;
   private final Workers workers;
   private final Clients clients;
+  private final Collector collector;
   private final MasterCalls calls;
   private final List<Environment.Running> threads = new ArrayList<>();
 
@@ -61,7 +64,10 @@ public final class Master implements Closeable {
     this.losses = new LossRecord(ledger);
     this.workers = new Workers(volume, ledger, losses);
     this.clients = new Clients(volume, ledger, self.getClient());
-    this.calls = new MasterCalls(volume, self, ledger, workers, clients, losses);
+    SnapshotMaker snapshots = new SnapshotMaker(volume, ledger, checkpointer);
+    this.collector = new Collector(volume, ledger, snapshots, losses, state.scratchDirectory());
+    this.calls =
+        new MasterCalls(volume, self, ledger, workers, clients, losses, collector, snapshots);
   }
 
   /**
@@ -116,6 +122,7 @@ public final class Master implements Closeable {
     clients.start();
     startChore("packfs-housekeeper", new Housekeeper(ledger, checkpointer, env)::run);
     startChore("packfs-successor", writer::watchForSuccessor);
+    startChore("packfs-collector", collector::run);
     startChore("packfs-watch", this::watchPeers);
   }
 

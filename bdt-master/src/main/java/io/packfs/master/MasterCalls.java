@@ -6,9 +6,12 @@ import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
 import io.packfs.format.Holder;
 import io.packfs.format.VolumeContext;
+import io.packfs.master.gc.Collector;
+import io.packfs.master.gc.SnapshotMaker;
 import io.packfs.master.journal.Ledger;
 import io.packfs.master.namespace.Answers;
 import io.packfs.master.namespace.Changes;
+import io.packfs.master.namespace.FileSearch;
 import io.packfs.master.namespace.Reads;
 import io.packfs.master.namespace.Splices;
 import io.packfs.master.namespace.Transaction;
@@ -37,6 +40,8 @@ final class MasterCalls implements Endpoint {
   private final Workers workers;
   private final Clients clients;
   private final LossRecord losses;
+  private final Collector collector;
+  private final SnapshotMaker snapshots;
   private final long workersBackByNanos;
 
   MasterCalls(
@@ -45,13 +50,17 @@ final class MasterCalls implements Endpoint {
       Ledger ledger,
       Workers workers,
       Clients clients,
-      LossRecord losses) {
+      LossRecord losses,
+      Collector collector,
+      SnapshotMaker snapshots) {
     this.env = volume.env();
     this.strict = self.getTask();
     this.ledger = ledger;
     this.workers = workers;
     this.clients = clients;
     this.losses = losses;
+    this.collector = collector;
+    this.snapshots = snapshots;
     this.workersBackByNanos =
         env.monotonicNanos() + volume.settings().get(Keys.MAX_LAG).dividedBy(4).toNanos();
   }
@@ -71,6 +80,10 @@ final class MasterCalls implements Endpoint {
         return reply.setLosses(new CommitCheck(ledger, losses).pass(request.getCommit())).build();
       case LOSSES:
         return reply.setLossReport(losses.report(request.getLosses().getAccept())).build();
+      case COLLECT:
+        return reply.setCollectReport(collector.ask(request.getCollect())).build();
+      case FIND_FILE:
+        return FileSearch.find(request.getFindFile(), step -> ledger.call(step::in));
       case HEARTBEAT:
         return reply.setNumber(workers.heartbeat(request.getHeartbeat())).build();
       case WORKERS:
@@ -96,7 +109,10 @@ final class MasterCalls implements Endpoint {
     int barriers = 0;
     while (true) {
       try {
-        Reply reply = ledger.change(txn -> once(txn, request));
+        Reply reply =
+            request.hasCreateSnapshot()
+                ? snapshots.make(request.getCreateSnapshot(), link -> once(request, link))
+                : once(request, txn -> Changes.apply(txn, request));
         if (request.hasExtend()) {
           workers.holdsChunks(request.getExtend().getExtent().getBuffered().getWorker());
         }
@@ -120,13 +136,18 @@ final class MasterCalls implements Endpoint {
     }
   }
 
-  private Reply once(Transaction txn, Request request) throws IOException {
+  private Reply once(Request request, Ledger.Call<Reply.Builder> change) throws IOException {
+    return ledger.change(txn -> once(txn, request, change));
+  }
+
+  private Reply once(Transaction txn, Request request, Ledger.Call<Reply.Builder> change)
+      throws IOException {
     Optional<Reply> earlier =
         request.hasId() ? new Answers(txn).earlier(request) : Optional.empty();
     if (earlier.isPresent()) {
       return earlier.get().toBuilder().setStrict(strict).build();
     }
-    Reply reply = Changes.apply(txn, request).setLosses(losses.recent()).setStrict(strict).build();
+    Reply reply = change.run(txn).setLosses(losses.recent()).setStrict(strict).build();
     if (request.hasId()) {
       new Answers(txn).record(request, reply);
     }

@@ -35,6 +35,7 @@ final class Commits implements Endpoint {
           Kind.ALREADY_EXISTS,
           Kind.PARENT_NOT_DIRECTORY,
           Kind.NOT_EMPTY,
+          Kind.READ_ONLY,
           Kind.INVALID_PATH);
 
   private final Endpoint volume;

@@ -9,6 +9,7 @@ import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
 import io.packfs.format.VolumeContext;
 import io.packfs.metrics.RequestCounts;
+import io.packfs.protocol.Collect;
 import io.packfs.protocol.Endpoint;
 import io.packfs.protocol.MasterService;
 import io.packfs.protocol.RequestRules;
@@ -52,6 +53,7 @@ public final class Connection {
   final int chunkBytes;
 
   private final Environment env;
+  private final Settings settings;
   private final Map<Long, PackOutput> outputs = new ConcurrentHashMap<>();
   private final Semaphore freeOutputs = new Semaphore(MAX_OUTPUTS);
 
@@ -72,7 +74,7 @@ public final class Connection {
     this.memory = memory;
     this.slices = new SliceUploads(volume, memory);
     this.requests = requests;
-    Settings settings = volume.settings();
+    this.settings = volume.settings();
     long blobBodyBytes = settings.get(Keys.BLOB_SIZE) - FOOTER_ROOM_BYTES;
     sliceBytes = (int) Math.min(LARGEST_SLICE_BYTES, blobBodyBytes);
     slicesAhead = 2 * settings.get(Keys.PACKING_THREADS);
@@ -104,6 +106,13 @@ public final class Connection {
       freeOutputs.release();
       throw e;
     }
+  }
+
+  Collect newCollection(Collect options) {
+    return options.toBuilder()
+        .setRun(env.randomLong())
+        .putAllSettings(settings.givenForCollection())
+        .build();
   }
 
   void closed(PackOutput output) {

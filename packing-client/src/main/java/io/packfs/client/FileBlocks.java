@@ -16,7 +16,7 @@ import java.util.Optional;
 /** Gets an open file's bytes from the spool or the bucket, and checks them. Thread-safe. */
 final class FileBlocks {
   /** From spool to blob to compacted blob, with room to spare. */
-  private static final int MAX_MOVES = 4;
+  private static final int MAX_MOVES = 8;
 
   /** What a reader will do after the byte that it needs now. */
   static final class Outlook {
@@ -85,6 +85,7 @@ final class FileBlocks {
         if (block.isPresent()) {
           return block.get();
         }
+        extents.catchUp();
       }
       Extent current = findAgain(extent, position);
       if (current.equals(extent) || (current.hasBuffered() && extent.hasStored())) {
@@ -125,10 +126,13 @@ final class FileBlocks {
     try {
       return extents.askAgain(position);
     } catch (PackException e) {
-      if (e.kind() != Kind.NOT_FOUND || !extent.hasBuffered()) {
+      if (e.kind() != Kind.NOT_FOUND) {
         throw e;
       }
-      return extents.notePushed(extent, footers.locate(extent).orElseThrow(() -> e));
+      Optional<BlobRange> pushed = extent.hasBuffered() ? footers.locate(extent) : Optional.empty();
+      return pushed.isPresent()
+          ? extents.notePushed(extent, pushed.get())
+          : extents.searchFor(position);
     }
   }
 

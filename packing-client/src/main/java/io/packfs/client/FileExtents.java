@@ -46,7 +46,19 @@ final class FileExtents {
 
   /** As {@link #at}, from what the master says now. */
   Extent askAgain(long position) throws IOException {
-    Inode inode = inodeAtPath();
+    return in(inodeAtPath(), position);
+  }
+
+  void catchUp() throws IOException {
+    master.catchUp();
+  }
+
+  /** As {@link #askAgain}, for a file that was renamed, and whose bytes have moved as well. */
+  Extent searchFor(long position) throws IOException {
+    return in(master.findFile(fileId).orElse(null), position);
+  }
+
+  private Extent in(@Nullable Inode inode, long position) throws IOException {
     if (inode != null && inode.getState() == Inode.State.LOST) {
       throw ReadFailures.lost(path);
     }

@@ -30,7 +30,7 @@ final class FooterSearch {
 
   Optional<BlobRange> locate(Extent buffered) throws IOException {
     for (BlobId blob : likeliestBlobs(buffered.getBuffered().getWorker())) {
-      for (Chunk chunk : BlobLayout.readFooter(store, blob).getFooter().getChunksList()) {
+      for (Chunk chunk : chunksOf(blob)) {
         if (chunk.getWrite().getId() == buffered.getBuffered().getWriteId()
             && chunk.getExtent().getFileOffset() == buffered.getFileOffset()
             && chunk.getExtent().getLength() == buffered.getLength()) {
@@ -39,6 +39,13 @@ final class FooterSearch {
       }
     }
     return Optional.empty();
+  }
+
+  /** None if the blob has been collected since it was listed. */
+  private List<Chunk> chunksOf(BlobId blob) throws IOException {
+    return BlobLayout.readFooterIfPresent(store, blob)
+        .map(found -> found.getFooter().getChunksList())
+        .orElse(List.of());
   }
 
   private List<BlobId> likeliestBlobs(long worker) throws IOException {

@@ -5,6 +5,8 @@ import io.packfs.config.Durability;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
 import io.packfs.metrics.RequestCounts;
+import io.packfs.protocol.Collect;
+import io.packfs.protocol.CollectReport;
 import io.packfs.protocol.Concat;
 import io.packfs.protocol.Create;
 import io.packfs.protocol.Inode;
@@ -15,11 +17,13 @@ import io.packfs.protocol.MasterService;
 import io.packfs.protocol.Rename;
 import io.packfs.protocol.SetAttributes;
 import io.packfs.protocol.SetExtendedAttribute;
+import io.packfs.protocol.Snapshot;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 
 /** One user's handle on a volume. Paths are absolute. Thread-safe. */
 public final class PackClient implements Closeable {
@@ -130,6 +134,35 @@ public final class PackClient implements Closeable {
     changed();
   }
 
+  /** Returns once the snapshot is in the bucket. */
+  public void createSnapshot(String directory, String name) throws IOException {
+    wrote = true;
+    master().createSnapshot(snapshot(directory, name).build());
+    sync();
+  }
+
+  public void renameSnapshot(String directory, String name, String newName) throws IOException {
+    master().renameSnapshot(snapshot(directory, name).setNewName(newName).build());
+    changed();
+  }
+
+  public void deleteSnapshot(String directory, String name) throws IOException {
+    master().deleteSnapshot(snapshot(directory, name).build());
+    changed();
+  }
+
+  /** Has the master collect now, under this process's settings for that, and waits for the end. */
+  public CollectReport collect(Collect options, Consumer<CollectReport> progress)
+      throws IOException {
+    Collect request = connection.newCollection(options);
+    CollectReport report = master().collect(request);
+    while (!report.getDone()) {
+      progress.accept(report);
+      report = master().collect(request);
+    }
+    return report;
+  }
+
   /** The size of the volume's blobs, dead bytes included. */
   public long storedBytes() throws IOException {
     return master().storedBytes();
@@ -169,6 +202,10 @@ public final class PackClient implements Closeable {
     if (isStrict()) {
       sync();
     }
+  }
+
+  private static Snapshot.Builder snapshot(String directory, String name) {
+    return Snapshot.newBuilder().setDirectory(directory).setName(name);
   }
 
   private MasterService master() throws PackException {

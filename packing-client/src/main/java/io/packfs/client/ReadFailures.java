@@ -25,7 +25,7 @@ final class ReadFailures {
   }
 
   static PackException gone(String path) {
-    return failure(Kind.NOT_FOUND, path, "it was deleted, replaced or moved after it was opened.");
+    return failure(Kind.NOT_FOUND, path, "it was deleted or replaced after it was opened.");
   }
 
   static PackException newerFormat(String path) {

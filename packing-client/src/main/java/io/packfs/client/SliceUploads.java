@@ -8,6 +8,7 @@ import io.packfs.env.Environment;
 import io.packfs.env.Errand;
 import io.packfs.env.Monitor;
 import io.packfs.format.VolumeContext;
+import io.packfs.price.Tiering;
 import io.packfs.protocol.PushedBlob;
 import java.io.IOException;
 import java.time.Duration;
@@ -20,6 +21,7 @@ final class SliceUploads {
   private final VolumeContext volume;
   private final Environment env;
   private final WriteMemory memory;
+  private final Tiering tiering;
   private final Monitor monitor;
 
   /** Stands for the worker in the names of slices. */
@@ -32,6 +34,7 @@ final class SliceUploads {
     this.volume = volume;
     this.env = volume.env();
     this.memory = memory;
+    this.tiering = new Tiering(volume.settings());
     this.monitor = new Monitor(env);
     this.uploaderId = env.randomLong();
   }
@@ -55,7 +58,12 @@ final class SliceUploads {
         () -> {
           try {
             return BlobLayout.push(
-                volume.store(), uploaderId, timestampMillis, List.of(chunk), bytes::newInput);
+                volume.store(),
+                uploaderId,
+                timestampMillis,
+                List.of(chunk),
+                tiering.classOf(List.of(chunk)),
+                bytes::newInput);
           } finally {
             ended(buffer);
           }

@@ -11,10 +11,12 @@ import io.packfs.blob.BlobNames;
 import io.packfs.blob.BlobRange;
 import io.packfs.blob.Checksums;
 import io.packfs.blob.Chunk;
+import io.packfs.blob.StorageClass;
 import io.packfs.blob.Write;
 import io.packfs.env.Environment;
 import io.packfs.error.PackException;
 import io.packfs.format.Envelope;
+import io.packfs.format.JournalEntry;
 import io.packfs.master.checkpoint.Checkpoint;
 import io.packfs.master.checkpoint.CheckpointWriter;
 import io.packfs.master.checkpoint.PageCache;
@@ -91,7 +93,14 @@ class FormatPropertiesTest {
             .toList();
     MemoryStore bucket = new MemoryStore();
     BlobId id =
-        BlobLayout.push(bucket, 1, 2, chunks, ByteString.copyFrom(contents)::newInput).getId();
+        BlobLayout.push(
+                bucket,
+                1,
+                2,
+                chunks,
+                StorageClass.STANDARD,
+                ByteString.copyFrom(contents)::newInput)
+            .getId();
 
     PushedBlob blob = BlobLayout.readFooter(bucket, id);
     List<ByteString> found = new ArrayList<>();
@@ -170,7 +179,7 @@ class FormatPropertiesTest {
               new PageCache(bucket, env),
               checkpoint,
               () -> rest.hasNext() ? rest.next() : null,
-              checkpoint.journalNumber() + 1,
+              JournalEntry.newBuilder().setNumber(checkpoint.journalNumber() + 1).build(),
               env);
       checkpoint = Checkpoint.read(bucket, made.key());
     }

@@ -3,6 +3,7 @@ package io.packfs.fuzz;
 import com.google.protobuf.ByteString;
 import io.packfs.blob.BlobLayout;
 import io.packfs.blob.Chunk;
+import io.packfs.blob.StorageClass;
 import io.packfs.error.PackException;
 import io.packfs.protocol.PushedBlob;
 import io.packfs.worker.policy.ChunkOrder;
@@ -50,7 +51,13 @@ final class LogTarget implements Target {
         new Spool(rig.env.disk, Rig.WORKER.resolve("spool"), Rig.WORKER_ID, 1 << 20, 0)) {
       List<Chunk> chunks = ChunkOrder.named("directory").sort(spool.leftovers(0));
       PushedBlob blob =
-          BlobLayout.push(rig.bucket, Rig.WORKER_ID, 1, chunks, () -> spool.stream(chunks));
+          BlobLayout.push(
+              rig.bucket,
+              Rig.WORKER_ID,
+              1,
+              chunks,
+              StorageClass.STANDARD,
+              () -> spool.stream(chunks));
       BlobLayout.readFooter(rig.bucket, blob.getId());
       rig.restart().list("/", "");
     } catch (PackException e) {

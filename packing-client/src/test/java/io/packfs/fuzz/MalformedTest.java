@@ -11,6 +11,7 @@ import io.packfs.blob.BlobNames;
 import io.packfs.blob.Checksums;
 import io.packfs.blob.Chunk;
 import io.packfs.blob.Extent;
+import io.packfs.blob.StorageClass;
 import io.packfs.blob.Write;
 import io.packfs.client.PackClient;
 import io.packfs.env.Environment;
@@ -145,7 +146,13 @@ class MalformedTest {
   void aFooterCannotPutAFileAtAnImpossiblePath(String path) throws IOException {
     Chunk chunk = CHUNK.toBuilder().setWrite(Write.newBuilder().setPath(path)).build();
     BlobId id =
-        BlobLayout.push(rig.bucket, 1, 1, List.of(chunk), ByteString.copyFromUtf8("abc")::newInput)
+        BlobLayout.push(
+                rig.bucket,
+                1,
+                1,
+                List.of(chunk),
+                StorageClass.STANDARD,
+                ByteString.copyFromUtf8("abc")::newInput)
             .getId();
 
     assertFails(Kind.DAMAGED, () -> BlobLayout.readFooter(rig.bucket, id), BlobNames.key(id));

@@ -5,6 +5,7 @@ import io.packfs.blob.BlobLayout;
 import io.packfs.blob.Checksums;
 import io.packfs.blob.Chunk;
 import io.packfs.blob.Extent;
+import io.packfs.blob.StorageClass;
 import io.packfs.blob.Write;
 import io.packfs.client.PackClient;
 import io.packfs.client.PackOutput;
@@ -116,6 +117,7 @@ final class Sessions {
     ByteString bytes = ByteString.copyFromUtf8("abc");
     Chunk chunk =
         Chunk.newBuilder().setWrite(write).setExtent(Checksums.describe(offset, bytes)).build();
-    return BlobLayout.push(rig.bucket, 8, offset, List.of(chunk), bytes::newInput);
+    return BlobLayout.push(
+        rig.bucket, 8, offset, List.of(chunk), StorageClass.STANDARD, bytes::newInput);
   }
 }

@@ -8,10 +8,13 @@ import com.google.protobuf.ByteString;
 import io.packfs.client.PackClient;
 import io.packfs.client.PackInput;
 import io.packfs.client.PackOutput;
+import io.packfs.config.Hints;
 import io.packfs.env.Environment;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
 import io.packfs.protocol.Child;
+import io.packfs.protocol.Collect;
+import io.packfs.protocol.CollectReport;
 import io.packfs.protocol.Create;
 import io.packfs.protocol.Inode;
 import io.packfs.protocol.Listing;
@@ -118,14 +121,27 @@ class Calls {
             .build());
   }
 
+  void expect(String directory, String hint) throws IOException {
+    makeDirectory(directory);
+    label(directory, Hints.ATTRIBUTE, ByteString.copyFromUtf8(hint));
+  }
+
+  CollectReport collect() throws IOException {
+    return collect(Collect.newBuilder());
+  }
+
+  CollectReport collect(Collect.Builder options) throws IOException {
+    return client.collect(options.build(), progress -> {});
+  }
+
   /** Every file of the volume, by its path. */
   Map<String, Inode> files() throws IOException {
     Map<String, Inode> files = new TreeMap<>();
-    collect("", files);
+    addFiles("", files);
     return files;
   }
 
-  private void collect(String directory, Map<String, Inode> files) throws IOException {
+  private void addFiles(String directory, Map<String, Inode> files) throws IOException {
     String after = "";
     Listing page;
     do {
@@ -133,7 +149,7 @@ class Calls {
       for (Child child : page.getChildrenList()) {
         after = child.getName();
         if (child.getInode().getDirectory()) {
-          collect(directory + "/" + after, files);
+          addFiles(directory + "/" + after, files);
         } else {
           files.put(directory + "/" + after, child.getInode());
         }

@@ -13,6 +13,7 @@ import io.packfs.blob.BlobLayout;
 import io.packfs.blob.BlobNames;
 import io.packfs.blob.Chunk;
 import io.packfs.blob.Extent;
+import io.packfs.blob.StorageClass;
 import io.packfs.client.PackOutput;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
@@ -108,7 +109,13 @@ class RecoveryTest extends VolumeTestBase {
       Extent extent = chunks.get(index).getExtent();
       ByteString part =
           ByteString.copyFrom(bytes, (int) extent.getFileOffset(), (int) extent.getLength());
-      BlobLayout.push(volume.bucket, 7, timestamp++, List.of(chunks.get(index)), part::newInput);
+      BlobLayout.push(
+          volume.bucket,
+          7,
+          timestamp++,
+          List.of(chunks.get(index)),
+          StorageClass.STANDARD,
+          part::newInput);
     }
 
     var second = volume.start("b");

@@ -2,6 +2,7 @@ package io.packfs.host;
 
 import static io.packfs.host.Calls.eventually;
 import static io.packfs.host.Calls.inBackground;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 
 import io.packfs.client.BlobCache;
@@ -128,11 +129,12 @@ final class TestVolume implements Closeable {
   private final List<WorkerProcess> workers = new ArrayList<>();
   private final List<JumpingEnvironment> clocks = new CopyOnWriteArrayList<>();
 
-  /** Unless a test says otherwise, only a barrier pushes. */
+  /** Unless a test says otherwise, only a barrier pushes, and only a call collects. */
   TestVolume(Path root) {
     this.root = root;
     set("store", root.resolve("unused").toUri().toString());
     set("flush.interval", "1h").set("max.lag", "10h").set("timeout", "1h");
+    set("gc.interval", "3650d");
   }
 
   /** Applies to the processes that start from now on. */
@@ -228,6 +230,17 @@ final class TestVolume implements Closeable {
     try (Stream<Path> volumes = Files.list(root.resolve(machine))) {
       return volumes.findFirst().orElseThrow().resolve("slot-0/worker/spool");
     }
+  }
+
+  long bytesUnder(String prefix) {
+    return bucket.under(prefix).values().stream().mapToLong(object -> object.length).sum();
+  }
+
+  /** Whether any object has these bytes. */
+  boolean holds(byte[] bytes) {
+    String wanted = new String(bytes, ISO_8859_1);
+    return bucket.under("").values().stream()
+        .anyMatch(object -> new String(object, ISO_8859_1).contains(wanted));
   }
 
   JournalEntry newestEntry() throws IOException {

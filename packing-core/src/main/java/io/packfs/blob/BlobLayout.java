@@ -1,6 +1,8 @@
 package io.packfs.blob;
 
 import com.google.protobuf.CodedOutputStream;
+import io.packfs.error.PackException;
+import io.packfs.error.PackException.Kind;
 import io.packfs.format.Envelope;
 import io.packfs.format.Malformed;
 import io.packfs.protocol.PushedBlob;
@@ -11,6 +13,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.SequenceInputStream;
 import java.util.List;
+import java.util.Optional;
 
 /** Writes and reads the shape of a blob: the chunks' bytes end to end, then the footer. */
 public final class BlobLayout {
@@ -33,31 +36,44 @@ public final class BlobLayout {
 
   /** Streams one blob to the store. Repeating the call writes the same object. */
   public static PushedBlob push(
-      ObjectStore store, long worker, long timestampMillis, List<Chunk> chunks, Body body)
+      ObjectStore store,
+      long worker,
+      long timestampMillis,
+      List<Chunk> chunks,
+      StorageClass storageClass,
+      Body body)
       throws IOException {
-    Footer.Builder placed = Footer.newBuilder();
+    Footer.Builder placed = Footer.newBuilder().setStorageClass(storageClass);
     long offset = 0;
     for (Chunk chunk : chunks) {
-      long length = chunk.getExtent().getLength();
-      BlobRange range = BlobRange.newBuilder().setOffset(offset).setLength(length).build();
-      placed.addChunks(chunk.toBuilder().setExtent(chunk.getExtent().toBuilder().setStored(range)));
-      offset += length;
+      placed.addChunks(chunk.toBuilder().setExtent(at(offset, chunk.getExtent())));
+      offset += Blocks.storedLength(chunk.getExtent());
     }
-    BlobId id =
-        BlobId.newBuilder()
-            .setWorker(worker)
-            .setTimestampMillis(timestampMillis)
-            .setFooterOffset(offset)
-            .build();
-    Footer footer = placed.build();
+    return put(store, BlobNames.id(worker, timestampMillis, offset), placed.build(), body);
+  }
+
+  /** The extent as a footer has it, when its bytes start at this offset of the body. */
+  public static Extent at(long offset, Extent extent) {
+    BlobRange.Builder range = BlobRange.newBuilder().setOffset(offset);
+    return extent.toBuilder().setStored(range.setLength(Blocks.storedLength(extent))).build();
+  }
+
+  /** As {@link #push}, for chunks that have their places. */
+  public static PushedBlob put(ObjectStore store, BlobId id, Footer footer, Body body)
+      throws IOException {
     byte[] footerBytes = Envelope.FOOTER.wrap(footer);
-    long size = offset + footerBytes.length;
+    long size = id.getFooterOffset() + footerBytes.length;
     store.put(
         BlobNames.key(id),
         new Content() {
           @Override
           public long length() {
             return size;
+          }
+
+          @Override
+          public StorageClass storageClass() {
+            return footer.getStorageClass();
           }
 
           @Override
@@ -81,11 +97,27 @@ public final class BlobLayout {
     return Malformed.checked(blob, ChunkRules::checkBlob, store + "/" + key);
   }
 
+  /** Empty if the blob has been collected since it was listed or reported. */
+  public static Optional<PushedBlob> readFooterIfPresent(ObjectStore store, BlobId id)
+      throws IOException {
+    try {
+      return Optional.of(readFooter(store, id));
+    } catch (PackException e) {
+      if (e.kind() == Kind.NOT_FOUND) {
+        return Optional.empty();
+      }
+      throw e;
+    }
+  }
+
   /** A chunk of this blob's footer, with an extent that names the blob. */
   public static Chunk placed(Chunk chunk, BlobId blob) {
-    return chunk.toBuilder()
-        .setExtent(chunk.getExtent().toBuilder().setStored(rangeOf(chunk, blob)))
-        .build();
+    return chunk.toBuilder().setExtent(in(blob, chunk.getExtent())).build();
+  }
+
+  /** An extent of this blob's footer, naming the blob. */
+  public static Extent in(BlobId blob, Extent extent) {
+    return extent.toBuilder().setStored(extent.getStored().toBuilder().setBlob(blob)).build();
   }
 
   /** Where a chunk of this blob's footer lies in the bucket. */

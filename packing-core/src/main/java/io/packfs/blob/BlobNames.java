@@ -34,10 +34,17 @@ public final class BlobNames {
       return Optional.empty();
     }
     return Optional.of(
-        BlobId.newBuilder()
-            .setWorker(Long.parseUnsignedLong(parts.group(1), 16))
-            .setTimestampMillis(Long.parseLong(parts.group(2)))
-            .setFooterOffset(Long.parseLong(parts.group(3)))
-            .build());
+        id(
+            Long.parseUnsignedLong(parts.group(1), 16),
+            Long.parseLong(parts.group(2)),
+            Long.parseLong(parts.group(3))));
+  }
+
+  public static BlobId id(long worker, long timestampMillis, long footerOffset) {
+    return BlobId.newBuilder()
+        .setWorker(worker)
+        .setTimestampMillis(timestampMillis)
+        .setFooterOffset(footerOffset)
+        .build();
   }
 }

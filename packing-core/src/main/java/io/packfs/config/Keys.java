@@ -113,7 +113,58 @@ public final class Keys {
           "gc.grace",
           "1h",
           "0",
-          "How long a worker remembers where pushed bytes went. No blob is collected yet.");
+          "How long a dead blob, an old checkpoint and its journal stay, for readers that still use"
+              + " them.");
+
+  public static final Setting<Duration> GC_INTERVAL =
+      time("gc.interval", "1h", "1s", "The least time between two collections in the background.");
+
+  public static final Setting<Long> GC_RATE =
+      size("gc.rate", "32m", "64k", "1t", "The most bytes a second that such a collection moves.");
+
+  public static final Setting<Duration> GC_HORIZON =
+      time(
+          "gc.horizon",
+          "90d",
+          "0",
+          "A blob is rewritten if that costs less than keeping its dead bytes for this long.");
+
+  public static final Setting<Duration> GC_ERASE_WITHIN =
+      declare(
+          "gc.erase.within",
+          Duration.class,
+          Quantity.time("1s"),
+          null,
+          "Deleted bytes leave the bucket within this time, whatever that costs, while a master runs."
+              + " It must be at least `gc.grace` and three times `gc.interval`.");
+
+  public static final Setting<Boolean> TIERING =
+      declare(
+          "tiering",
+          Boolean.class,
+          Syntax.trueOrFalse(),
+          null,
+          "Whether the store has the classes Standard-IA and Glacier Instant Retrieval, for files"
+              + " under a hint. The default is `true` on AWS, and `false` anywhere else.");
+
+  public static final Setting<Tariff> PRICE_STANDARD =
+      tariff(
+          "price.standard",
+          Tariff.STANDARD,
+          "S3 Standard's prices in dollars: a GB-month, 1,000 PUTs, 1,000 GETs and a GB read, and"
+              + " then the least days that are billed.");
+
+  public static final Setting<Tariff> PRICE_STANDARD_IA =
+      tariff(
+          "price.standard.ia",
+          "storage=0.0125,put=0.01,get=0.001,retrieval=0.01,days=30",
+          "The same for Standard-IA.");
+
+  public static final Setting<Tariff> PRICE_GLACIER_IR =
+      tariff(
+          "price.glacier.ir",
+          "storage=0.004,put=0.02,get=0.01,retrieval=0.03,days=90",
+          "The same for Glacier Instant Retrieval.");
 
   public static final Setting<Long> SPOOL_SIZE =
       size("spool.size", "8g", "1m", "1p", "The most local disk for buffered files.");
@@ -202,6 +253,17 @@ public final class Keys {
           S3_ACCESS_KEY, "access.key",
           S3_SECRET_KEY, "secret.key");
 
+  /** What the process that asks for a collection may set, whoever the master is. */
+  static final List<Setting<?>> OF_COLLECTION =
+      List.of(
+          GC_GRACE,
+          GC_HORIZON,
+          GC_ERASE_WITHIN,
+          TIERING,
+          PRICE_STANDARD,
+          PRICE_STANDARD_IA,
+          PRICE_GLACIER_IR);
+
   static final Set<Setting<?>> SECRETS = Set.of(S3_ACCESS_KEY, S3_SECRET_KEY);
 
   private Keys() {}
@@ -215,6 +277,10 @@ public final class Keys {
       String name, String defaultText, String least, String most, String description) {
     String range = " From `" + least + "` to `" + most + "`.";
     return declare(name, Long.class, Quantity.size(least, most), defaultText, description + range);
+  }
+
+  private static Setting<Tariff> tariff(String name, String defaultText, String description) {
+    return declare(name, Tariff.class, Tariff::new, defaultText, description);
   }
 
   private static Setting<Duration> time(

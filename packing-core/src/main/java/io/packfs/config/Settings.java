@@ -1,8 +1,10 @@
 package io.packfs.config;
 
 import io.packfs.error.PackException;
+import io.packfs.error.PackException.Kind;
 import io.packfs.store.StoreOpener;
 import java.net.URI;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
@@ -14,9 +16,15 @@ import org.jspecify.annotations.Nullable;
 public final class Settings {
   private final String volume;
   private final Map<Setting<?>, Object> values;
+  private final Map<String, String> givenForCollection;
   private final @Nullable StoreOpener opener;
 
-  private Settings(String volume, Map<Setting<?>, Object> values, @Nullable StoreOpener opener) {
+  private Settings(
+      String volume,
+      Map<Setting<?>, Object> values,
+      Map<String, String> givenForCollection,
+      @Nullable StoreOpener opener) {
+    this.givenForCollection = givenForCollection;
     this.volume = volume;
     this.values = values;
     this.opener = opener;
@@ -28,12 +36,34 @@ public final class Settings {
    * @throws PackException of kind {@code MISCONFIGURED}, with one line for each problem
    */
   public static Settings of(String volume, Map<String, String> properties) throws PackException {
-    return new Settings(volume, new SettingsReader(volume, properties).read(), null);
+    SettingsReader reader = new SettingsReader(volume, properties);
+    return new Settings(volume, reader.read(), Map.copyOf(reader.givenForCollection), null);
   }
 
   /** Equal settings, with a way to open a store that is neither a directory nor on S3. */
   public Settings withOpener(StoreOpener opener) {
-    return new Settings(volume, values, opener);
+    return new Settings(volume, values, givenForCollection, opener);
+  }
+
+  /** The settings of collection that were given and not left at their defaults, by name. */
+  public Map<String, String> givenForCollection() {
+    return givenForCollection;
+  }
+
+  /** These settings under another process's {@link #givenForCollection}. */
+  public Settings forCollection(Map<String, String> given) throws PackException {
+    Map<Setting<?>, Object> merged = new LinkedHashMap<>(values);
+    for (Setting<?> setting : Keys.OF_COLLECTION) {
+      String text = given.get(setting.name());
+      try {
+        if (text != null) {
+          merged.put(setting, setting.parse(text));
+        }
+      } catch (BadValue e) {
+        throw new PackException(Kind.MISCONFIGURED, setting + " " + e.getMessage());
+      }
+    }
+    return new Settings(volume, merged, givenForCollection, opener);
   }
 
   public Optional<StoreOpener> opener() {

@@ -20,6 +20,8 @@ final class SettingsReader {
   private static final String BUILT_IN_STORE = "~/.packfs/local";
   private static final Pattern VOLUME_NAME = Pattern.compile("[A-Za-z0-9][\\w.-]{0,127}");
 
+  final Map<String, String> givenForCollection = new TreeMap<>();
+
   private final String volume;
   // A volume's name is a URI's host, in which Hadoop ignores case.
   private final Map<String, String> properties = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
@@ -50,6 +52,7 @@ final class SettingsReader {
     // The store comes first, so its bucket is known when the S3 settings are read.
     Keys.all().forEach(this::readValue);
     checkLag();
+    checkErasure();
     checkCredentials();
     checkStateIsOutsideStore();
     if (!problems.isEmpty()) {
@@ -83,6 +86,9 @@ final class SettingsReader {
       // S3A's configurations often hold empty values, which mean "not set".
       if (text != null && !(text.isEmpty() && Keys.S3A_NAMES.containsKey(setting))) {
         parse(setting, key, text);
+        if (Keys.OF_COLLECTION.contains(setting)) {
+          givenForCollection.put(setting.name(), text);
+        }
         return;
       }
     }
@@ -154,6 +160,24 @@ final class SettingsReader {
               + " does not exceed "
               + origins.get(Keys.FLUSH_INTERVAL)
               + ", so writers would stall before every flush. Raise the first, or lower the second.");
+    }
+  }
+
+  /** One collection finds the dead bytes, one rewrites their blob, and one deletes it. */
+  private void checkErasure() {
+    Duration needed =
+        value(Keys.GC_INTERVAL)
+            .orElse(Duration.ZERO)
+            .multipliedBy(3)
+            .plus(value(Keys.GC_GRACE).orElse(Duration.ZERO));
+    if (value(Keys.GC_ERASE_WITHIN).filter(within -> within.compareTo(needed) < 0).isPresent()) {
+      problems.add(
+          origins.get(Keys.GC_ERASE_WITHIN)
+              + " cannot be met: it takes "
+              + origins.get(Keys.GC_GRACE)
+              + " and three times "
+              + origins.get(Keys.GC_INTERVAL)
+              + ". Raise the first, or lower the others.");
     }
   }
 

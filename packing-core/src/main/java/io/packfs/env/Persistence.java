@@ -39,11 +39,7 @@ public final class Persistence {
       try {
         return attempt.run();
       } catch (IOException e) {
-        if (Thread.currentThread().isInterrupted()
-            || PackException.is(e, Kind.CLOSED)
-            || PackException.is(e, Kind.NO_MASTER)) {
-          throw e;
-        }
+        rethrowIfFinal(e);
         trouble.note(e);
         if (pause.equals(FIRST_PAUSE)) {
           LOG.warn("Cannot {}, and will keep trying: {}", purpose, e.getMessage());
@@ -51,6 +47,15 @@ public final class Persistence {
       }
       env.sleep(pause);
       pause = pause.compareTo(LONGEST_PAUSE) < 0 ? pause.multipliedBy(2) : pause;
+    }
+  }
+
+  /** Throws a failure after which no background work should go on. */
+  public static void rethrowIfFinal(IOException failure) throws IOException {
+    if (Thread.currentThread().isInterrupted()
+        || PackException.is(failure, Kind.CLOSED)
+        || PackException.is(failure, Kind.NO_MASTER)) {
+      throw failure;
     }
   }
 }

@@ -24,6 +24,8 @@ public final class PackException extends IOException {
     INVALID_ARGUMENT,
     /** Another stream has the file open for writing. */
     BEING_WRITTEN,
+    /** The call would change a snapshot, or move or delete a directory that has one. */
+    READ_ONLY,
     /** The file was replaced or deleted under its writer. */
     LEASE_LOST,
     /** The bytes never reached the bucket, and no worker has them. */

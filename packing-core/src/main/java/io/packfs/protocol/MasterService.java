@@ -4,6 +4,7 @@ import io.packfs.blob.Extent;
 import io.packfs.blob.Write;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * What clients ask of the master. Paths are absolute and normalized. Each call is atomic, and
@@ -20,6 +21,12 @@ public interface MasterService {
    * if the file is gone.
    */
   List<Extent> extents(long fileId, long offset) throws IOException;
+
+  /** Makes a read-only client, which lags, read the journal to its end. */
+  void catchUp() throws IOException;
+
+  /** The file with this id, wherever it is now. It costs the master a scan of its table. */
+  Optional<Inode> findFile(long fileId) throws IOException;
 
   /** The total size of the volume's blobs. */
   long storedBytes() throws IOException;
@@ -61,6 +68,16 @@ public interface MasterService {
   ExtendedAttributes extendedAttributes(String path) throws IOException;
 
   void setExtendedAttribute(SetExtendedAttribute request) throws IOException;
+
+  /** Fails if a file beneath the directory is lost. It takes time for each file there. */
+  void createSnapshot(Snapshot request) throws IOException;
+
+  void renameSnapshot(Snapshot request) throws IOException;
+
+  void deleteSnapshot(Snapshot request) throws IOException;
+
+  /** Starts a collection unless it has begun, waits a moment for its end, and says how it goes. */
+  CollectReport collect(Collect request) throws IOException;
 
   /** Returns once everything acknowledged before the call is in the bucket. */
   void barrier() throws IOException;

@@ -5,6 +5,7 @@ import io.packfs.blob.ChunkRules;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
 import io.packfs.format.Malformed;
+import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -49,6 +50,14 @@ public final class RequestRules {
   private static void checkCall(Request request) throws PackException, Malformed {
     for (String path : pathsOf(request)) {
       checkPath(path, MAX_PATH_CHARS);
+      if (Requests.isChange(request) && SnapshotPaths.isInside(path)) {
+        throw new PackException(
+            Kind.READ_ONLY,
+            "Cannot change "
+                + shown(path)
+                + ": the name .snapshot is kept for snapshots, which are read-only. Copy the files"
+                + " out, or use -deleteSnapshot.");
+      }
     }
     switch (request.getCallCase()) {
       case CREATE:
@@ -123,7 +132,17 @@ public final class RequestRules {
       case TRUNCATE:
         return List.of(request.getTruncate().getPath());
       case CONCAT:
-        return List.of(request.getConcat().getTarget());
+        List<String> paths = new ArrayList<>(request.getConcat().getSourcesList());
+        paths.add(request.getConcat().getTarget());
+        return paths;
+      case APPEND:
+        return List.of(request.getAppend());
+      case CREATE_SNAPSHOT:
+        return List.of(request.getCreateSnapshot().getDirectory());
+      case RENAME_SNAPSHOT:
+        return List.of(request.getRenameSnapshot().getDirectory());
+      case DELETE_SNAPSHOT:
+        return List.of(request.getDeleteSnapshot().getDirectory());
       case CUT_LOST_END:
         return List.of(request.getCutLostEnd());
       case COMMIT:
@@ -161,9 +180,6 @@ public final class RequestRules {
           String.format(
               "Cannot concatenate onto %s: name at most %s sources, in %s MiB of paths, at a time",
               shown(concat.getTarget()), MAX_CONCAT_SOURCES, MAX_CONCAT_BYTES >> 20));
-    }
-    for (String source : concat.getSourcesList()) {
-      checkPath(source, MAX_PATH_CHARS);
     }
   }
 

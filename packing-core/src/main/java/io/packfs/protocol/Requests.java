@@ -25,6 +25,9 @@ public final class Requests {
           CallCase.CONCAT,
           CallCase.DISCARD,
           CallCase.CUT_LOST_END,
+          CallCase.CREATE_SNAPSHOT,
+          CallCase.RENAME_SNAPSHOT,
+          CallCase.DELETE_SNAPSHOT,
           CallCase.WRITE);
   private static final Set<CallCase> FOR_WORKERS =
       EnumSet.of(CallCase.WRITE, CallCase.READ, CallCase.LOCATE);

@@ -39,6 +39,17 @@ public final class Stub implements MasterService, WorkerService {
   }
 
   @Override
+  public void catchUp() throws IOException {
+    send(request().setPing(NOTHING));
+  }
+
+  @Override
+  public Optional<Inode> findFile(long fileId) throws IOException {
+    Reply reply = send(request().setFindFile(fileId));
+    return reply.hasInode() ? Optional.of(reply.getInode()) : Optional.empty();
+  }
+
+  @Override
   public long storedBytes() throws IOException {
     return send(request().setStoredBytes(NOTHING)).getNumber();
   }
@@ -118,6 +129,26 @@ public final class Stub implements MasterService, WorkerService {
   @Override
   public void setExtendedAttribute(SetExtendedAttribute attribute) throws IOException {
     send(request().setSetExtendedAttribute(attribute));
+  }
+
+  @Override
+  public void createSnapshot(Snapshot snapshot) throws IOException {
+    send(request().setCreateSnapshot(snapshot));
+  }
+
+  @Override
+  public void renameSnapshot(Snapshot snapshot) throws IOException {
+    send(request().setRenameSnapshot(snapshot));
+  }
+
+  @Override
+  public void deleteSnapshot(Snapshot snapshot) throws IOException {
+    send(request().setDeleteSnapshot(snapshot));
+  }
+
+  @Override
+  public CollectReport collect(Collect collect) throws IOException {
+    return send(request().setCollect(collect)).getCollectReport();
   }
 
   @Override

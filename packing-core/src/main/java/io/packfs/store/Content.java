@@ -1,5 +1,6 @@
 package io.packfs.store;
 
+import io.packfs.blob.StorageClass;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -9,6 +10,11 @@ public interface Content {
   long length();
 
   InputStream open() throws IOException;
+
+  /** Only S3 has classes. */
+  default StorageClass storageClass() {
+    return StorageClass.STANDARD;
+  }
 
   static Content of(byte[] bytes) {
     return new Content() {

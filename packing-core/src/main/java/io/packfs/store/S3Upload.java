@@ -1,6 +1,7 @@
 package io.packfs.store;
 
 import com.amazonaws.services.s3.model.ObjectMetadata;
+import io.packfs.blob.StorageClass;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -34,6 +35,9 @@ final class S3Upload extends InputStream {
     ObjectMetadata headers = new WithoutMd5();
     headers.setContentLength(content.length());
     headers.setHeader("x-amz-checksum-crc32c", Base64.getEncoder().encodeToString(checksum));
+    if (content.storageClass() != StorageClass.STANDARD) {
+      headers.setHeader("x-amz-storage-class", content.storageClass().name());
+    }
     return headers;
   }
 

@@ -67,7 +67,12 @@ class BlobLayoutTest {
 
   private PushedBlob push() throws IOException {
     return BlobLayout.push(
-        store, 7, 1000, chunks, ByteString.copyFromUtf8("firstsecond")::newInput);
+        store,
+        7,
+        1000,
+        chunks,
+        StorageClass.STANDARD,
+        ByteString.copyFromUtf8("firstsecond")::newInput);
   }
 
   private static Chunk chunk(String text) {

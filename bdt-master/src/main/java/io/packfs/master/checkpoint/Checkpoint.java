@@ -24,7 +24,7 @@ public final class Checkpoint {
   public static final Checkpoint NONE = new Checkpoint("", Manifest.getDefaultInstance());
 
   public static final String MANIFESTS = "checkpoints/manifests/";
-  static final String PAGES = "checkpoints/pages/";
+  public static final String PAGES = "checkpoints/pages/";
 
   public static final Pattern MANIFEST_KEY =
       Pattern.compile(MANIFESTS + "(00\\d{18})-[0-9a-f]{16}");
@@ -63,6 +63,9 @@ public final class Checkpoint {
   private static void check(Manifest manifest, String key) throws Malformed {
     Malformed.unless(
         manifest.getJournalNumber() == numberIn(key), "it is a copy of another manifest");
+    Malformed.unless(
+        manifest.getPrevious().isEmpty() || numberIn(manifest.getPrevious()) < numberIn(key),
+        "it follows a later checkpoint");
     PageRules.checkManifest(manifest);
   }
 
@@ -84,6 +87,20 @@ public final class Checkpoint {
 
   public long journalNumber() {
     return manifest.getJournalNumber();
+  }
+
+  /** The key of the checkpoint that was in force before it, or empty. */
+  public String previous() {
+    return manifest.getPrevious();
+  }
+
+  public long madeMillis() {
+    return manifest.getMadeMillis();
+  }
+
+  /** The newest id that it knows. */
+  public long lastId() {
+    return manifest.getLastId();
   }
 
   /** The objects that hold its pages. */

@@ -2,6 +2,7 @@ package io.packfs.master.checkpoint;
 
 import io.packfs.env.Environment;
 import io.packfs.format.Envelope;
+import io.packfs.format.JournalEntry;
 import io.packfs.format.Manifest;
 import io.packfs.format.PagePointer;
 import io.packfs.store.Content;
@@ -33,18 +34,21 @@ public final class CheckpointWriter {
     this.nextChange = changes.next();
   }
 
-  /** The changes, in key order, lead from {@code previous} to the entry {@code journalNumber}. */
+  /** The changes, in key order, lead from {@code previous} to the entry {@code last}. */
   public static Checkpoint write(
-      PageCache cache, Checkpoint previous, Cursor changes, long journalNumber, Environment env)
+      PageCache cache, Checkpoint previous, Cursor changes, JournalEntry last, Environment env)
       throws IOException {
     // The random part keeps a deposed master's objects apart from its successor's.
-    String name = String.format(Locale.ROOT, "%020d-%016x", journalNumber, env.randomLong());
+    String name = String.format(Locale.ROOT, "%020d-%016x", last.getNumber(), env.randomLong());
     PageObjects objects = new PageObjects(cache.store, name, previous.objects(), env);
     CheckpointWriter writer = new CheckpointWriter(cache, objects, changes, env);
     writer.merge(previous.root(), null);
     Manifest manifest =
         Manifest.newBuilder()
-            .setJournalNumber(journalNumber)
+            .setJournalNumber(last.getNumber())
+            .setLastId(last.getLastId())
+            .setPrevious(previous.key())
+            .setMadeMillis(env.wallMillis())
             .addAllPages(writer.tree.finish())
             .addAllObjects(objects.finish())
             .build();

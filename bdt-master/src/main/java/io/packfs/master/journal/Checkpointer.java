@@ -51,6 +51,21 @@ public final class Checkpointer {
     checkpointIfLonger(env.threshold(RELEASED_TAIL_ENTRIES), RELEASED_TAIL_BYTES);
   }
 
+  /** Returns a new checkpoint that is in force, and has everything acknowledged before the call. */
+  public Checkpoint takeNow() throws IOException {
+    ledger.barrier();
+    try (Monitor.Held held = monitor.enter()) {
+      writer.awaitNaming();
+      checkpointIfLonger(0, 0);
+      writer.awaitNaming();
+      return inForce();
+    }
+  }
+
+  public Checkpoint inForce() {
+    return ledger.journaled.checkpoint();
+  }
+
   private void checkpointIfLonger(long entries, long bytes) throws IOException {
     try (Monitor.Held held = monitor.enter()) {
       Checkpoint previous = ledger.journaled.checkpoint();
@@ -65,10 +80,9 @@ public final class Checkpointer {
       JournaledTable.Snapshot snapshot = ledger.journaled.snapshot();
       try (Cursor changes = snapshot.changes) {
         writer.name(
-            CheckpointWriter.write(
-                ledger.pageCache, previous, changes, snapshot.journalNumber, env));
+            CheckpointWriter.write(ledger.pageCache, previous, changes, snapshot.last, env));
       }
-      madeThrough = snapshot.journalNumber;
+      madeThrough = snapshot.last.getNumber();
     }
   }
 }

@@ -30,6 +30,7 @@ public final class JournalWriter {
 
   // Guarded by the ledger's lock.
   private @Nullable Checkpoint toName;
+  private boolean namingWanted;
   private boolean releaseWanted;
   private long successor;
   private boolean released;
@@ -74,10 +75,17 @@ public final class JournalWriter {
    */
   public void watchForSuccessor() throws IOException {
     Persistence persistence = new Persistence(env, new Trouble(), "look for a newer master");
+    boolean looksBack = false;
     while (true) {
       env.sleep(Lease.RENEW_AFTER);
-      long next = ledger.journaled.position().getEntry().getNumber() + 1;
-      if (ledger.wasPingedWhileIdle() && persistence.insist(() -> journal.has(next))) {
+      if (!ledger.wasPingedWhileIdle()) {
+        continue;
+      }
+      // In turn, since a rival may already have pruned its claim, and then this entry too.
+      boolean pruning = looksBack;
+      looksBack = !looksBack;
+      long own = ledger.journaled.position().getEntry().getNumber();
+      if (persistence.insist(() -> pruning ? !journal.has(own) : journal.has(own + 1))) {
         // The renewal that this call needs is what finds the rival.
         persistence.insist(() -> ledger.call(txn -> true));
       }
@@ -89,6 +97,28 @@ public final class JournalWriter {
     try (Monitor.Held held = ledger.monitor.enter()) {
       toName = checkpoint;
     }
+  }
+
+  /** Returns once an entry names the latest checkpoint. */
+  void awaitNaming() throws IOException {
+    try (Monitor.Held held = ledger.monitor.enter()) {
+      namingWanted = true;
+      ledger.monitor.signalAll();
+      try {
+        ledger.await(
+            "the journal to be written",
+            () -> {
+              ledger.checkRunning();
+              return !hasUnnamedCheckpoint();
+            });
+      } finally {
+        namingWanted = false;
+      }
+    }
+  }
+
+  private boolean hasUnnamedCheckpoint() {
+    return toName != null && !toName.key().equals(ledger.journaled.checkpoint().key());
   }
 
   /** Returns once every change, and then a release, is in the journal. */
@@ -113,6 +143,7 @@ public final class JournalWriter {
     Backlog backlog = ledger.backlog;
     return mayRelease()
         || ledger.isUrgent()
+        || (namingWanted && hasUnnamedCheckpoint())
         || ledger.tenure.nanosUntilRenewal() <= 0
         || (backlog.cutIsWorthAnEntry() && backlog.lagNanos(env.monotonicNanos()) >= flushNanos);
   }

@@ -28,11 +28,11 @@ import org.jspecify.annotations.Nullable;
 public final class JournaledTable implements Closeable {
   /** The changes since a checkpoint, as of one entry. */
   static final class Snapshot {
-    final long journalNumber;
+    final JournalEntry last;
     final Cursor changes;
 
-    Snapshot(long journalNumber, Cursor changes) {
-      this.journalNumber = journalNumber;
+    Snapshot(JournalEntry last, Cursor changes) {
+      this.last = last;
       this.changes = changes;
     }
   }
@@ -117,7 +117,7 @@ public final class JournaledTable implements Closeable {
   Snapshot snapshot() throws IOException {
     try (Monitor.Held held = writing.enter()) {
       return new Snapshot(
-          position.getEntry().getNumber(), changesAfter(checkpoint.journalNumber(), Rows.FIRST));
+          position.getEntry(), changesAfter(checkpoint.journalNumber(), Rows.FIRST));
     }
   }
 

@@ -7,8 +7,10 @@ import io.packfs.env.Monitor;
 import io.packfs.format.AwaitedChunk;
 import io.packfs.master.journal.AwaitedChunks.Awaited;
 import io.packfs.master.namespace.Adoption;
+import io.packfs.master.namespace.BlobRows;
 import io.packfs.master.namespace.Casualties;
 import io.packfs.master.namespace.Rows;
+import io.packfs.master.namespace.Schedule;
 import io.packfs.master.namespace.Transaction;
 import io.packfs.protocol.PushedBlob;
 import io.packfs.table.Cursor;
@@ -43,7 +45,9 @@ public final class Landings {
   /** The one way in which a pushed blob enters the table. Repeating it changes nothing. */
   public void adopt(PushedBlob blob) throws IOException {
     List<Awaited> landed = new ArrayList<>();
-    List<Chunk> chunks = blob.getFooter().getChunksList();
+    // A file gets a copy only by a swap, from the collector that made it.
+    List<Chunk> chunks =
+        blob.getFooter().getCopiedAtId() == 0 ? blob.getFooter().getChunksList() : List.of();
     int next = 0;
     while (next < chunks.size()) {
       int from = next;
@@ -53,7 +57,8 @@ public final class Landings {
         draft -> {
           // This row follows every change that needed the blob. Until the journal has it, a
           // recovery reads the footer again.
-          new Adoption(draft).noteBlob(blob.getId(), blob.getSize());
+          new BlobRows(draft).note(blob);
+          new Schedule(draft).noteChange();
           ledger.unblock(draft).landed = landed;
           return blob;
         });

@@ -58,7 +58,9 @@ public final class Ledger {
   final Trouble trouble;
   final Tenure tenure;
   final Barriers barriers;
-  final long firstId;
+
+  /** No earlier master gave out this id or a later one. */
+  public final long firstId;
 
   private final Environment env;
   private final CurrentTable table;
@@ -138,6 +140,15 @@ public final class Ledger {
   /** Runs a client's change, once the bucket is close enough behind. */
   public <T> T change(Call<T> call) throws IOException {
     return attempt(Needs.LEASE_AND_ROOM, draft -> commit(draft, call.run(draft)));
+  }
+
+  /** As {@link #change}, with no result. */
+  public void edit(Action action) throws IOException {
+    change(
+        txn -> {
+          action.run(txn);
+          return true;
+        });
   }
 
   <T> T withDraft(Step<T> step) throws IOException {
@@ -231,7 +242,7 @@ public final class Ledger {
     return stopped == null;
   }
 
-  void checkRunning() throws PackException {
+  public void checkRunning() throws PackException {
     PackException why = stopped;
     if (why != null) {
       throw new PackException(Kind.NO_MASTER, String.valueOf(why.getMessage()), why);

@@ -9,6 +9,7 @@ import io.packfs.format.JournalEntry;
 import io.packfs.format.VolumeContext;
 import io.packfs.master.checkpoint.Checkpoint;
 import io.packfs.master.checkpoint.PageCache;
+import io.packfs.master.namespace.FileSearch;
 import io.packfs.master.namespace.Namespace;
 import io.packfs.master.namespace.Reads;
 import io.packfs.master.namespace.Rows;
@@ -53,20 +54,46 @@ public final class Replica implements Endpoint, Closeable {
     this.monitor = new Monitor(volume.env());
     this.following = new Monitor(volume.env());
     this.current = new CurrentTable(none, table);
-    this.followedNanos = volume.env().monotonicNanos() - Long.MAX_VALUE / 2;
+    expire();
   }
 
   @Override
   public Reply call(Request request) throws IOException {
-    if (Requests.isChange(request) || Requests.isBarrier(request) || request.hasLosses()) {
+    if (Requests.isChange(request)
+        || Requests.isBarrier(request)
+        || request.hasLosses()
+        || request.hasCollect()) {
       throw new PackException(
           Kind.ACCESS_DENIED, volume.store() + " is open read-only: unset fs.pack.read.only");
     }
     if (Requests.isForWorker(request)) {
       return Reply.getDefaultInstance();
     }
+    if (request.hasPing()) {
+      expire();
+      return Reply.getDefaultInstance();
+    }
     RequestRules.check(request);
+    try {
+      return answer(request);
+    } catch (PackException e) {
+      if (e.kind() != Kind.DAMAGED) {
+        throw e;
+      }
+      // With a short grace, the master may have pruned what this replica was about to read.
+      expire();
+      return answer(request);
+    }
+  }
+
+  private Reply answer(Request request) throws IOException {
     follow();
+    return request.hasFindFile()
+        ? FileSearch.find(request.getFindFile(), step -> read(step::in))
+        : read(view -> Reads.answer(view, request).build());
+  }
+
+  private <T> T read(Ledger.Call<T> call) throws IOException {
     CachedPages pages = new CachedPages(pageCache);
     while (true) {
       try (Monitor.Held held = monitor.enter()) {
@@ -74,7 +101,7 @@ public final class Replica implements Endpoint, Closeable {
         Draft view = new Draft(current, pages, 0, 0);
         // A volume has no root until its first entry with changes. This one is never committed.
         new Namespace(view).makeRootIfAbsent(volume.identity());
-        return Reads.answer(view, request).build();
+        return call.run(view);
       } catch (CachedPages.Miss miss) {
         pages.fetch(miss);
       }
@@ -96,6 +123,10 @@ public final class Replica implements Endpoint, Closeable {
       }
       followedNanos = startNanos;
     }
+  }
+
+  private void expire() {
+    followedNanos = volume.env().monotonicNanos() - Long.MAX_VALUE / 2;
   }
 
   private boolean isFresh() {

@@ -5,8 +5,10 @@ import io.packfs.blob.BlobLayout;
 import io.packfs.blob.BlobListing;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
+import io.packfs.protocol.PushedBlob;
 import io.packfs.store.ObjectStore;
 import java.io.IOException;
+import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -36,7 +38,10 @@ public final class StrayBlobs {
 
   private void adopt(BlobId blob) throws IOException {
     try {
-      landings.adopt(BlobLayout.readFooter(store, blob));
+      Optional<PushedBlob> found = BlobLayout.readFooterIfPresent(store, blob);
+      if (found.isPresent()) {
+        landings.adopt(found.get());
+      }
     } catch (PackException e) {
       if (e.kind() != Kind.DAMAGED) {
         throw e;

@@ -1,6 +1,5 @@
 package io.packfs.master.namespace;
 
-import io.packfs.blob.BlobId;
 import io.packfs.blob.Chunk;
 import io.packfs.blob.Extent;
 import io.packfs.blob.Write;
@@ -24,11 +23,6 @@ public final class Adoption {
   /** Notes that no id after {@code lastKnownId} and before {@code firstId} is part of history. */
   public void noteGap(long lastKnownId, long firstId) {
     txn.put(Key.of(Rows.GAP, firstId), Rows.quantity(lastKnownId));
-  }
-
-  /** Notes that every chunk of the blob has been through {@link #adopt}. */
-  public void noteBlob(BlobId id, long size) {
-    txn.put(Rows.blob(id), Rows.quantity(size));
   }
 
   /** Adopts a chunk whose extent names its blob. */

@@ -1,8 +1,6 @@
 package io.packfs.master.namespace;
 
-import io.packfs.blob.BlobLayout;
 import io.packfs.protocol.Delete;
-import io.packfs.protocol.PushedBlob;
 import io.packfs.protocol.Reply;
 import io.packfs.protocol.Request;
 import io.packfs.protocol.Requests;
@@ -14,6 +12,7 @@ public final class Changes {
 
   public static Reply.Builder apply(Transaction txn, Request request) throws IOException {
     Reply.Builder reply = Reply.newBuilder();
+    new Schedule(txn).noteChange();
     Writes writes = new Writes(txn, request.getClient());
     switch (request.getCallCase()) {
       case CREATE:
@@ -25,9 +24,7 @@ public final class Changes {
         writes.extend(request.getExtend());
         return reply;
       case EXTEND_WITH_SLICE:
-        PushedBlob slice = request.getExtendWithSlice();
-        writes.extend(BlobLayout.placed(slice.getFooter().getChunks(0), slice.getId()));
-        new Adoption(txn).noteBlob(slice.getId(), slice.getSize());
+        writes.extendWithSlice(request.getExtendWithSlice());
         return reply;
       case MARK_SYNCED:
         writes.markSynced(request.getMarkSynced().getWrite(), request.getMarkSynced().getLength());
@@ -64,6 +61,12 @@ public final class Changes {
         return reply;
       case DISCARD:
         writes.discard(request.getDiscard());
+        return reply;
+      case RENAME_SNAPSHOT:
+        new Snapshots(txn).rename(request.getRenameSnapshot());
+        return reply;
+      case DELETE_SNAPSHOT:
+        new Snapshots(txn).delete(request.getDeleteSnapshot());
         return reply;
       default:
         throw Requests.unknown(request);

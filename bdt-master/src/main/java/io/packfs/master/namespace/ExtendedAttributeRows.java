@@ -1,5 +1,8 @@
 package io.packfs.master.namespace;
 
+import com.google.protobuf.ByteString;
+import io.packfs.blob.Hint;
+import io.packfs.config.Hints;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
 import io.packfs.protocol.ExtendedAttributes;
@@ -8,6 +11,7 @@ import io.packfs.protocol.SetExtendedAttribute;
 import io.packfs.table.Key;
 import java.io.IOException;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Extended attributes, with HDFS's rules and limits. They have a row of their own an inode. */
 final class ExtendedAttributeRows {
@@ -32,6 +36,12 @@ final class ExtendedAttributeRows {
     Node node = tree.get(request.getPath());
     ExtendedAttributes.Builder all = of(node).toBuilder();
     check(request, all.containsValues(request.getName()), all.getValuesCount());
+    if (request.hasValue() && request.getName().equals(Hints.ATTRIBUTE)) {
+      if (!node.isDirectory()) {
+        throw refused(request, "set it on a directory");
+      }
+      Hints.parse(request.getValue().toStringUtf8(), request.getPath());
+    }
     if (request.hasValue()) {
       all.putValues(request.getName(), request.getValue());
     } else {
@@ -44,6 +54,16 @@ final class ExtendedAttributeRows {
       txn.delete(key(node));
     }
     tree.save(node.place, node.inode.toBuilder().setHasExtendedAttributes(any).build());
+  }
+
+  /** The directory's own hint, or else the one from above it. */
+  static @Nullable Hint hintOf(Transaction txn, Node directory, @Nullable Hint inherited)
+      throws IOException {
+    ByteString text =
+        directory.inode.getHasExtendedAttributes()
+            ? new ExtendedAttributeRows(txn).of(directory).getValuesMap().get(Hints.ATTRIBUTE)
+            : null;
+    return text == null ? inherited : Hints.parse(text.toStringUtf8(), directory.place.getName());
   }
 
   private static void check(SetExtendedAttribute request, boolean exists, int count)
@@ -64,7 +84,7 @@ final class ExtendedAttributeRows {
     }
   }
 
-  private ExtendedAttributes of(Node node) throws IOException {
+  ExtendedAttributes of(Node node) throws IOException {
     return node.inode.getHasExtendedAttributes()
         ? RowRules.required(
             txn.get(key(node), ExtendedAttributes.parser()),

@@ -1,6 +1,7 @@
 package io.packfs.master.namespace;
 
 import io.packfs.blob.Extent;
+import io.packfs.error.PackException;
 import io.packfs.protocol.Inode;
 import io.packfs.protocol.InodeOrBuilder;
 import io.packfs.table.Key;
@@ -67,6 +68,48 @@ public final class Extents {
     inode.setLength(end(extent));
   }
 
+  /** Sees an extent. */
+  interface Visitor {
+    void visit(Extent extent) throws IOException;
+  }
+
+  /** Visits the extents that have rows of their own, and fails unless they complete the file. */
+  static void forEachOverflowing(Transaction txn, Inode inode, Visitor visitor) throws IOException {
+    long next =
+        inode.getExtentsCount() == 0 ? 0 : end(inode.getExtents(inode.getExtentsCount() - 1));
+    while (next < inode.getLength()) {
+      List<Extent> page = page(txn, inode.getId(), next);
+      for (Extent extent : page) {
+        if (extent.getFileOffset() != next) {
+          throw doNotAddUp(inode);
+        }
+        visitor.visit(extent);
+        next = end(extent);
+      }
+      if (page.isEmpty()) {
+        throw doNotAddUp(inode);
+      }
+    }
+  }
+
+  private static PackException doNotAddUp(InodeOrBuilder inode) {
+    return RowRules.contradiction("the extents of file " + inode.getId() + " do not add up to it");
+  }
+
+  /** Puts extents of the same bytes in the place of the inode's extent at {@code index}. */
+  static Inode replaceInline(Transaction txn, Inode inode, int index, List<Extent> parts) {
+    List<Extent> all = new ArrayList<>(inode.getExtentsList());
+    all.remove(index);
+    all.addAll(index, parts);
+    int kept = Math.min(all.size(), INLINE_EXTENTS);
+    all.subList(kept, all.size()).forEach(extent -> put(txn, inode.getId(), extent));
+    return inode.toBuilder().clearExtents().addAllExtents(all.subList(0, kept)).build();
+  }
+
+  static void put(Transaction txn, long fileId, Extent extent) {
+    txn.put(key(fileId, end(extent)), extent);
+  }
+
   /** All extents from the one that holds {@code offset}. */
   static List<Extent> from(Transaction txn, InodeOrBuilder inode, long offset) throws IOException {
     List<Extent> extents = new ArrayList<>(inode.getExtentsList());
@@ -83,7 +126,7 @@ public final class Extents {
       next = end(extent);
     }
     if (!gapless || next != inode.getLength()) {
-      throw RowRules.contradiction("the extents of file " + inode.getId() + " do not add up to it");
+      throw doNotAddUp(inode);
     }
     return extents;
   }
@@ -127,7 +170,7 @@ public final class Extents {
         && extent.getLength() == stored.getLength();
   }
 
-  private static Key key(long fileId, long end) {
+  static Key key(long fileId, long end) {
     return Key.of(Rows.EXTENT, fileId, end);
   }
 }

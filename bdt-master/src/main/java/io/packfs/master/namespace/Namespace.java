@@ -11,6 +11,7 @@ import io.packfs.protocol.MakeDirectory;
 import io.packfs.protocol.Rename;
 import io.packfs.protocol.Rename.OnExisting;
 import io.packfs.protocol.SetAttributes;
+import io.packfs.protocol.SnapshotPaths;
 import io.packfs.table.Key;
 import io.packfs.table.Row;
 import java.io.IOException;
@@ -61,8 +62,11 @@ public final class Namespace {
     Key from = Rows.entry(node.placeOf(after)).next();
     List<Row> rows = txn.scan(Key.of(Rows.ENTRY, node.id()), from, LISTING_PAGE + 1);
     for (Row row : rows.subList(0, Math.min(rows.size(), LISTING_PAGE))) {
-      Inode inode = Extents.placed(Inode.parseFrom(row.value()), txn::placed);
-      listing.addChildren(Child.newBuilder().setName(row.key().name()).setInode(shown(inode)));
+      String name = row.key().name();
+      if (!name.equals(SnapshotPaths.DIRECTORY)) {
+        Inode inode = Extents.placed(Inode.parseFrom(row.value()), txn::placed);
+        listing.addChildren(Child.newBuilder().setName(name).setInode(shown(inode)));
+      }
     }
     return listing.setMore(rows.size() > LISTING_PAGE).build();
   }
@@ -105,6 +109,7 @@ public final class Namespace {
         && to.subList(0, from.size()).equals(from)) {
       throw refused(Kind.INVALID_PATH, request, "a directory cannot move into itself");
     }
+    Snapshots.checkNoneBeneath(source, request.getSource());
     Node parent = tree.directory(Names.parent(to), null, null);
     Node existing = tree.at(parent.placeOf(Names.last(to)));
     if (existing != null) {
@@ -133,6 +138,7 @@ public final class Namespace {
     if (existing.isDirectory() != source.isDirectory()) {
       throw refused(Kind.ALREADY_EXISTS, request, "one is a file and the other a directory");
     }
+    Snapshots.checkNoneBeneath(existing, request.getTarget());
     if (existing.isDirectory() && !tree.isEmpty(existing)) {
       throw refused(Kind.NOT_EMPTY, request, "the target is not empty");
     }
@@ -147,6 +153,9 @@ public final class Namespace {
   public long delete(String path, boolean recursive) throws IOException {
     List<String> names = Names.split(path);
     Node node = tree.find(names);
+    if (node != null) {
+      Snapshots.checkNoneBeneath(node, path);
+    }
     if (node != null && node.isDirectory() && !recursive && !tree.isEmpty(node)) {
       throw new PackException(Kind.NOT_EMPTY, path + " is not empty: delete it recursively");
     }

@@ -1,20 +1,15 @@
 package io.packfs.master.namespace;
 
-import io.packfs.format.Quantity;
 import io.packfs.protocol.ExtentList;
 import io.packfs.protocol.ListExtents;
 import io.packfs.protocol.Reply;
 import io.packfs.protocol.Request;
 import io.packfs.protocol.Requests;
-import io.packfs.table.Key;
-import io.packfs.table.Row;
 import java.io.IOException;
-import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** Answers the requests that only read, for a master and for a read-only replica alike. */
 public final class Reads {
-  private static final int BLOB_PAGE = 10_000;
-
   private Reads() {}
 
   public static Reply.Builder answer(Transaction txn, Request request) throws IOException {
@@ -41,15 +36,8 @@ public final class Reads {
   }
 
   private static long storedBytes(Transaction txn) throws IOException {
-    long total = 0;
-    Key blobs = Key.of(Rows.BLOB);
-    List<Row> page = txn.scan(blobs, blobs, BLOB_PAGE);
-    while (!page.isEmpty()) {
-      for (Row blob : page) {
-        total += Quantity.parseFrom(blob.value()).getValue();
-      }
-      page = txn.scan(blobs, page.get(page.size() - 1).key().next(), BLOB_PAGE);
-    }
-    return total;
+    AtomicLong total = new AtomicLong();
+    new BlobRows(txn).forEach((id, row) -> total.addAndGet(row.getSize()));
+    return total.get();
   }
 }

@@ -1,5 +1,7 @@
 package io.packfs.master.namespace;
 
+import io.packfs.format.Quantity;
+import io.packfs.protocol.ExtendedAttributes;
 import io.packfs.protocol.Inode;
 import io.packfs.table.Key;
 import io.packfs.table.Row;
@@ -17,11 +19,18 @@ public final class Reclaimer {
     this.txn = txn;
   }
 
-  /** The id of a deleted file or directory that still has rows, after {@code afterId}. */
-  public Optional<Long> next(long afterId) throws IOException {
-    return txn.scan(Key.of(Rows.RECLAIM), Key.of(Rows.RECLAIM, afterId + 1), 1).stream()
-        .map(row -> row.key().number(0))
-        .findFirst();
+  /**
+   * The id of a deleted file or directory that still has rows, after {@code afterId}.
+   *
+   * @param master this master's first id, which marks the snapshot that it is still making
+   */
+  public Optional<Long> next(long afterId, long master) throws IOException {
+    for (Row row : txn.scan(Key.of(Rows.RECLAIM), Key.of(Rows.RECLAIM, afterId + 1), 2)) {
+      if (Quantity.parseFrom(row.value()).getValue() != master) {
+        return Optional.of(row.key().number(0));
+      }
+    }
+    return Optional.empty();
   }
 
   /**
@@ -44,7 +53,13 @@ public final class Reclaimer {
         return Optional.of(rows.get(ROWS_PER_STEP - 1).key().next());
       }
     }
+    // The top of an abandoned snapshot was never linked, and so never unlinked.
+    Key attributes = Key.of(Rows.EXTENDED_ATTRIBUTES, id);
+    if (txn.get(attributes, ExtendedAttributes.parser()) != null) {
+      txn.delete(attributes);
+    }
     txn.delete(Key.of(Rows.RECLAIM, id));
+    new Schedule(txn).noteChange();
     return Optional.empty();
   }
 }

@@ -6,6 +6,8 @@ import io.packfs.blob.ChunkRules;
 import io.packfs.blob.Extent;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
+import io.packfs.format.BlobRow;
+import io.packfs.format.CollectionRow;
 import io.packfs.format.Malformed;
 import io.packfs.format.Place;
 import io.packfs.format.Quantity;
@@ -49,6 +51,7 @@ public final class RowRules {
 
   private static int numbersIn(char kind) {
     switch (kind) {
+      case Rows.COLLECTION:
       case Rows.LOSSES:
         return 0;
       case Rows.DIRECTORY:
@@ -109,6 +112,12 @@ public final class RowRules {
         Malformed.parse(ExtendedAttributes.parser(), value);
         break;
       case Rows.BLOB:
+        Malformed.parse(BlobRow.parser(), value);
+        break;
+      case Rows.COLLECTION:
+        Malformed.parse(CollectionRow.parser(), value);
+        break;
+      case Rows.RECLAIM:
       case Rows.CUT_OFF:
       case Rows.FOUND:
       case Rows.GAP:

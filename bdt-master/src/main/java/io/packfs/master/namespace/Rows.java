@@ -1,6 +1,7 @@
 package io.packfs.master.namespace;
 
 import io.packfs.blob.BlobId;
+import io.packfs.blob.BlobNames;
 import io.packfs.format.Place;
 import io.packfs.format.Quantity;
 import io.packfs.table.Key;
@@ -10,7 +11,7 @@ public final class Rows {
   /** No row's key sorts before this one. */
   public static final Key FIRST = Key.of('a');
 
-  /** A blob whose chunks have all been adopted, to its size. */
+  /** A blob whose chunks have all been adopted, to its {@code BlobRow}. */
   public static final char BLOB = 'b';
 
   /** A write whose file went on without it, to the length that the file had then. */
@@ -28,6 +29,9 @@ public final class Rows {
   /** An epoch's first id, to the last id that history knew when the epoch began. */
   public static final char GAP = 'g';
 
+  /** The one {@code CollectionRow}. */
+  static final char COLLECTION = 'k';
+
   /** The one row of {@code Losses}. */
   static final char LOSSES = 'l';
 
@@ -40,7 +44,9 @@ public final class Rows {
   /** A client and one of its lanes, to the {@code Answer} of its latest change there. */
   static final char ANSWER = 'q';
 
-  /** The id of a deleted file or directory that still has rows. */
+  /**
+   * The id of a deleted file or directory that still has rows, or of a snapshot that is being made.
+   */
   static final char RECLAIM = 'r';
 
   /** An inode's id, to its {@code ExtendedAttributes}. */
@@ -56,6 +62,10 @@ public final class Rows {
 
   public static Key blob(BlobId id) {
     return Key.of(BLOB, id.getWorker(), id.getTimestampMillis(), id.getFooterOffset());
+  }
+
+  public static BlobId blobOf(Key key) {
+    return BlobNames.id(key.number(0), key.number(1), key.number(2));
   }
 
   static Key entry(Place place) {

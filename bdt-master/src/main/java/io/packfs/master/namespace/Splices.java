@@ -46,7 +46,7 @@ public final class Splices {
     Extent cut = removed.get(0);
     long kept = length - cut.getFileOffset();
     int block = (int) (kept / Checksums.BLOCK_BYTES);
-    Extent.Builder rest = cut.toBuilder().setLength(kept).clearChecksums();
+    Extent.Builder rest = cut.toBuilder().setLength(kept).clearChecksums().clearDigest();
     rest.addAllChecksums(cut.getChecksumsList().subList(0, block));
     rest.getStoredBuilder().setLength(kept);
     if (kept % Checksums.BLOCK_BYTES != 0) {

@@ -1,6 +1,7 @@
 package io.packfs.master.namespace;
 
 import io.packfs.blob.Attributes;
+import io.packfs.blob.Hint;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
 import io.packfs.format.Place;
@@ -12,6 +13,7 @@ import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Finds, links, moves and unlinks nodes, and keeps the rows that point at them in step. */
@@ -22,6 +24,7 @@ final class Tree {
 
   private final Transaction txn;
   private int directoriesMade;
+  private @Nullable Hint hint;
 
   Tree(Transaction txn) {
     this.txn = txn;
@@ -64,6 +67,7 @@ final class Tree {
   Node directory(List<String> names, @Nullable String maker, @Nullable Integer mode)
       throws IOException {
     Node node = root();
+    hint = ExtendedAttributeRows.hintOf(txn, node, null);
     for (int depth = 0; depth < names.size(); depth++) {
       Node child = at(node.placeOf(names.get(depth)));
       if (child == null && maker != null) {
@@ -77,6 +81,7 @@ final class Tree {
             : new PackException(Kind.PARENT_NOT_DIRECTORY, path + " is a file, not a directory");
       }
       node = child;
+      hint = ExtendedAttributeRows.hintOf(txn, node, hint);
     }
     return node;
   }
@@ -89,6 +94,11 @@ final class Tree {
     txn.insert(Key.of(Rows.DIRECTORY, node.id()), node.place);
     directoriesMade++;
     return node;
+  }
+
+  /** The hint that applies in the last {@link #directory}. */
+  Optional<Hint> hint() {
+    return Optional.ofNullable(hint);
   }
 
   int directoriesMade() {

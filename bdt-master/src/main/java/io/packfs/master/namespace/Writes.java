@@ -1,6 +1,7 @@
 package io.packfs.master.namespace;
 
 import io.packfs.blob.Attributes;
+import io.packfs.blob.BlobLayout;
 import io.packfs.blob.Chunk;
 import io.packfs.blob.Write;
 import io.packfs.error.PackException;
@@ -8,6 +9,7 @@ import io.packfs.error.PackException.Kind;
 import io.packfs.format.Unsettled.Phase;
 import io.packfs.protocol.Create;
 import io.packfs.protocol.Inode;
+import io.packfs.protocol.PushedBlob;
 import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -52,6 +54,8 @@ public final class Writes {
 
   public Write append(String path) throws IOException {
     UnsettledFile file = takeOver(path);
+    // For the hint above it.
+    tree.directory(Names.parent(Names.split(path)), null, null);
     // A failed append must not take the earlier bytes with it.
     file.row.setReadableIfCut(true);
     return begin(file, txn.newId(), path);
@@ -91,7 +95,9 @@ public final class Writes {
   private Write begin(UnsettledFile file, long writeId, String path) {
     file.row.setWriteId(writeId).setClient(client).setPhase(Phase.WRITING);
     file.save();
-    return Write.newBuilder()
+    Write.Builder write = Write.newBuilder();
+    tree.hint().ifPresent(write::setHint);
+    return write
         .setId(writeId)
         .setFileId(file.inode.getId())
         .setStartOffset(file.inode.getLength())
@@ -100,14 +106,22 @@ public final class Writes {
         .build();
   }
 
-  /** Adds the next chunk to its file, unless a footer has already brought it. */
-  public void extend(Chunk chunk) throws IOException {
+  /** A slice that a footer has brought may be collected by now, so only a new one is noted. */
+  void extendWithSlice(PushedBlob slice) throws IOException {
+    if (extend(BlobLayout.placed(slice.getFooter().getChunks(0), slice.getId()))) {
+      new BlobRows(txn).note(slice);
+    }
+  }
+
+  /** Adds the next chunk to its file. Returns false if a footer has already brought it. */
+  boolean extend(Chunk chunk) throws IOException {
     UnsettledFile leased = ifLeased(chunk.getWrite());
     if (leased == null && new Answers(txn).wasClosed(client, chunk.getWrite().getId())) {
-      return;
+      return false;
     }
     UnsettledFile file = resume(leased, chunk.getWrite(), chunk.getExtent().getFileOffset());
-    if (chunk.getExtent().getFileOffset() == file.inode.getLength()) {
+    boolean isNew = chunk.getExtent().getFileOffset() == file.inode.getLength();
+    if (isNew) {
       file.append(chunk, Phase.ENDED);
       if (chunk.getExtent().hasBuffered() && chunk.getExtent().getLength() > 0) {
         txn.await(chunk);
@@ -115,9 +129,11 @@ public final class Writes {
     }
     if (chunk.getEndsFile()) {
       file.row.setPhase(Phase.ENDED);
+      file.dropParkedChunks();
       file.touch();
     }
     file.save();
+    return isNew;
   }
 
   public void markSynced(Write write, long length) throws IOException {

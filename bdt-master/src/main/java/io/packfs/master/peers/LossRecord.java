@@ -9,6 +9,7 @@ import io.packfs.table.Key;
 import java.io.IOException;
 import java.util.Collections;
 import java.util.NavigableMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 
 /** What the volume has lost, for replies and for the operator. */
@@ -45,6 +46,13 @@ public final class LossRecord {
       refresh();
     }
     return report.build();
+  }
+
+  /** Blobs that were adopted up to this id may hold the only older copy of a lost file. */
+  public long heldThroughId() throws IOException {
+    AtomicBoolean anyLost = new AtomicBoolean();
+    forEachLostFile(false, path -> anyLost.set(true));
+    return anyLost.get() ? refresh().getLatest() : 0;
   }
 
   /** Sees each lost file that nobody has accepted. */

@@ -16,6 +16,7 @@ import io.packfs.store.ObjectStore;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -89,7 +90,13 @@ public final class Workers {
   public long heartbeat(Heartbeat beat) throws IOException {
     if (beat.hasBlob()) {
       PushedBlob blob = beat.getBlob();
-      landings.adopt(blob.hasFooter() ? blob : BlobLayout.readFooter(store, blob.getId()));
+      Optional<PushedBlob> whole =
+          blob.hasFooter()
+              ? Optional.of(blob)
+              : BlobLayout.readFooterIfPresent(store, blob.getId());
+      if (whole.isPresent()) {
+        landings.adopt(whole.get());
+      }
     }
     if (beat.hasWorker()) {
       hear(beat);

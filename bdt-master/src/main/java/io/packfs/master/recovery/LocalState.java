@@ -114,6 +114,11 @@ public final class LocalState implements Closeable {
     return Objects.requireNonNull(table);
   }
 
+  /** Where a collection may keep files while it runs. */
+  public Path scratchDirectory() {
+    return directory.resolve("scratch");
+  }
+
   public Backlog backlog() {
     return Objects.requireNonNull(backlog);
   }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
 import io.packfs.env.Environment;
+import io.packfs.format.JournalEntry;
 import io.packfs.format.PageObject;
 import io.packfs.store.FaultyStore;
 import io.packfs.store.MemoryStore;
@@ -135,7 +136,13 @@ class CheckpointTest {
     Cursor changes = () -> rest.hasNext() ? rest.next() : null;
     long number = checkpoint.journalNumber() + 1;
     String key =
-        CheckpointWriter.write(new PageCache(store, env), checkpoint, changes, number, env).key();
+        CheckpointWriter.write(
+                new PageCache(store, env),
+                checkpoint,
+                changes,
+                JournalEntry.newBuilder().setNumber(number).build(),
+                env)
+            .key();
     checkpoint = Checkpoint.read(store, key);
   }
 

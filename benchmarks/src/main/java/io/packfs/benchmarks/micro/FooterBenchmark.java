@@ -5,6 +5,7 @@ import io.packfs.blob.BlobLayout;
 import io.packfs.blob.Chunk;
 import io.packfs.blob.ChunkRules;
 import io.packfs.blob.Footer;
+import io.packfs.blob.StorageClass;
 import io.packfs.format.Envelope;
 import io.packfs.format.Malformed;
 import io.packfs.protocol.PushedBlob;
@@ -35,7 +36,8 @@ public class FooterBenchmark extends Measured {
         IntStream.range(0, FILES).mapToObj(Samples::chunk).collect(Collectors.toList());
     ByteString body = ByteString.copyFrom(Collections.nCopies(FILES, Samples.BYTES));
     try (ObjectStore store = Stores.directory(directory)) {
-      blob = BlobLayout.push(store, Samples.WORKER, 1, chunks, body::newInput);
+      blob =
+          BlobLayout.push(store, Samples.WORKER, 1, chunks, StorageClass.STANDARD, body::newInput);
     }
     deleteDirectory();
     encoded = Envelope.FOOTER.wrap(blob.getFooter());

@@ -3,6 +3,7 @@ package io.packfs.benchmarks.micro;
 import static java.util.Objects.requireNonNull;
 
 import io.packfs.env.Environment;
+import io.packfs.format.JournalEntry;
 import io.packfs.master.checkpoint.Checkpoint;
 import io.packfs.master.checkpoint.CheckpointWriter;
 import io.packfs.master.checkpoint.PageCache;
@@ -45,7 +46,13 @@ public class LookupBenchmark extends Measured {
     store = Stores.directory(directory.resolve("store"));
     cache = new PageCache(store, Environment.system());
     try (Cursor rows = table.scan(Rows.FIRST)) {
-      checkpoint = CheckpointWriter.write(cache, Checkpoint.NONE, rows, 1, Environment.system());
+      checkpoint =
+          CheckpointWriter.write(
+              cache,
+              Checkpoint.NONE,
+              rows,
+              JournalEntry.newBuilder().setNumber(1).build(),
+              Environment.system());
     }
   }
 

@@ -2,12 +2,15 @@ package io.packfs.worker.upload;
 
 import io.packfs.blob.BlobLayout;
 import io.packfs.blob.Chunk;
+import io.packfs.blob.Hint;
 import io.packfs.config.Keys;
 import io.packfs.config.Settings;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Decides when buffered chunks become a batch, and into how many blobs. Not thread-safe. */
@@ -102,19 +105,28 @@ final class Batches {
     long smallest = Math.max(SMALLEST_SPLIT_BYTES, largestBlobUnderWay(batch));
     long blobs = batch.hurried ? Math.min(threads, batch.bytes() / smallest) : 1;
     long share = batch.bytes() / Math.max(1, blobs);
+    batch.blobBytes = share;
+    // Files that die together leave no holes, and files that are read alike share a class.
+    Map<Hint, List<Chunk>> alike = new LinkedHashMap<>();
+    for (Chunk chunk : ordered) {
+      alike.computeIfAbsent(chunk.getWrite().getHint(), hint -> new ArrayList<>()).add(chunk);
+    }
     List<List<Chunk>> parts = new ArrayList<>();
+    alike.values().forEach(chunks -> divide(chunks, share, parts));
+    return parts;
+  }
+
+  private static void divide(List<Chunk> chunks, long share, List<List<Chunk>> parts) {
     int from = 0;
     long bytes = 0;
-    for (int i = 0; i < ordered.size(); i++) {
-      bytes += BlobLayout.bytesFor(ordered.get(i));
-      if (bytes >= share || i == ordered.size() - 1) {
-        parts.add(ordered.subList(from, i + 1));
+    for (int i = 0; i < chunks.size(); i++) {
+      bytes += BlobLayout.bytesFor(chunks.get(i));
+      if (bytes >= share || i == chunks.size() - 1) {
+        parts.add(chunks.subList(from, i + 1));
         from = i + 1;
         bytes = 0;
       }
     }
-    batch.blobBytes = share;
-    return parts;
   }
 
   /** A barrier waits for earlier blobs too, so smaller ones would end it no sooner. */

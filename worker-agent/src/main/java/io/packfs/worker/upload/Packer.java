@@ -11,6 +11,7 @@ import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
 import io.packfs.format.VolumeContext;
 import io.packfs.format.WorkerPosition;
+import io.packfs.price.Tiering;
 import io.packfs.protocol.Endpoint;
 import io.packfs.protocol.Heartbeat;
 import io.packfs.protocol.PushedBlob;
@@ -55,6 +56,7 @@ public final class Packer {
   private final Spool spool;
   private final PushedTable table;
   private final ChunkOrder order;
+  private final Tiering tiering;
   private final Endpoint master;
   private final Monitor monitor;
   private final Batches batches;
@@ -78,6 +80,7 @@ public final class Packer {
     this.table = table;
     this.master = master;
     this.order = ChunkOrder.named(volume.settings().get(Keys.POLICY));
+    this.tiering = new Tiering(volume.settings());
     this.monitor = new Monitor(env);
     this.batches = new Batches(volume.settings());
     this.timeout = volume.settings().get(Keys.TIMEOUT);
@@ -231,6 +234,7 @@ public final class Packer {
             workerId,
             upload.timestampMillis,
             upload.chunks,
+            tiering.classOf(upload.chunks),
             () -> spool.stream(upload.chunks));
     try (Monitor.Held held = monitor.enter()) {
       underWay.remove(upload);

@@ -1,0 +1,62 @@
+package io.packfs.master.gc;
+
+import io.packfs.blob.Hint;
+import io.packfs.blob.StorageClass;
+import io.packfs.price.Demand;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What one blob's live bytes amount to. They are added in the blob's order. */
+public final class BlobUse {
+  final long size;
+  final long bodyBytes;
+  final StorageClass storageClass;
+  final double ageDays;
+
+  /** The live bytes, by their hint. */
+  final Map<Optional<Hint>, Demand> demands = new LinkedHashMap<>();
+
+  long liveBytes;
+  long readBytes;
+  long gets;
+  boolean holdsCutBytes;
+  private @Nullable Span span;
+
+  public BlobUse(long size, long bodyBytes, StorageClass storageClass, double ageDays) {
+    this.size = size;
+    this.bodyBytes = bodyBytes;
+    this.storageClass = storageClass;
+    this.ageDays = ageDays;
+  }
+
+  /** Adds bytes that are expected to stay for {@code days}. They may overlap the last ones. */
+  public void add(long start, long end, Optional<Hint> hint, double days) {
+    // With no hint, data counts as hot.
+    double reads = hint.map(Hint::getReadsPerDay).orElse(1.0);
+    demands.computeIfAbsent(hint, key -> new Demand(reads)).add(1, end - start, days);
+    long before = span == null ? 0 : span.end;
+    liveBytes += Math.max(0, end - Math.max(start, before));
+    if (span != null && span.extend(start, end)) {
+      readBytes += span.end - before;
+    } else {
+      span = new Span(start, Math.max(end, before));
+      readBytes += end - start;
+      gets++;
+    }
+  }
+
+  public boolean isDead() {
+    return demands.isEmpty();
+  }
+
+  boolean hasHoles() {
+    return liveBytes < bodyBytes || holdsCutBytes;
+  }
+
+  /** With their share of the footer. */
+  long deadBytes() {
+    return isDead() ? size : Math.round(size * (1 - Math.min(1, (double) liveBytes / bodyBytes)));
+  }
+}

@@ -1,0 +1,104 @@
+package io.packfs.master.gc;
+
+import io.packfs.blob.BlobId;
+import io.packfs.blob.BlobRange;
+import io.packfs.blob.Extent;
+import io.packfs.format.ExtentUse;
+import io.packfs.master.checkpoint.Checkpoint;
+import io.packfs.master.journal.CheckpointView;
+import io.packfs.master.namespace.BlobRows;
+import io.packfs.master.namespace.ExtentUses;
+import io.packfs.master.namespace.Transaction;
+import io.packfs.table.Key;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.function.Function;
+
+/** Every use of stored bytes in one checkpoint, sorted by blob in a scratch table on disk. */
+final class Census implements Closeable {
+  private static final char USE = 'u';
+
+  /** Bounds a piece's memory. One with more uses counts as several. */
+  private static final int MOST_USES = 10_000;
+
+  final Checkpoint checkpoint;
+  final Scratch scratch;
+  long files;
+  private final Job job;
+  private final BlobRows blobs;
+
+  private Census(Job job, Checkpoint checkpoint, Transaction table, Scratch scratch) {
+    this.job = job;
+    this.checkpoint = checkpoint;
+    this.blobs = new BlobRows(table);
+    this.scratch = scratch;
+  }
+
+  /** Throws unless it has seen the whole table. */
+  static Census take(Job job, Checkpoint checkpoint, Path directory) throws IOException {
+    Transaction table = new CheckpointView(checkpoint, job.volume);
+    Census census = new Census(job, checkpoint, table, new Scratch(job.env.disk(), directory));
+    try {
+      census.files = new ExtentUses(table).forEach(census::add);
+      return census;
+    } catch (IOException | RuntimeException e) {
+      try (census) {
+        throw e;
+      }
+    }
+  }
+
+  private void add(ExtentUse use) throws IOException {
+    job.spend(Pace.ROW_BYTES);
+    scratch.add(USE, placeOf(use.getExtent()), use);
+  }
+
+  /** Sorts the oldest blobs first, and equal extents together. */
+  static long[] placeOf(Extent extent) {
+    BlobRange range = extent.getStored();
+    BlobId blob = range.getBlob();
+    return new long[] {
+      blob.getTimestampMillis(),
+      blob.getWorker(),
+      blob.getFooterOffset(),
+      range.getOffset(),
+      extent.getLength()
+    };
+  }
+
+  void forEachBlob(BlobRows.Visitor visitor) throws IOException {
+    blobs.forEach(visitor);
+  }
+
+  /** In the blob's order. */
+  void forEachPiece(BlobId blob, Piece.Visitor visitor) throws IOException {
+    Key prefix = Key.of(USE, blob.getTimestampMillis(), blob.getWorker(), blob.getFooterOffset());
+    forEachPiece(prefix, ExtentUse::getExtent, visitor);
+  }
+
+  void forEachPiece(Piece.Visitor visitor) throws IOException {
+    forEachPiece(Key.of(USE), ExtentUse::getExtent, visitor);
+  }
+
+  /** Gathers neighbouring uses in the scratch table that have the same extent. */
+  void forEachPiece(Key prefix, Function<ExtentUse, Extent> extentOf, Piece.Visitor visitor)
+      throws IOException {
+    try (Scratch.Uses uses = scratch.scan(prefix)) {
+      ExtentUse use = uses.next();
+      while (use != null) {
+        Piece piece = new Piece(extentOf.apply(use));
+        while (use != null && piece.is(extentOf.apply(use)) && piece.uses.size() < MOST_USES) {
+          piece.uses.add(use);
+          use = uses.next();
+        }
+        visitor.visit(piece);
+      }
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    scratch.close();
+  }
+}

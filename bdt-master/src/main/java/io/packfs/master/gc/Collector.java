@@ -1,0 +1,190 @@
+package io.packfs.master.gc;
+
+import io.packfs.config.Keys;
+import io.packfs.config.Settings;
+import io.packfs.env.Environment;
+import io.packfs.env.Monitor;
+import io.packfs.env.Persistence;
+import io.packfs.error.PackException;
+import io.packfs.error.PackException.Kind;
+import io.packfs.format.VolumeContext;
+import io.packfs.master.journal.Ledger;
+import io.packfs.master.namespace.Schedule;
+import io.packfs.master.namespace.Transaction;
+import io.packfs.master.peers.LossRecord;
+import io.packfs.protocol.Collect;
+import io.packfs.protocol.CollectReport;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Runs one collection at a time: when one is due, and when somebody asks. */
+public final class Collector {
+  /** A collection that somebody asked for. */
+  private static final class Asked {
+    final Collect request;
+    final Settings settings;
+    volatile CollectReport report = CollectReport.newBuilder().setStep("waiting").build();
+    @Nullable PackException failure;
+
+    Asked(Collect request, Settings settings) {
+      this.request = request;
+      this.settings = settings;
+    }
+
+    boolean isOver() {
+      return report.getDone() || failure != null;
+    }
+  }
+
+  private static final Logger LOG = LoggerFactory.getLogger(Collector.class);
+
+  /** Also how long a master runs before it collects, so that a shell command never does. */
+  private static final Duration LOOK_EVERY = Duration.ofMinutes(1);
+
+  private static final Duration HOLD = Duration.ofSeconds(1);
+  private static final int REMEMBERED = 16;
+
+  private final VolumeContext volume;
+  private final Environment env;
+  private final Ledger ledger;
+  private final SnapshotMaker snapshots;
+  private final LossRecord losses;
+  private final Path scratch;
+  private final Duration interval;
+  private final Monitor monitor;
+  private final Map<Long, Asked> asked = new LinkedHashMap<>();
+
+  public Collector(
+      VolumeContext volume,
+      Ledger ledger,
+      SnapshotMaker snapshots,
+      LossRecord losses,
+      Path scratch) {
+    this.volume = volume;
+    this.env = volume.env();
+    this.ledger = ledger;
+    this.snapshots = snapshots;
+    this.losses = losses;
+    this.scratch = scratch;
+    this.interval = volume.settings().get(Keys.GC_INTERVAL);
+    this.monitor = new Monitor(env);
+  }
+
+  /** Queues the collection unless it is known, and waits a moment for its end. */
+  public CollectReport ask(Collect request) throws IOException {
+    Asked fresh = new Asked(request, volume.settings().forCollection(request.getSettingsMap()));
+    CollectReport report;
+    try (Monitor.Held held = monitor.enter()) {
+      Asked run = asked.getOrDefault(request.getRun(), fresh);
+      if (run.equals(fresh)) {
+        makeRoom();
+        asked.put(request.getRun(), run);
+        monitor.signalAll();
+      }
+      monitor.await(HOLD, run::isOver);
+      if (run.failure != null) {
+        throw run.failure.again();
+      }
+      report = run.report;
+    }
+    if (!report.getDone()) {
+      // If this master has stopped, the asker must go on at the next.
+      ledger.ping();
+    }
+    return report;
+  }
+
+  private void makeRoom() throws PackException {
+    if (asked.size() >= REMEMBERED) {
+      Asked oldest = asked.values().iterator().next();
+      if (!oldest.isOver()) {
+        throw new PackException(
+            Kind.UNAVAILABLE, REMEMBERED + " collections are queued. Wait for them to end.");
+      }
+      asked.remove(oldest.request.getRun());
+    }
+  }
+
+  /** Ends when its thread is interrupted, or the master stops. */
+  public void run() throws IOException {
+    Duration look = interval.compareTo(LOOK_EVERY) < 0 ? interval : LOOK_EVERY;
+    Duration rest = look;
+    while (true) {
+      Optional<Asked> next;
+      try (Monitor.Held held = monitor.enter()) {
+        monitor.await(rest, () -> nextAsked().isPresent());
+        next = nextAsked();
+      }
+      try {
+        if (next.isPresent()) {
+          collectAsAsked(next.get());
+        } else if (ledger.peek(this::isDue)) {
+          collectInBackground();
+        }
+        rest = look;
+      } catch (IOException e) {
+        Persistence.rethrowIfFinal(e);
+        LOG.warn("Cannot collect {}, and will try again: {}", volume.store(), e.getMessage());
+        rest = interval;
+      }
+    }
+  }
+
+  private boolean isDue(Transaction txn) throws IOException {
+    return new Schedule(txn).isDue(volume.identity().getCreatedMillis(), interval);
+  }
+
+  private Optional<Asked> nextAsked() {
+    try (Monitor.Held held = monitor.enter()) {
+      return asked.values().stream().filter(run -> !run.isOver()).findFirst();
+    }
+  }
+
+  private void collectInBackground() throws IOException {
+    long rate = volume.settings().get(Keys.GC_RATE);
+    // It hurries out of the way of a collection that somebody waits for.
+    Pace pace = new Pace(env, rate, () -> nextAsked().isPresent());
+    CollectReport report =
+        collect(Collect.getDefaultInstance(), volume.settings(), pace, news -> {});
+    LOG.debug("Collected {}: {}", volume.store(), report);
+  }
+
+  private void collectAsAsked(Asked run) throws IOException {
+    PackException failure = null;
+    try {
+      Pace pace = new Pace(env, 1, () -> true);
+      run.report = collect(run.request, run.settings, pace, news -> run.report = news);
+    } catch (IOException e) {
+      Persistence.rethrowIfFinal(e);
+      Kind kind = e instanceof PackException ? ((PackException) e).kind() : Kind.UNAVAILABLE;
+      failure =
+          new PackException(
+              kind,
+              "The collection stopped while "
+                  + run.report.getStep()
+                  + ", and lost nothing. "
+                  + e.getMessage(),
+              e);
+    }
+    try (Monitor.Held held = monitor.enter()) {
+      run.failure = failure;
+      monitor.signalAll();
+    }
+  }
+
+  private CollectReport collect(
+      Collect options, Settings settings, Pace pace, Consumer<CollectReport> news)
+      throws IOException {
+    Job job = new Job(volume, settings, ledger, options, pace, news);
+    new CollectionRun(job, snapshots, losses, scratch).run();
+    return job.report.setDone(true).clearStep().build();
+  }
+}

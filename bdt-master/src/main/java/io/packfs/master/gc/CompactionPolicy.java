@@ -1,0 +1,87 @@
+package io.packfs.master.gc;
+
+import io.packfs.blob.Hint;
+import io.packfs.blob.StorageClass;
+import io.packfs.config.Hints;
+import io.packfs.config.Keys;
+import io.packfs.config.Settings;
+import io.packfs.config.Tariff;
+import io.packfs.price.Demand;
+import io.packfs.price.Tiering;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+
+/** Prices the rewriting of a blob against leaving it as it is. */
+public final class CompactionPolicy {
+  /** What compaction holds in memory, and so the largest blob that it makes. */
+  public static final int BLOB_BYTES = 32 << 20;
+
+  /** What rewriting a blob would do. */
+  public static final class Rewrite {
+    /** Where the bytes of each hint would go. */
+    public final Map<Optional<Hint>, StorageClass> targets = new HashMap<>();
+
+    long writtenBytes;
+    long puts;
+    double dollars;
+    double dollarsSavedMonthly;
+    private double gain;
+
+    /** For its requests, retrieval and early deletion. */
+    public double dollars() {
+      return dollars;
+    }
+
+    public boolean pays() {
+      return gain > dollars;
+    }
+  }
+
+  private final Tiering tiering;
+  private final double horizonDays;
+  private final double graceDays;
+
+  public CompactionPolicy(Settings settings) {
+    this.tiering = new Tiering(settings);
+    this.horizonDays = Hints.days(settings.get(Keys.GC_HORIZON).toMillis());
+    this.graceDays = Hints.days(settings.get(Keys.GC_GRACE).toMillis());
+  }
+
+  /** How long data with no hint is expected to stay. */
+  public double horizonDays() {
+    return horizonDays;
+  }
+
+  public Rewrite price(BlobUse blob) {
+    Tariff now = tiering.tariff(blob.storageClass);
+    Rewrite rewrite = new Rewrite();
+    rewrite.dollars =
+        now.reading(blob.readBytes, blob.gets) + now.deleting(blob.size, blob.ageDays + graceDays);
+    double longestDays = 0;
+    double savedDaily = now.storing(blob.deadBytes(), 1);
+    for (Map.Entry<Optional<Hint>, Demand> group : blob.demands.entrySet()) {
+      Demand demand = group.getValue();
+      long puts = (demand.bytes() + BLOB_BYTES - 1) / BLOB_BYTES;
+      StorageClass target =
+          group.getKey().isPresent() ? tiering.cheapest(demand, puts) : StorageClass.STANDARD;
+      Tariff next = tiering.tariff(target);
+      rewrite.targets.put(group.getKey(), target);
+      rewrite.puts += puts;
+      rewrite.writtenBytes += demand.bytes();
+      rewrite.dollars += next.putting(puts);
+      rewrite.gain += demand.dailyCost(now) * demand.days() - tiering.lifeCost(target, demand, 0);
+      savedDaily += demand.dailyCost(now) - demand.dailyCost(next);
+      longestDays = Math.max(longestDays, demand.days());
+    }
+    // Dead bytes go anyway when the last live ones do. Through the grace, both copies are stored.
+    rewrite.gain += now.storing(blob.deadBytes(), Math.min(horizonDays, longestDays));
+    rewrite.gain -= now.storing(blob.size, graceDays);
+    rewrite.dollarsSavedMonthly = savedDaily * Tariff.DAYS_A_MONTH;
+    return rewrite;
+  }
+
+  double monthlyCost(long bytes, StorageClass storageClass) {
+    return tiering.tariff(storageClass).storing(bytes, Tariff.DAYS_A_MONTH);
+  }
+}

@@ -1,0 +1,92 @@
+package io.packfs.master.gc;
+
+import io.packfs.blob.Extent;
+import io.packfs.config.Settings;
+import io.packfs.env.Environment;
+import io.packfs.format.ExtentUse;
+import io.packfs.format.VolumeContext;
+import io.packfs.master.journal.Ledger;
+import io.packfs.master.namespace.ExtentUses;
+import io.packfs.protocol.Collect;
+import io.packfs.protocol.CollectReport;
+import io.packfs.store.ObjectStore;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** What all steps of one collection share. Only the collector's thread uses it. */
+final class Job {
+  private static final long NEWS_NANOS = Duration.ofMillis(500).toNanos();
+  private static final int EDITS_PER_CHANGE = 500;
+
+  final VolumeContext volume;
+  final Environment env;
+  final ObjectStore store;
+
+  /** The master's, under those of whoever asked. */
+  final Settings settings;
+
+  final Ledger ledger;
+  final Collect options;
+  final CollectReport.Builder report = CollectReport.newBuilder();
+  private final Pace pace;
+  private final Consumer<CollectReport> news;
+  private final List<Ledger.Action> edits = new ArrayList<>();
+  private long toldNanos;
+
+  Job(
+      VolumeContext volume,
+      Settings settings,
+      Ledger ledger,
+      Collect options,
+      Pace pace,
+      Consumer<CollectReport> news) {
+    this.volume = volume;
+    this.env = volume.env();
+    this.store = volume.store();
+    this.settings = settings;
+    this.ledger = ledger;
+    this.options = options;
+    this.pace = pace;
+    this.news = news;
+  }
+
+  void step(String doing) {
+    toldNanos = env.monotonicNanos();
+    news.accept(report.setStep(doing).build());
+  }
+
+  /** Waits as the rate demands, and throws if the master has stopped. */
+  void spend(long bytes) throws IOException {
+    ledger.checkRunning();
+    pace.spend(bytes);
+    if (env.monotonicNanos() - toldNanos >= NEWS_NANOS) {
+      step(report.getStep());
+    }
+  }
+
+  /** Changes the live table, at the latest in {@link #commit}. The edit may be run again. */
+  void edit(Ledger.Action edit) throws IOException {
+    edits.add(edit);
+    spend(Pace.ROW_BYTES);
+    if (edits.size() >= env.threshold(EDITS_PER_CHANGE)) {
+      commit();
+    }
+  }
+
+  void swap(ExtentUse use, List<Extent> parts) throws IOException {
+    edit(txn -> new ExtentUses(txn).swap(use, parts));
+  }
+
+  void commit() throws IOException {
+    ledger.edit(
+        txn -> {
+          for (Ledger.Action edit : edits) {
+            edit.run(txn);
+          }
+        });
+    edits.clear();
+  }
+}

@@ -1,0 +1,126 @@
+package io.packfs.master.gc;
+
+import io.packfs.blob.BlobId;
+import io.packfs.blob.BlobNames;
+import io.packfs.config.Keys;
+import io.packfs.format.BlobRow;
+import io.packfs.master.checkpoint.Checkpoint;
+import io.packfs.master.journal.CheckpointView;
+import io.packfs.master.journal.Journal;
+import io.packfs.master.namespace.BlobRows;
+import io.packfs.master.peers.LossRecord;
+import io.packfs.store.ObjectStore;
+import io.packfs.store.StoredObject;
+import java.io.IOException;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/**
+ * Deletes what the <i>base</i> no longer needs: the newest checkpoint that has a successor and is
+ * older than the grace. All that it goes by is in the journal and final, so it is safe even in a
+ * master that has been deposed.
+ */
+final class Pruner {
+  private static final int NUMBER_DIGITS = 20;
+
+  private final Job job;
+  private final LossRecord losses;
+  private long deletedBlobBytes;
+
+  Pruner(Job job, LossRecord losses) {
+    this.job = job;
+    this.losses = losses;
+  }
+
+  /** Returns the size of the blobs that it deleted. */
+  long run(Checkpoint newest) throws IOException {
+    Optional<Checkpoint> found = baseBefore(newest);
+    if (found.isEmpty()) {
+      return 0;
+    }
+    Checkpoint base = found.get();
+    Set<String> needed = new HashSet<>(Set.of(base.key()));
+    base.objects().forEach(object -> needed.add(object.getKey()));
+    // Manifests first and blobs last, so that no checkpoint in the bucket names a missing object.
+    for (String prefix : List.of(Checkpoint.MANIFESTS, Checkpoint.PAGES, Journal.PREFIX)) {
+      deleteThrough(base.journalNumber(), prefix, needed);
+    }
+    deleteDeadBlobs(base);
+    return deletedBlobBytes;
+  }
+
+  private Optional<Checkpoint> baseBefore(Checkpoint newest) throws IOException {
+    long graceMillis = job.settings.get(Keys.GC_GRACE).toMillis();
+    Checkpoint checkpoint = newest;
+    // A collection with a shorter grace may have ended the chain early.
+    while (!checkpoint.previous().isEmpty() && job.store.stat(checkpoint.previous()).isPresent()) {
+      job.spend(Pace.REQUEST_BYTES);
+      checkpoint = Checkpoint.read(job.store, checkpoint.previous());
+      if (graceMillis == 0 || job.env.wallMillis() - checkpoint.madeMillis() >= graceMillis) {
+        return Optional.of(checkpoint);
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** Keys here start with the number of a journal entry. */
+  private void deleteThrough(long number, String prefix, Set<String> needed) throws IOException {
+    Pattern form = Pattern.compile(prefix + "\\d{" + NUMBER_DIGITS + "}(-[0-9a-f-]+)?");
+    String end = String.format(Locale.ROOT, "%s%0" + NUMBER_DIGITS + "d", prefix, number + 1);
+    try (Pipeline deletes = new Pipeline(job)) {
+      String after = "";
+      while (after.compareTo(end) < 0) {
+        List<StoredObject> page = job.store.list(prefix, after);
+        for (StoredObject object : page) {
+          String key = object.key();
+          if (key.compareTo(end) < 0 && form.matcher(key).matches() && !needed.contains(key)) {
+            delete(deletes, key, object.size(), done -> {});
+          }
+        }
+        after = page.size() < ObjectStore.LIST_PAGE ? end : page.get(page.size() - 1).key();
+      }
+      deletes.finish();
+    }
+  }
+
+  private void deleteDeadBlobs(Checkpoint base) throws IOException {
+    long heldThroughId = losses.heldThroughId();
+    try (Pipeline deletes = new Pipeline(job)) {
+      new BlobRows(new CheckpointView(base, job.volume))
+          .forEach(
+              (id, row) -> {
+                if (row.getDead()
+                    && !BlobRows.isHeld(row, heldThroughId)
+                    && row.equals(job.ledger.peek(txn -> new BlobRows(txn).find(id)))) {
+                  delete(deletes, BlobNames.key(id), row.getSize(), done -> forget(id, row));
+                }
+              });
+      deletes.finish();
+    }
+    job.commit();
+  }
+
+  private void forget(BlobId id, BlobRow row) throws IOException {
+    deletedBlobBytes += row.getSize();
+    job.edit(txn -> new BlobRows(txn).forget(id));
+  }
+
+  private void delete(Pipeline deletes, String key, long size, Pipeline.Then<String> then)
+      throws IOException {
+    deletes.start(
+        0,
+        () -> {
+          job.store.delete(key);
+          return key;
+        },
+        deleted -> {
+          job.report.setDeletedObjects(job.report.getDeletedObjects() + 1);
+          job.report.setDeletedBytes(job.report.getDeletedBytes() + size);
+          then.accept(deleted);
+        });
+  }
+}

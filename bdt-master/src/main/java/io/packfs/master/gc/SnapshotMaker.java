@@ -1,0 +1,78 @@
+package io.packfs.master.gc;
+
+import io.packfs.env.Monitor;
+import io.packfs.format.VolumeContext;
+import io.packfs.master.checkpoint.Checkpoint;
+import io.packfs.master.journal.CheckpointView;
+import io.packfs.master.journal.Checkpointer;
+import io.packfs.master.journal.Ledger;
+import io.packfs.master.namespace.SnapshotCopy;
+import io.packfs.master.namespace.Snapshots;
+import io.packfs.protocol.Reply;
+import io.packfs.protocol.Snapshot;
+import java.io.IOException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Makes snapshots, one at a time. A half-made one uses blobs and pages that no checkpoint shows, so
+ * a collection gets its checkpoints from here, between snapshots.
+ */
+public final class SnapshotMaker {
+  /** Makes the change that links a finished copy, and returns its reply. */
+  public interface Linker {
+    Reply link(Ledger.Call<Reply.Builder> change) throws IOException;
+  }
+
+  private static final Logger LOG = LoggerFactory.getLogger(SnapshotMaker.class);
+
+  private final VolumeContext volume;
+  private final Ledger ledger;
+  private final Checkpointer checkpointer;
+  private final Monitor copying;
+
+  public SnapshotMaker(VolumeContext volume, Ledger ledger, Checkpointer checkpointer) {
+    this.volume = volume;
+    this.ledger = ledger;
+    this.checkpointer = checkpointer;
+    this.copying = new Monitor(volume.env());
+  }
+
+  public Reply make(Snapshot request, Linker linker) throws IOException {
+    ledger.call(
+        txn -> new Snapshots(txn).checkNameIsFree(request.getDirectory(), request.getName()));
+    SnapshotCopy copy = new SnapshotCopy(request, edit -> ledger.edit(edit::apply), ledger.firstId);
+    try (Monitor.Held held = copying.enter()) {
+      try {
+        copy.copyFrom(new CheckpointView(checkpointer.takeNow(), volume));
+        return linker.link(
+            txn -> {
+              copy.link(txn);
+              return Reply.newBuilder();
+            });
+      } finally {
+        abandonUnlessLinked(copy);
+      }
+    }
+  }
+
+  private void abandonUnlessLinked(SnapshotCopy copy) {
+    try {
+      ledger.run(copy::abandonUnlessLinked);
+    } catch (IOException e) {
+      LOG.debug("The next master reclaims the rows of a snapshot that failed", e);
+    }
+  }
+
+  Checkpoint newCheckpoint() throws IOException {
+    try (Monitor.Held held = copying.enter()) {
+      return checkpointer.takeNow();
+    }
+  }
+
+  Checkpoint checkpointInForce() {
+    try (Monitor.Held held = copying.enter()) {
+      return checkpointer.inForce();
+    }
+  }
+}

@@ -1,0 +1,88 @@
+package io.packfs.master.journal;
+
+import com.google.protobuf.MessageLite;
+import com.google.protobuf.Parser;
+import io.packfs.blob.Chunk;
+import io.packfs.blob.Extent;
+import io.packfs.format.VolumeContext;
+import io.packfs.master.checkpoint.Checkpoint;
+import io.packfs.master.checkpoint.PageCache;
+import io.packfs.master.namespace.Transaction;
+import io.packfs.table.Cursor;
+import io.packfs.table.Key;
+import io.packfs.table.Row;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The table as a checkpoint has it. It never changes, takes no lock, and only reads. */
+public final class CheckpointView implements Transaction {
+  private final Checkpoint checkpoint;
+  private final PageCache pages;
+
+  /** It has a cache of its own, so that a walk over the table does not empty the master's. */
+  public CheckpointView(Checkpoint checkpoint, VolumeContext volume) {
+    this.checkpoint = checkpoint;
+    this.pages = new PageCache(volume.store(), volume.env());
+  }
+
+  @Override
+  public <T extends MessageLite> @Nullable T get(Key key, Parser<T> parser) throws IOException {
+    byte[] value = checkpoint.get(key, pages);
+    return value == null ? null : parser.parseFrom(value);
+  }
+
+  @Override
+  public List<Row> scan(Key prefix, Key from, int limit) throws IOException {
+    List<Row> rows = new ArrayList<>();
+    Cursor cursor = checkpoint.scan(prefix, from, pages);
+    while (rows.size() < limit) {
+      Row row = cursor.next();
+      if (row == null || !row.key().startsWith(prefix)) {
+        break;
+      }
+      rows.add(row);
+    }
+    return rows;
+  }
+
+  @Override
+  public long nowMillis() {
+    return checkpoint.madeMillis();
+  }
+
+  @Override
+  public Extent placed(Extent extent) {
+    return extent;
+  }
+
+  @Override
+  public void put(Key key, MessageLite value) {
+    throw immutable();
+  }
+
+  @Override
+  public void insert(Key key, MessageLite value) {
+    throw immutable();
+  }
+
+  @Override
+  public void delete(Key key) {
+    throw immutable();
+  }
+
+  @Override
+  public long newId() {
+    throw immutable();
+  }
+
+  @Override
+  public void await(Chunk chunk) {
+    throw immutable();
+  }
+
+  private static IllegalStateException immutable() {
+    return new IllegalStateException("A checkpoint cannot change");
+  }
+}

@@ -1,0 +1,69 @@
+package io.packfs.master.namespace;
+
+import io.packfs.blob.BlobId;
+import io.packfs.format.BlobRow;
+import io.packfs.protocol.PushedBlob;
+import io.packfs.table.Key;
+import io.packfs.table.Row;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A blob's life in the table: adopted, dead, and forgotten once it is deleted. */
+public final class BlobRows {
+  private static final int PAGE = 1000;
+
+  /** Sees one blob. */
+  public interface Visitor {
+    void visit(BlobId id, BlobRow row) throws IOException;
+  }
+
+  private final Transaction txn;
+
+  public BlobRows(Transaction txn) {
+    this.txn = txn;
+  }
+
+  /** Notes that every chunk of the blob has been adopted. A dead blob stays dead. */
+  public void note(PushedBlob blob) throws IOException {
+    BlobRow row = find(blob.getId());
+    if (row == null) {
+      row =
+          BlobRow.newBuilder()
+              .setSize(blob.getSize())
+              .setStorageClassValue(blob.getFooter().getStorageClassValue())
+              .setCopy(blob.getFooter().getCopiedAtId() != 0)
+              .setAdoptedId(txn.newId())
+              .build();
+    }
+    put(blob.getId(), row);
+  }
+
+  /** Whether the blob was there at the loss with this mark. 0 is no loss. */
+  public static boolean isHeld(BlobRow row, long lossMark) {
+    return lossMark != 0 && row.getAdoptedId() <= lossMark;
+  }
+
+  public void put(BlobId id, BlobRow row) {
+    txn.put(Rows.blob(id), row);
+  }
+
+  public void forget(BlobId id) {
+    txn.delete(Rows.blob(id));
+  }
+
+  public @Nullable BlobRow find(BlobId id) throws IOException {
+    return txn.get(Rows.blob(id), BlobRow.parser());
+  }
+
+  public void forEach(Visitor visitor) throws IOException {
+    Key blobs = Key.of(Rows.BLOB);
+    List<Row> page = txn.scan(blobs, blobs, PAGE);
+    while (!page.isEmpty()) {
+      for (Row row : page) {
+        visitor.visit(Rows.blobOf(row.key()), BlobRow.parseFrom(row.value()));
+      }
+      page = txn.scan(blobs, page.get(page.size() - 1).key().next(), PAGE);
+    }
+  }
+}

@@ -1,0 +1,122 @@
+package io.packfs.master.namespace;
+
+import io.packfs.blob.Chunk;
+import io.packfs.blob.Extent;
+import io.packfs.blob.Hint;
+import io.packfs.blob.Write;
+import io.packfs.format.ExtentUse;
+import io.packfs.format.Quantity;
+import io.packfs.table.Key;
+import io.packfs.table.Row;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * Finds each use that a file makes of stored bytes, and moves uses to other copies of the bytes.
+ */
+public final class ExtentUses {
+  /** Sees one use. */
+  public interface Visitor {
+    void visit(ExtentUse use) throws IOException;
+  }
+
+  private final Transaction txn;
+
+  public ExtentUses(Transaction txn) {
+    this.txn = txn;
+  }
+
+  /**
+   * Visits the uses of all files, those in snapshots too, and returns the number of files. The
+   * table must not change meanwhile.
+   */
+  public long forEach(Visitor visitor) throws IOException {
+    AtomicLong files = new AtomicLong();
+    Subtree.walk(
+        txn,
+        "/",
+        Optional.empty(),
+        new Subtree.Visitor<Optional<Hint>>() {
+          @Override
+          public Optional<Hint> directory(Optional<Hint> above, String path, Node node)
+              throws IOException {
+            return Optional.ofNullable(ExtendedAttributeRows.hintOf(txn, node, above.orElse(null)));
+          }
+
+          @Override
+          public void file(Optional<Hint> hint, String path, Node node) throws IOException {
+            files.incrementAndGet();
+            Write.Builder file = Write.newBuilder().setFileId(node.id()).setPath(path);
+            hint.ifPresent(file::setHint);
+            visitFile(node, file.setAttributes(node.inode.getAttributes()).build(), visitor);
+          }
+        });
+    return files.get();
+  }
+
+  private void visitFile(Node node, Write file, Visitor visitor) throws IOException {
+    Extents.Visitor each =
+        extent -> {
+          if (extent.hasStored()) {
+            boolean ends =
+                !node.inode.getUnsettled() && Extents.end(extent) == node.inode.getLength();
+            ExtentUse.Builder use = ExtentUse.newBuilder().setPlace(node.place).setFile(file);
+            visitor.visit(use.setExtent(extent).setEndsFile(ends).build());
+          }
+        };
+    for (Extent extent : node.inode.getExtentsList()) {
+      each.visit(extent);
+    }
+    Extents.forEachOverflowing(txn, node.inode, each);
+    if (node.inode.getUnsettled()) {
+      Key parked = Key.of(Rows.PARKED, node.id());
+      for (Row chunk : txn.scan(parked, parked, Integer.MAX_VALUE)) {
+        each.visit(Chunk.parseFrom(chunk.value()).getExtent());
+      }
+    }
+  }
+
+  /**
+   * Gives the file other extents for the same bytes, unless it has changed or moved since.
+   *
+   * @param parts in order, with offsets from the start of the use's extent
+   */
+  public boolean swap(ExtentUse use, List<Extent> parts) throws IOException {
+    Extent old = use.getExtent();
+    long fileId = use.getFile().getFileId();
+    List<Extent> shifted = new ArrayList<>();
+    for (Extent part : parts) {
+      shifted.add(
+          part.toBuilder().setFileOffset(old.getFileOffset() + part.getFileOffset()).build());
+    }
+    Tree tree = new Tree(txn);
+    Node node = tree.at(use.getPlace());
+    int index = node == null || node.id() != fileId ? -1 : node.inode.getExtentsList().indexOf(old);
+    if (node != null && index >= 0) {
+      tree.save(node.place, Extents.replaceInline(txn, node.inode, index, shifted));
+      return true;
+    }
+    // New rows of a deleted file could fall behind the reclaimer.
+    if (txn.get(Key.of(Rows.RECLAIM, fileId), Quantity.parser()) != null) {
+      return false;
+    }
+    if (old.equals(txn.get(Extents.key(fileId, Extents.end(old)), Extent.parser()))) {
+      shifted.forEach(part -> Extents.put(txn, fileId, part));
+      return true;
+    }
+    return shifted.size() == 1 && swapParked(fileId, old, shifted.get(0));
+  }
+
+  private boolean swapParked(long fileId, Extent old, Extent copy) throws IOException {
+    Key key = Key.of(Rows.PARKED, fileId, old.getFileOffset());
+    Chunk parked = txn.get(key, Chunk.parser());
+    if (parked == null || !parked.getExtent().equals(old)) {
+      return false;
+    }
+    txn.put(key, parked.toBuilder().setExtent(copy).build());
+    return true;
+  }
+}

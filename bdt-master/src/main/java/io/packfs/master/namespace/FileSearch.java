@@ -1,0 +1,60 @@
+package io.packfs.master.namespace;
+
+import io.packfs.protocol.Inode;
+import io.packfs.protocol.Reply;
+import io.packfs.table.Key;
+import io.packfs.table.Row;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+
+/** Looks through all rows for a file's id, a page at a time. The table has no index of ids. */
+public final class FileSearch {
+  private static final int PAGE = 1000;
+  private static final Key ENTRIES = Key.of(Rows.ENTRY);
+
+  /** Runs a step against the table as it is then. */
+  public interface Steps {
+    Optional<Key> run(Step step) throws IOException;
+  }
+
+  /** Returns where to go on, or empty when the search is over. */
+  public interface Step {
+    Optional<Key> in(Transaction txn) throws IOException;
+  }
+
+  private final long fileId;
+  private final Reply.Builder reply = Reply.newBuilder();
+
+  private FileSearch(long fileId) {
+    this.fileId = fileId;
+  }
+
+  /** The reply has no inode if there is no such file. */
+  public static Reply find(long fileId, Steps steps) throws IOException {
+    FileSearch search = new FileSearch(fileId);
+    // Twice, since a rename can move the row from ahead of the search to behind it.
+    for (int pass = 0; pass < 2 && !search.reply.hasInode(); pass++) {
+      Optional<Key> next = Optional.of(ENTRIES);
+      while (next.isPresent()) {
+        Key from = next.get();
+        next = steps.run(txn -> search.look(txn, from));
+      }
+    }
+    return search.reply.build();
+  }
+
+  private Optional<Key> look(Transaction txn, Key from) throws IOException {
+    List<Row> rows = txn.scan(ENTRIES, from, PAGE);
+    for (Row row : rows) {
+      Inode inode = Inode.parseFrom(row.value());
+      if (inode.getId() == fileId) {
+        if (new Tree(txn).pathOf(Rows.place(row.key().number(0), row.key().name())) != null) {
+          reply.setInode(Extents.placed(inode, txn::placed));
+        }
+        return Optional.empty();
+      }
+    }
+    return rows.size() < PAGE ? Optional.empty() : Optional.of(rows.get(PAGE - 1).key().next());
+  }
+}

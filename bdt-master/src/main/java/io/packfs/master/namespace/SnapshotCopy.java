@@ -1,0 +1,150 @@
+package io.packfs.master.namespace;
+
+import io.packfs.error.PackException;
+import io.packfs.error.PackException.Kind;
+import io.packfs.format.Place;
+import io.packfs.format.Quantity;
+import io.packfs.protocol.ExtendedAttributes;
+import io.packfs.protocol.Inode;
+import io.packfs.protocol.Snapshot;
+import io.packfs.protocol.SnapshotPaths;
+import io.packfs.table.Key;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Copies a directory's rows, under new ids, from a table that does not change into the live one.
+ * Until the copy is linked it counts as deleted, so the next master reclaims what a crash leaves.
+ */
+public final class SnapshotCopy {
+  /** A change to the live table, which may be run again. */
+  public interface Edit {
+    void apply(Transaction txn) throws IOException;
+  }
+
+  /** Applies an edit to the live table. */
+  public interface Target {
+    void commit(Edit edit) throws IOException;
+  }
+
+  private static final int EDITS_PER_CHANGE = 500;
+
+  /** One copied inode. It gets its id when its edit runs. */
+  private static final class Copy {
+    Inode inode = Inode.getDefaultInstance();
+  }
+
+  private final Snapshot request;
+  private final Target target;
+  private final long master;
+  private final List<Edit> edits = new ArrayList<>();
+  private final Copy top = new Copy();
+  private long directoryId;
+
+  /** The master's first id tells its own reclaimer to leave the copy alone. */
+  public SnapshotCopy(Snapshot request, Target target, long master) {
+    this.request = request;
+    this.target = target;
+    this.master = master;
+  }
+
+  public void copyFrom(Transaction source) throws IOException {
+    directoryId = new Snapshots(source).checkNameIsFree(request.getDirectory(), request.getName());
+    Subtree.walk(
+        source,
+        request.getDirectory(),
+        top,
+        new Subtree.Visitor<Copy>() {
+          @Override
+          public @Nullable Copy directory(Copy parent, String path, Node node) throws IOException {
+            if (node.id() == directoryId) {
+              add(copyInto(top, source, node));
+              add(txn -> txn.insert(reclaimKey(), Rows.quantity(master)));
+              return top;
+            }
+            return SnapshotPaths.isInside(path) ? null : copyChild(parent, source, node);
+          }
+
+          @Override
+          public void file(Copy parent, String path, Node node) throws IOException {
+            copyFile(parent, source, path, node);
+          }
+        });
+    flush();
+  }
+
+  public void link(Transaction txn) throws IOException {
+    new Snapshots(txn).link(request, directoryId, top.inode);
+  }
+
+  /** Leaves a copy that was not linked to the reclaimer. */
+  public void abandonUnlessLinked(Transaction txn) throws IOException {
+    Quantity mark = txn.get(reclaimKey(), Quantity.parser());
+    if (mark != null && mark.getValue() == master) {
+      txn.put(reclaimKey(), Quantity.getDefaultInstance());
+    }
+  }
+
+  private Key reclaimKey() {
+    return Key.of(Rows.RECLAIM, top.inode.getId());
+  }
+
+  private void copyFile(Copy parent, Transaction source, String path, Node node)
+      throws IOException {
+    if (node.inode.getState() == Inode.State.LOST) {
+      throw new PackException(
+          Kind.DATA_LOST,
+          "Cannot make a snapshot of "
+              + request.getDirectory()
+              + ": "
+              + path
+              + " is lost. Heal or delete it first; \"packfs fsck\" says how.");
+    }
+    Copy copy = copyChild(parent, source, node);
+    Extents.forEachOverflowing(
+        source, node.inode, extent -> add(txn -> Extents.put(txn, copy.inode.getId(), extent)));
+  }
+
+  private Copy copyChild(Copy parent, Transaction source, Node node) throws IOException {
+    Copy copy = new Copy();
+    Edit copying = copyInto(copy, source, node);
+    add(
+        txn -> {
+          copying.apply(txn);
+          Place place = Rows.place(parent.inode.getId(), node.place.getName());
+          Snapshots.insert(txn, new Node(place, copy.inode));
+        });
+    return copy;
+  }
+
+  /** An open file is copied as closed, with the bytes that it has handed on. */
+  private static Edit copyInto(Copy copy, Transaction source, Node node) throws IOException {
+    ExtendedAttributes extended = new ExtendedAttributeRows(source).of(node);
+    Inode.Builder inode = node.inode.toBuilder().clearState().clearUnsettled().clearSnapshots();
+    return txn -> {
+      copy.inode = inode.setId(txn.newId()).build();
+      if (extended.getValuesCount() > 0) {
+        txn.insert(Key.of(Rows.EXTENDED_ATTRIBUTES, copy.inode.getId()), extended);
+      }
+    };
+  }
+
+  private void add(Edit edit) throws IOException {
+    edits.add(edit);
+    if (edits.size() == EDITS_PER_CHANGE) {
+      flush();
+    }
+  }
+
+  private void flush() throws IOException {
+    target.commit(
+        txn -> {
+          for (Edit edit : edits) {
+            edit.apply(txn);
+          }
+        });
+    edits.clear();
+  }
+}

@@ -1,0 +1,136 @@
+package io.packfs.master.namespace;
+
+import io.packfs.blob.ChunkRules;
+import io.packfs.error.PackException;
+import io.packfs.error.PackException.Kind;
+import io.packfs.format.Place;
+import io.packfs.protocol.Inode;
+import io.packfs.protocol.RequestRules;
+import io.packfs.protocol.Snapshot;
+import io.packfs.protocol.SnapshotPaths;
+import io.packfs.table.Key;
+import java.io.IOException;
+import java.util.List;
+
+/**
+ * A snapshot is a copy of a tree's rows, under a directory that no listing shows and no client may
+ * change. So all that reads, checks or moves extents needs no other rule for it.
+ */
+public final class Snapshots {
+  private final Transaction txn;
+  private final Tree tree;
+
+  public Snapshots(Transaction txn) {
+    this.txn = txn;
+    this.tree = new Tree(txn);
+  }
+
+  /** As on HDFS, a directory with snapshots stays where it is, and so do those above it. */
+  static void checkNoneBeneath(Node node, String path) throws PackException {
+    if (node.inode.getSnapshots() > 0) {
+      throw new PackException(
+          Kind.READ_ONLY,
+          "Cannot move or delete "
+              + path
+              + ": it, or a directory beneath it, has snapshots. Delete them first, with"
+              + " -deleteSnapshot.");
+    }
+  }
+
+  /** Returns the directory's id. */
+  public long checkNameIsFree(String directory, String name) throws IOException {
+    if (!ChunkRules.isName(name) || name.equals(SnapshotPaths.DIRECTORY)) {
+      throw new PackException(
+          Kind.INVALID_PATH,
+          "Invalid snapshot name \""
+              + RequestRules.shown(name)
+              + "\": use one that a file may have");
+    }
+    Node node = tree.get(directory);
+    if (!node.isDirectory()) {
+      throw new PackException(
+          Kind.PARENT_NOT_DIRECTORY, directory + " is a file, and only a directory has snapshots");
+    }
+    if (tree.find(Names.splitNew(SnapshotPaths.of(directory, name))) != null) {
+      throw new PackException(
+          Kind.ALREADY_EXISTS, directory + " already has a snapshot named " + name);
+    }
+    return node.id();
+  }
+
+  /** Makes a finished copy of the directory with this id one of its snapshots. */
+  void link(Snapshot request, long directoryId, Inode copy) throws IOException {
+    if (checkNameIsFree(request.getDirectory(), request.getName()) != directoryId) {
+      throw new PackException(
+          Kind.NOT_FOUND, request.getDirectory() + " was replaced while its snapshot was made");
+    }
+    Node directory = tree.get(request.getDirectory());
+    Place place = directory.placeOf(SnapshotPaths.DIRECTORY);
+    Node all = tree.at(place);
+    if (all == null) {
+      Inode.Builder inode = Inode.newBuilder().setId(txn.newId()).setDirectory(true);
+      all = new Node(place, inode.setAttributes(directory.inode.getAttributes()).build());
+      insert(txn, all);
+    }
+    insert(txn, new Node(all.placeOf(request.getName()), copy));
+    txn.delete(Key.of(Rows.RECLAIM, copy.getId()));
+    count(request.getDirectory(), 1);
+    new Schedule(txn).noteChange();
+  }
+
+  void rename(Snapshot request) throws IOException {
+    Node snapshot = get(request);
+    if (!request.getNewName().equals(request.getName())) {
+      checkNameIsFree(request.getDirectory(), request.getNewName());
+      tree.move(snapshot, snapshot.place.toBuilder().setName(request.getNewName()).build());
+    }
+  }
+
+  void delete(Snapshot request) throws IOException {
+    Node snapshot = get(request);
+    Node all = tree.get(SnapshotPaths.of(request.getDirectory(), ""));
+    Key children = Key.of(Rows.ENTRY, all.id());
+    if (txn.scan(children, children, 2).size() == 1) {
+      tree.unlink(all);
+    }
+    tree.unlink(snapshot);
+    count(request.getDirectory(), -1);
+  }
+
+  /** Adds a row whose name is free, and leaves its parent's time as it is. */
+  static void insert(Transaction txn, Node node) {
+    txn.insert(Rows.entry(node.place), node.inode);
+    if (node.isDirectory()) {
+      txn.insert(Key.of(Rows.DIRECTORY, node.id()), node.place);
+    }
+  }
+
+  private Node get(Snapshot request) throws IOException {
+    tree.get(request.getDirectory());
+    Node snapshot =
+        ChunkRules.isName(request.getName())
+            ? tree.find(Names.split(SnapshotPaths.of(request.getDirectory(), request.getName())))
+            : null;
+    if (snapshot == null) {
+      throw new PackException(
+          Kind.NOT_FOUND,
+          request.getDirectory()
+              + " has no snapshot named "
+              + RequestRules.shown(request.getName()));
+    }
+    return snapshot;
+  }
+
+  private void count(String directory, int change) throws IOException {
+    List<String> names = Names.split(directory);
+    Node node = tree.root();
+    for (int depth = 0; ; depth++) {
+      int snapshots = node.inode.getSnapshots() + change;
+      tree.save(node.place, node.inode.toBuilder().setSnapshots(snapshots).build());
+      if (depth == names.size()) {
+        return;
+      }
+      node = RowRules.required(tree.at(node.placeOf(names.get(depth))), directory);
+    }
+  }
+}

@@ -1,0 +1,40 @@
+package io.packfs.price;
+
+import io.packfs.config.Tariff;
+
+/** Bytes that belong together, and what is expected of them from now on. */
+public final class Demand {
+  /** A long read takes about one GET for this much. */
+  private static final long GET_BYTES = 8 << 20;
+
+  private final double readsPerDay;
+  private long bytes;
+  private long gets;
+  private double days;
+
+  public Demand(double readsPerDay) {
+    this.readsPerDay = readsPerDay;
+  }
+
+  /** Adds extents of one size, which are each read alone and stay for {@code expectedDays}. */
+  public Demand add(long extents, long extentBytes, double expectedDays) {
+    bytes += extents * extentBytes;
+    gets += extents * ((extentBytes + GET_BYTES - 1) / GET_BYTES);
+    days = Math.max(days, expectedDays);
+    return this;
+  }
+
+  public long bytes() {
+    return bytes;
+  }
+
+  /** The longest that any of it stays. */
+  public double days() {
+    return days;
+  }
+
+  /** Dollars a day, to store it and to read it. */
+  public double dailyCost(Tariff tariff) {
+    return tariff.storing(bytes, 1) + readsPerDay * tariff.reading(bytes, gets);
+  }
+}
