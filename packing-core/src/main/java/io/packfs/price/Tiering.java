@@ -42,6 +42,11 @@ public final class Tiering {
     }
   }
 
+  /** The size at which an object's storage is billed. */
+  public static long billedBytes(StorageClass storageClass, long size) {
+    return COLD.contains(storageClass) ? Math.max(size, SMALLEST_COLD_BYTES) : size;
+  }
+
   /** The class for a new blob of chunks that all have one hint, or none. */
   public StorageClass classOf(List<Chunk> chunks) {
     Write write = chunks.get(0).getWrite();
@@ -69,8 +74,7 @@ public final class Tiering {
   /** Dollars to insert the data, and to keep and read it for its days. */
   public double lifeCost(StorageClass storageClass, Demand demand, long blobs) {
     Tariff tariff = tariff(storageClass);
-    long padding =
-        COLD.contains(storageClass) ? Math.max(0, SMALLEST_COLD_BYTES - demand.bytes()) : 0;
+    long padding = billedBytes(storageClass, demand.bytes()) - demand.bytes();
     return tariff.putting(blobs)
         + (demand.dailyCost(tariff) + tariff.storing(padding, 1)) * demand.days()
         + tariff.deleting(demand.bytes() + padding, demand.days());

@@ -2,6 +2,7 @@ package io.packfs.master.gc;
 
 import io.packfs.blob.Hint;
 import io.packfs.blob.StorageClass;
+import io.packfs.format.BlobRow;
 import io.packfs.price.Demand;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -13,6 +14,7 @@ public final class BlobUse {
   final long size;
   final long bodyBytes;
   final StorageClass storageClass;
+  final boolean isCopy;
   final double ageDays;
 
   /** The live bytes, by their hint. */
@@ -24,10 +26,11 @@ public final class BlobUse {
   boolean holdsCutBytes;
   private @Nullable Span span;
 
-  public BlobUse(long size, long bodyBytes, StorageClass storageClass, double ageDays) {
-    this.size = size;
+  public BlobUse(BlobRow row, long bodyBytes, double ageDays) {
+    this.size = row.getSize();
     this.bodyBytes = bodyBytes;
-    this.storageClass = storageClass;
+    this.storageClass = row.getStorageClass();
+    this.isCopy = row.getCopy();
     this.ageDays = ageDays;
   }
 
@@ -49,6 +52,15 @@ public final class BlobUse {
 
   public boolean isDead() {
     return demands.isEmpty();
+  }
+
+  /** What a rewrite fetches: the live bytes, and the short gaps between them. */
+  public long readBytes() {
+    return readBytes;
+  }
+
+  public long gets() {
+    return gets;
   }
 
   boolean hasHoles() {

@@ -6,16 +6,22 @@ import io.packfs.config.Hints;
 import io.packfs.config.Keys;
 import io.packfs.config.Settings;
 import io.packfs.config.Tariff;
+import io.packfs.format.BlobRow;
 import io.packfs.price.Demand;
 import io.packfs.price.Tiering;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 
-/** Prices the rewriting of a blob against leaving it as it is. */
+/** Decides which blobs to rewrite, by pricing that against leaving them as they are. */
 public final class CompactionPolicy {
   /** What compaction holds in memory, and so the largest blob that it makes. */
   public static final int BLOB_BYTES = 32 << 20;
+
+  public static final int FEWEST_TO_MERGE = 16;
+
+  /** Barriers leave blobs smaller than this, and a scan pays a GET for each. */
+  private static final int SMALL_BLOB_BYTES = 4 << 20;
 
   /** What rewriting a blob would do. */
   public static final class Rewrite {
@@ -38,12 +44,46 @@ public final class CompactionPolicy {
     }
   }
 
+  /** One collection's choice. It counts every blob before it is asked about any. */
+  public final class Round {
+    private final boolean compactAll;
+    private final long fewestToMerge;
+    private long smallBlobs;
+    private long freshSmallBlobs;
+
+    private Round(boolean compactAll, long fewestToMerge) {
+      this.compactAll = compactAll;
+      this.fewestToMerge = fewestToMerge;
+    }
+
+    public void count(BlobRow row) {
+      if (isSmall(row.getSize(), row.getStorageClass())) {
+        smallBlobs++;
+        // What merging leaves small is no reason to merge again.
+        freshSmallBlobs += row.getCopy() ? 0 : 1;
+      }
+    }
+
+    public boolean takes(BlobUse blob, Rewrite rewrite) {
+      boolean merges = compactAll ? smallBlobs > 1 : freshSmallBlobs >= fewestToMerge;
+      return rewrite.pays()
+          || (compactAll && blob.hasHoles())
+          || (merges && isSmall(blob.size, blob.storageClass));
+    }
+
+    private boolean isSmall(long size, StorageClass storageClass) {
+      return size < smallBytes && storageClass == StorageClass.STANDARD;
+    }
+  }
+
   private final Tiering tiering;
+  private final long smallBytes;
   private final double horizonDays;
   private final double graceDays;
 
   public CompactionPolicy(Settings settings) {
     this.tiering = new Tiering(settings);
+    this.smallBytes = Math.min(SMALL_BLOB_BYTES, settings.get(Keys.BLOB_SIZE) / 4);
     this.horizonDays = Hints.days(settings.get(Keys.GC_HORIZON).toMillis());
     this.graceDays = Hints.days(settings.get(Keys.GC_GRACE).toMillis());
   }
@@ -51,6 +91,15 @@ public final class CompactionPolicy {
   /** How long data with no hint is expected to stay. */
   public double horizonDays() {
     return horizonDays;
+  }
+
+  /** How much longer a file is expected to stay. One that is overdue gets as long again. */
+  public static double daysLeft(Hint hint, double ageDays) {
+    return Math.abs(hint.getLifeDays() - ageDays);
+  }
+
+  public Round round(boolean compactAll, long fewestToMerge) {
+    return new Round(compactAll, fewestToMerge);
   }
 
   public Rewrite price(BlobUse blob) {

@@ -59,12 +59,12 @@ final class Piece {
     return Optional.of(all.build());
   }
 
-  /** Days until its last file is expected to go. One that is overdue gets as long again. */
+  /** Days until its last file is expected to go. */
   double daysLeft(long nowMillis) {
     double days = 0;
     for (ExtentUse use : uses) {
       double age = Hints.days(nowMillis - use.getFile().getAttributes().getModifiedMillis());
-      days = Math.max(days, Math.abs(use.getFile().getHint().getLifeDays() - age));
+      days = Math.max(days, CompactionPolicy.daysLeft(use.getFile().getHint(), age));
     }
     return days;
   }

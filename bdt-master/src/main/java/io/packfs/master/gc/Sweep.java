@@ -24,11 +24,6 @@ import java.util.Optional;
  * Goes through a census's blobs: declares the unused ones dead, and rewrites those that it pays to.
  */
 final class Sweep {
-  /** Barriers leave blobs smaller than this, and a scan pays a GET for each. */
-  private static final int SMALL_BLOB_BYTES = 4 << 20;
-
-  private static final int FEWEST_TO_MERGE = 16;
-
   /** Of all dead blobs, those of earlier collections too. */
   long deadBytes;
 
@@ -43,9 +38,7 @@ final class Sweep {
   private final CompactionPolicy policy;
   private final PieceReader reader;
   private final Copier copier;
-  private final long smallBytes;
-  private long smallBlobs;
-  private long freshSmallBlobs;
+  private final CompactionPolicy.Round round;
 
   Sweep(Job job, Census census, long heldThroughId, boolean mayRewrite) {
     this.job = job;
@@ -56,7 +49,9 @@ final class Sweep {
     this.policy = new CompactionPolicy(job.settings);
     this.reader = new PieceReader(job);
     this.copier = new Copier(job, census);
-    this.smallBytes = Math.min(SMALL_BLOB_BYTES, copier.blobBytes / 4);
+    this.round =
+        policy.round(
+            job.options.getCompactAll(), job.env.threshold(CompactionPolicy.FEWEST_TO_MERGE));
   }
 
   void run() throws IOException {
@@ -73,10 +68,8 @@ final class Sweep {
 
   private void count(BlobId id, BlobRow row) {
     report.setBlobs(report.getBlobs() + 1).setBlobBytes(report.getBlobBytes() + row.getSize());
-    if (isSmall(row) && !row.getDead() && !isHeld(row)) {
-      smallBlobs++;
-      // What merging leaves small is no reason to merge again.
-      freshSmallBlobs += row.getCopy() ? 0 : 1;
+    if (!row.getDead() && !isHeld(row)) {
+      round.count(row);
     }
   }
 
@@ -106,7 +99,7 @@ final class Sweep {
   private BlobUse useOf(BlobId id, BlobRow row) throws IOException {
     long now = job.env.wallMillis();
     double ageDays = Hints.days(now - id.getTimestampMillis());
-    BlobUse use = new BlobUse(row.getSize(), id.getFooterOffset(), row.getStorageClass(), ageDays);
+    BlobUse use = new BlobUse(row, id.getFooterOffset(), ageDays);
     census.forEachPiece(
         id,
         piece -> {
@@ -140,9 +133,7 @@ final class Sweep {
       return;
     }
     CompactionPolicy.Rewrite rewrite = policy.price(use);
-    boolean all = job.options.getCompactAll();
-    boolean merges = all ? smallBlobs > 1 : freshSmallBlobs >= job.env.threshold(FEWEST_TO_MERGE);
-    if (!(rewrite.pays() || mustErase || (all && use.hasHoles()) || (merges && isSmall(row)))) {
+    if (!mustErase && !round.takes(use, rewrite)) {
       return;
     }
     countRewrite(row, use, rewrite);
@@ -201,10 +192,6 @@ final class Sweep {
     if (!job.options.getDryRun()) {
       job.edit(txn -> new BlobRows(txn).put(id, row.build()));
     }
-  }
-
-  private boolean isSmall(BlobRow row) {
-    return row.getSize() < smallBytes && row.getStorageClass() == StorageClass.STANDARD;
   }
 
   private boolean isHeld(BlobRow row) {
