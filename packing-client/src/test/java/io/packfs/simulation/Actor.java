@@ -26,6 +26,7 @@ final class Actor {
   private final Cluster cluster;
   private final History history;
   private final Commitments commitments;
+  private final OpenReads reads;
   private final List<Writing> writings = new ArrayList<>();
   private Episode episode;
   private int names;
@@ -36,6 +37,7 @@ final class Actor {
     this.cluster = cluster;
     this.history = cluster.history;
     this.commitments = new Commitments(world, history);
+    this.reads = new OpenReads(world, history);
   }
 
   void run() {
@@ -67,13 +69,14 @@ final class Actor {
         act(caller);
       }
     }
+    reads.finish(episode);
   }
 
   private void act(Member caller) {
     List<String> idle = new ArrayList<>(episode.latest().keySet());
     idle.removeIf(path -> writings.stream().anyMatch(open -> open.stream == file(path).stream()));
     List<String> closed = idle.stream().filter(path -> file(path).stream() == null).toList();
-    int choice = episode.latest().isEmpty() ? 0 : chance.below(14);
+    int choice = episode.latest().isEmpty() ? 0 : chance.below(16);
     if (choice < 3) {
       create(caller, episode.root + (chance.oneIn(3) ? "/d" + chance.below(2) : "") + fresh());
     } else if (choice < 5) {
@@ -93,6 +96,11 @@ final class Actor {
       create(caller, chance.pick(idle));
     } else if (choice == 10) {
       commitments.race(caller);
+    } else if (choice < 13 && !closed.isEmpty()) {
+      if (chance.oneIn(4)) {
+        reads.finish(episode);
+      }
+      reads.open(caller, episode, chance.pick(closed));
     } else {
       look(caller);
     }
@@ -152,8 +160,8 @@ final class Actor {
 
   private void write(Writing writing) {
     Stream stream = writing.stream;
-    int size = chance.oneIn(25) ? 70_000 : chance.oneIn(8) ? 0 : (int) chance.spread(8, 3000);
-    ByteString more = chance.bytes(size);
+    ByteString more = history.contents.next();
+    int size = more.size();
     ByteString all = stream.written.concat(more);
     String ending = chance.pick(List.of("close", "close", "close", "close", "hflush", "hsync", ""));
     boolean closes = ending.equals("close");
@@ -281,8 +289,9 @@ final class Actor {
     }
   }
 
-  /** Returns whether the episode goes on. */
+  /** Returns whether the step was acknowledged. One whose outcome is unknown ends the episode. */
   private boolean take(Step step, Member.Call<Boolean> call, Change change) {
+    episode.attempt(change);
     try {
       step.caller.call(call);
       if (!history.isUndone(episode)) {
@@ -290,9 +299,16 @@ final class Actor {
         return true;
       }
     } catch (IOException e) {
+      if (PackException.is(e, Kind.READ_ONLY)) {
+        world.check(
+            step.description.equals("delete " + episode.root)
+                && history.mayHaveSnapshots(episode.root),
+            () -> step.description + " was refused: " + e);
+        episode.refused();
+        return false;
+      }
       history.failed(episode, step, e);
     }
-    episode.endWith(change);
     episode = null;
     return false;
   }

@@ -98,6 +98,7 @@ final class Audit {
           history.diskDestroyed);
       checkBufferedFilesCameBack(episode, seen);
     }
+    checkSnapshots(auditor);
     history.published.forEach(
         (path, exists) ->
             world.check(
@@ -118,6 +119,12 @@ final class Audit {
           return true;
         });
     return contents(seen);
+  }
+
+  private void checkSnapshots(Member reader) throws IOException {
+    for (ModelSnapshot snapshot : history.snapshots) {
+      snapshot.check(reader.call(snapshot::read));
+    }
   }
 
   private static boolean hasOpenOrBufferedFiles(PackClient client) throws IOException {
@@ -142,11 +149,12 @@ final class Audit {
     for (ModelFile file : episode.survivors()) {
       int start = 0;
       for (ModelFile.End end : file.ends()) {
-        ByteString piece = file.bytes().substring(start, Math.min(end.offset(), start + 8));
+        ByteString piece =
+            file.bytes().substring(start, Math.min(end.offset(), start + Contents.MARK_BYTES));
         if (seen.values().stream().noneMatch(each -> contains(each.bytes(), piece))) {
           // Bytes that follow lost ones have no place in any file.
           world.check(
-              history.diskDestroyed && (start > 0 || piece.size() < 8 || !isInABlob(piece)),
+              history.diskDestroyed && (start > 0 || !reachedABlob(piece)),
               () -> "Promise 3: the bytes of " + file + " are nowhere in " + seen + episode);
         }
         start = end.offset();
@@ -154,9 +162,11 @@ final class Audit {
     }
   }
 
-  private boolean isInABlob(ByteString piece) {
-    return cluster.bucket.objects.under("blobs/").values().stream()
-        .anyMatch(blob -> contains(ByteString.copyFrom(blob), piece));
+  private boolean reachedABlob(ByteString mark) {
+    return mark.size() == Contents.MARK_BYTES
+        && !history.contents.isRepeated(mark)
+        && cluster.bucket.allBlobs.stream()
+            .anyMatch(blob -> contains(ByteString.copyFrom(blob), mark));
   }
 
   /** Promise 6: a found file that is not marked as partial is all that its stream wrote. */
@@ -171,8 +181,8 @@ final class Audit {
         () -> "Promise 6: nobody wrote " + path + " as " + found);
   }
 
-  /** Promise 2: the bucket is enough. */
-  void checkBucketAlone(Map<String, ByteString> expected, Part part) throws IOException {
+  /** Promise 2: the bucket is enough. Returns the process that read it. */
+  Member checkBucketAlone(Map<String, ByteString> expected, Part part) throws IOException {
     Member fresh = join(cluster.addMachine(), part);
     NavigableMap<String, Seen> seen = fresh.call(client -> Listings.read(client, ""));
     // A request that was under way may yet have landed a blob, and with it a found file.
@@ -188,6 +198,8 @@ final class Audit {
         expected.keySet().stream()
             .allMatch(path -> seen.containsKey(path) || path.endsWith(".partial")),
         () -> "Promise 2: the bucket has " + seen + ", not " + expected.keySet());
+    checkSnapshots(fresh);
+    return fresh;
   }
 
   private static NavigableMap<String, ByteString> contents(Map<String, Seen> seen) {

@@ -24,6 +24,8 @@ final class Cluster {
   final History history;
   final List<SimMachine> machines = new ArrayList<>();
   final List<Member> members = new ArrayList<>();
+  final long intervalNanos;
+  long graceNanos;
   boolean restarts = true;
 
   private final World world;
@@ -46,6 +48,29 @@ final class Cluster {
     set("large.file.size", "64k");
     set("spool.size", Integer.toString(SPOOL_BYTES));
     set("packing.threads", chance.pick(List.of("1", "4")));
+    int intervalSeconds = chance.pick(List.of(2, 8, 30, 3600));
+    int graceSeconds = chance.pick(List.of(0, 0, 0, 3, 20, 180));
+    intervalNanos = intervalSeconds * SECONDS;
+    graceNanos = graceSeconds * SECONDS;
+    set("gc.interval", intervalSeconds + "s");
+    set("gc.grace", graceSeconds + "s");
+    set("gc.rate", chance.pick(List.of("256k", "32m", "32m")));
+    set("tiering", chance.pick(List.of("true", "false")));
+    if (chance.oneIn(3)) {
+      set("gc.erase.within", graceSeconds + (3 + chance.below(2)) * intervalSeconds + "s");
+    }
+  }
+
+  /** Whether a run can afford to wait for collections in the background. */
+  boolean collectsSoon() {
+    return intervalNanos + graceNanos <= 50 * SECONDS;
+  }
+
+  /** For the collections that processes started from now on ask for. */
+  void dropGrace() {
+    graceNanos = 0;
+    set("gc.grace", "0s");
+    settings.clear();
   }
 
   private void set(String key, String value) {

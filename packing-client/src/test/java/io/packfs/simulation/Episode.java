@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 
 /**
@@ -41,12 +42,18 @@ final class Episode {
   void acknowledged(Step step, Change change) {
     states.add(changed(latest(), change));
     steps.add(step);
+    refused();
+  }
+
+  void refused() {
+    unknown = state -> {};
   }
 
   /**
-   * The change may take effect now, later or never, also on a state that a takeover went back to.
+   * The change is under way. Unless it is acknowledged, it may take effect now, later or never,
+   * also on a state that a takeover went back to.
    */
-  void endWith(Change change) {
+  void attempt(Change change) {
     unknown = change;
   }
 
@@ -56,9 +63,31 @@ final class Episode {
   }
 
   boolean allows(Map<String, Seen> seen, Reading reading) {
+    BiPredicate<ModelFile, Seen> fits = (file, found) -> file.allows(found, reading);
     for (int i = steps.size(); i >= (reading.undone() ? promisedSteps : steps.size()); i--) {
-      if (matches(states.get(i), seen, reading)
-          || matches(changed(states.get(i), unknown), seen, reading)) {
+      if (matches(states.get(i), seen, fits)
+          || matches(changed(states.get(i), unknown), seen, fits)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  int promisedSteps() {
+    return promisedSteps;
+  }
+
+  /** How many steps had ended before this time. */
+  int endedBy(long nanos) {
+    return (int) steps.stream().filter(step -> step.endNanos < nanos).count();
+  }
+
+  /** Whether a copy that was finished at this time may hold this, after at least so many steps. */
+  boolean allowsCopy(Map<String, Seen> seen, int fewestSteps, long endNanos) {
+    long begun = steps.stream().filter(step -> step.startNanos <= endNanos).count();
+    for (int i = fewestSteps; i <= begun; i++) {
+      if (matches(states.get(i), seen, ModelFile::allowsCopy)
+          || matches(changed(states.get(i), unknown), seen, ModelFile::allowsCopy)) {
         return true;
       }
     }
@@ -74,10 +103,10 @@ final class Episode {
   }
 
   private static boolean matches(
-      Map<String, ModelFile> state, Map<String, Seen> seen, Reading reading) {
+      Map<String, ModelFile> state, Map<String, Seen> seen, BiPredicate<ModelFile, Seen> fits) {
     return state.keySet().equals(seen.keySet())
         && state.entrySet().stream()
-            .allMatch(file -> file.getValue().allows(seen.get(file.getKey()), reading));
+            .allMatch(file -> fits.test(file.getValue(), seen.get(file.getKey())));
   }
 
   private static NavigableMap<String, ModelFile> changed(

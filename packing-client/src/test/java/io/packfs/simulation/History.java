@@ -36,10 +36,14 @@ final class History {
   /** Everything that any stream was given, by the path at which it was opened. */
   final Map<String, List<ModelFile.Stream>> streams = new TreeMap<>();
 
+  final List<ModelSnapshot> snapshots = new ArrayList<>();
+  final Contents contents;
+
   boolean faulted;
   boolean diskDestroyed;
   boolean bitsFlipped;
   boolean clocksLied;
+  boolean clocksJumped;
   int uncleanTakeovers;
 
   private final World world;
@@ -51,6 +55,7 @@ final class History {
   History(World world, long maxLagNanos) {
     this.world = world;
     this.maxLagNanos = maxLagNanos;
+    this.contents = new Contents(world.chance);
   }
 
   Episode begin() {
@@ -60,6 +65,10 @@ final class History {
 
   boolean isUndone(Episode episode) {
     return uncleanTakeovers > episode.takeoversAtStart;
+  }
+
+  boolean mayHaveSnapshots(String directory) {
+    return snapshots.stream().anyMatch(snapshot -> snapshot.directory.equals(directory));
   }
 
   void claimed(Holder next, boolean clean) {

@@ -10,27 +10,23 @@ import io.packfs.protocol.Inode;
 import io.packfs.table.Key;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.Locale;
 import java.util.NavigableMap;
 
-/**
- * Reads each journal entry as it lands, to tell the history when changes may have been undone. In
- * some runs it also prunes the journal, as far as the two newest checkpoints allow.
- */
+/** Reads each journal entry as it lands, to tell the history when changes may have been undone. */
 final class JournalWatch {
   private static final String PREFIX = "journal/";
 
   private final World world;
   private final History history;
   private final NavigableMap<String, byte[]> entries;
-  private final boolean prunes;
+  private final DeletionWatch deletions;
   private JournalEntry head = JournalEntry.newBuilder().setKind(JournalEntry.Kind.RELEASE).build();
 
-  JournalWatch(World world, Cluster cluster) {
+  JournalWatch(World world, Cluster cluster, DeletionWatch deletions) {
     this.world = world;
     this.history = cluster.history;
     this.entries = cluster.bucket.objects.under(PREFIX);
-    this.prunes = world.chance.oneIn(2);
+    this.deletions = deletions;
   }
 
   void landed(String key) {
@@ -53,13 +49,10 @@ final class JournalWatch {
         history.promiseNames(world.scheduler.nowNanos());
       }
     }
-    if (!entry.getCheckpoint().equals(head.getCheckpoint())) {
-      world.count("journal", "checkpoint", entry.getCheckpoint());
-      if (prunes) {
-        String oldestKept =
-            String.format(Locale.ROOT, "%s%020d", PREFIX, head.getCheckpointNumber());
-        entries.headMap(oldestKept, true).clear();
-      }
+    try {
+      deletions.landed(entry);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
     head = entry;
   }

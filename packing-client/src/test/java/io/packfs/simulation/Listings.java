@@ -7,10 +7,10 @@ import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
 import io.packfs.protocol.Child;
 import io.packfs.protocol.Inode;
-import io.packfs.protocol.Listing;
 import io.packfs.simulation.ModelFile.Seen;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
@@ -20,18 +20,24 @@ final class Listings {
   private Listings() {}
 
   /** Empty if there is no such directory. */
-  static NavigableMap<String, Inode> files(PackClient client, String directory) throws IOException {
-    NavigableMap<String, Inode> files = new TreeMap<>();
-    Listing listing;
+  private static List<Child> children(PackClient client, String directory) throws IOException {
     try {
-      listing = client.list(directory.isEmpty() ? "/" : directory, "");
+      return client.list(directory.isEmpty() ? "/" : directory, "").getChildrenList();
     } catch (PackException e) {
       if (e.kind() == Kind.NOT_FOUND) {
-        return files;
+        return List.of();
       }
       throw e;
     }
-    for (Child child : listing.getChildrenList()) {
+  }
+
+  static List<String> names(PackClient client, String directory) throws IOException {
+    return children(client, directory.replaceAll("/$", "")).stream().map(Child::getName).toList();
+  }
+
+  static NavigableMap<String, Inode> files(PackClient client, String directory) throws IOException {
+    NavigableMap<String, Inode> files = new TreeMap<>();
+    for (Child child : children(client, directory)) {
       String path = directory + "/" + child.getName();
       if (child.getInode().getDirectory()) {
         files.putAll(files(client, path));

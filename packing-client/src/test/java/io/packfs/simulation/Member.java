@@ -29,6 +29,11 @@ final class Member {
     T run(PackClient client) throws IOException;
   }
 
+  /** A call with no result. */
+  interface Action {
+    void run(PackClient client) throws IOException;
+  }
+
   /** What a call throws if its process dies. */
   static final class Died extends IOException {}
 
@@ -113,6 +118,14 @@ final class Member {
       throw failure[0];
     }
     return result.getNow(null);
+  }
+
+  void run(Action action) throws IOException {
+    call(
+        client -> {
+          action.run(client);
+          return true;
+        });
   }
 
   private void checkEnded(Strand call, long startNanos) {

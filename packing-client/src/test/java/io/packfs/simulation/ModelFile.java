@@ -87,6 +87,11 @@ record ModelFile(ByteString bytes, Stream stream, List<End> ends) {
         && (seen.bytes == null || seen.bytes.size() >= safe);
   }
 
+  /** Whether a snapshot may have this. It has an open file as far as that was handed on. */
+  boolean allowsCopy(Seen seen) {
+    return bytes == null || (longest().startsWith(seen.bytes) && seen.bytes.size() >= bytes.size());
+  }
+
   private int safeBytes(long nanos) {
     int safe = 0;
     for (End end : ends) {

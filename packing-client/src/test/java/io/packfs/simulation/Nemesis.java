@@ -146,6 +146,7 @@ final class Nemesis {
       case NO_UPLOADS -> spoilStore(nanos, Mishap.BLOBS_REFUSED);
     }
     history.clocksLied |= fault == Fault.SUSPEND;
+    history.clocksJumped |= fault == Fault.CLOCK_JUMP;
   }
 
   /** Long enough to outlast a lease and a contender's patience, or just not. */

@@ -46,6 +46,12 @@ final class SimBucket {
   /** Hears the key of each new object. */
   Consumer<String> onPut = key -> {};
 
+  /** Hears the key of each object that is gone. */
+  Consumer<String> onDelete = key -> {};
+
+  /** Each blob that was ever put. */
+  final List<byte[]> allBlobs = new ArrayList<>();
+
   Consumer<SimProcess> beforeJournalWrite = process -> {};
 
   /** The mishaps that strike now, each at one request in so many. */
@@ -106,6 +112,9 @@ final class SimBucket {
             byte[] old = all.putIfAbsent(key, bytes);
             if (old == null) {
               world.note(process, "put", key);
+              if (key.startsWith(BlobNames.PREFIX)) {
+                allBlobs.add(bytes);
+              }
               onPut.accept(key);
             } else if (overwrite && !Arrays.equals(old, bytes)) {
               world.fail(new AssertionError(process + " changed the immutable object " + key));
@@ -134,7 +143,13 @@ final class SimBucket {
 
     @Override
     public void delete(String key) throws IOException {
-      request(() -> objects.under("").remove(key) != null);
+      request(
+          () -> {
+            if (objects.under("").remove(key) != null) {
+              onDelete.accept(key);
+            }
+            return true;
+          });
     }
 
     @Override

@@ -18,13 +18,17 @@ final class Simulation {
   private final Cluster cluster;
   private final Nemesis nemesis;
   private final Audit audit;
+  private final LeakAudit leaks;
 
   private Simulation(World world) {
     this.world = world;
     cluster = new Cluster(world);
-    cluster.bucket.onPut = new JournalWatch(world, cluster)::landed;
+    DeletionWatch deletions = new DeletionWatch(world, cluster);
+    cluster.bucket.onPut = new JournalWatch(world, cluster, deletions)::landed;
+    cluster.bucket.onDelete = deletions::deleted;
     nemesis = new Nemesis(world, cluster);
     audit = new Audit(world, cluster);
+    leaks = new LeakAudit(world, cluster, audit, deletions.table);
   }
 
   /** With a null {@code log}, nothing is printed. */
@@ -42,13 +46,22 @@ final class Simulation {
     for (int count = 1 + world.chance.below(3); count > 0; count--) {
       actors.add(world.spawn("actor", new Actor(world, cluster)::run));
     }
+    List<Strand> operators = new ArrayList<>();
+    for (int count = world.chance.below(3); count > 0; count--) {
+      Operator operator = new Operator(world, cluster);
+      operators.add(
+          world.spawn(
+              "operator",
+              () -> operator.runWhile(() -> actors.stream().anyMatch(actor -> !actor.ended))));
+    }
     actors.forEach(world::join);
+    operators.forEach(world::join);
     cluster.restarts = false;
     endProcesses();
     try {
       Map<String, ByteString> files = audit.checkEverything(audit.visitEveryMachine());
       loseEveryMachine();
-      audit.checkBucketAlone(files, world.chance.oneIn(3) ? Part.JOB : Part.READER);
+      leaks.check(audit.checkBucketAlone(files, world.chance.oneIn(3) ? Part.JOB : Part.READER));
     } catch (IOException e) {
       throw new AssertionError("No progress: a call fails after the faults have stopped", e);
     }

@@ -88,7 +88,9 @@ final class Census implements Closeable {
       ExtentUse use = uses.next();
       while (use != null) {
         Piece piece = new Piece(extentOf.apply(use));
-        while (use != null && piece.is(extentOf.apply(use)) && piece.uses.size() < MOST_USES) {
+        while (use != null
+            && piece.is(extentOf.apply(use))
+            && piece.uses.size() < job.env.threshold(MOST_USES)) {
           piece.uses.add(use);
           use = uses.next();
         }

@@ -1,6 +1,7 @@
 package io.packfs.master.gc;
 
 import com.google.protobuf.ByteString;
+import io.packfs.env.Environment;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,15 +18,23 @@ final class ContentChunks {
   private static final int SMALLEST_BYTES = 64 * 1024;
 
   /** A cut after every 128 KiB or so, beyond the smallest size. */
-  private static final long CUT_MASK = -1L << (Long.SIZE - 17);
+  private static final int USUAL_GAP_BYTES = 128 * 1024;
 
   private static final long[] GEAR =
       LongStream.rangeClosed(1, 256).map(ContentChunks::mix).toArray();
 
-  private ContentChunks() {}
+  private final int largestBytes;
+  private final int smallestBytes;
+  private final long cutMask;
 
-  static List<ByteString> of(ByteString bytes) {
-    if (bytes.size() <= LARGEST_BYTES) {
+  ContentChunks(Environment env) {
+    this.largestBytes = env.threshold(LARGEST_BYTES);
+    this.smallestBytes = env.threshold(SMALLEST_BYTES);
+    this.cutMask = -1L << (Long.numberOfLeadingZeros(env.threshold(USUAL_GAP_BYTES)) + 1);
+  }
+
+  List<ByteString> of(ByteString bytes) {
+    if (bytes.size() <= largestBytes) {
       return List.of(bytes);
     }
     List<ByteString> chunks = new ArrayList<>();
@@ -39,12 +48,12 @@ final class ContentChunks {
     return chunks;
   }
 
-  private static int cut(ByteBuffer bytes, int start) {
-    int limit = Math.min(bytes.limit(), start + LARGEST_BYTES);
+  private int cut(ByteBuffer bytes, int start) {
+    int limit = Math.min(bytes.limit(), start + largestBytes);
     long hash = 0;
-    for (int at = start + SMALLEST_BYTES; at < limit; at++) {
+    for (int at = start + smallestBytes; at < limit; at++) {
       hash = (hash << 1) + GEAR[bytes.get(at) & 0xff];
-      if ((hash & CUT_MASK) == 0) {
+      if ((hash & cutMask) == 0) {
         return at + 1;
       }
     }

@@ -21,12 +21,14 @@ final class Fingerprinter {
   private final Job job;
   private final Census census;
   private final Copier copier;
+  private final ContentChunks cutter;
   private final MessageDigest sha256;
 
   Fingerprinter(Job job, Census census) {
     this.job = job;
     this.census = census;
     this.copier = new Copier(job, census);
+    this.cutter = new ContentChunks(job.env);
     try {
       this.sha256 = MessageDigest.getInstance("SHA-256");
     } catch (NoSuchAlgorithmException e) {
@@ -56,7 +58,7 @@ final class Fingerprinter {
 
   private void fingerprint(Piece piece, ByteString bytes, BlobRow blob) throws IOException {
     job.report.setHashedBytes(job.report.getHashedBytes() + bytes.size());
-    List<ByteString> chunks = ContentChunks.of(bytes);
+    List<ByteString> chunks = cutter.of(bytes);
     if (chunks.size() == 1) {
       swap(
           piece,

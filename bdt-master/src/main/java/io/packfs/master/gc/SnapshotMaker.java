@@ -41,7 +41,8 @@ public final class SnapshotMaker {
   public Reply make(Snapshot request, Linker linker) throws IOException {
     ledger.call(
         txn -> new Snapshots(txn).checkNameIsFree(request.getDirectory(), request.getName()));
-    SnapshotCopy copy = new SnapshotCopy(request, edit -> ledger.edit(edit::apply), ledger.firstId);
+    SnapshotCopy copy =
+        new SnapshotCopy(request, edit -> ledger.edit(edit::apply), ledger.firstId, volume.env());
     try (Monitor.Held held = copying.enter()) {
       try {
         copy.copyFrom(new CheckpointView(checkpointer.takeNow(), volume));

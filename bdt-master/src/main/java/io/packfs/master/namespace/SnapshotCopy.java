@@ -1,5 +1,6 @@
 package io.packfs.master.namespace;
 
+import io.packfs.env.Environment;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
 import io.packfs.format.Place;
@@ -39,15 +40,17 @@ public final class SnapshotCopy {
   private final Snapshot request;
   private final Target target;
   private final long master;
+  private final int editsPerChange;
   private final List<Edit> edits = new ArrayList<>();
   private final Copy top = new Copy();
   private long directoryId;
 
   /** The master's first id tells its own reclaimer to leave the copy alone. */
-  public SnapshotCopy(Snapshot request, Target target, long master) {
+  public SnapshotCopy(Snapshot request, Target target, long master, Environment env) {
     this.request = request;
     this.target = target;
     this.master = master;
+    this.editsPerChange = env.threshold(EDITS_PER_CHANGE);
   }
 
   public void copyFrom(Transaction source) throws IOException {
@@ -133,7 +136,7 @@ public final class SnapshotCopy {
 
   private void add(Edit edit) throws IOException {
     edits.add(edit);
-    if (edits.size() == EDITS_PER_CHANGE) {
+    if (edits.size() == editsPerChange) {
       flush();
     }
   }

@@ -1,0 +1,141 @@
+package io.packfs.simulation;
+
+import static io.packfs.simulation.Chance.MILLIS;
+
+import io.packfs.blob.BlobNames;
+import io.packfs.format.BlobRow;
+import io.packfs.format.JournalEntry;
+import io.packfs.format.PageObject;
+import io.packfs.format.StoredRow;
+import io.packfs.master.checkpoint.Checkpoint;
+import io.packfs.master.journal.Journal;
+import io.packfs.master.namespace.Rows;
+import io.packfs.table.Key;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** Holds each deletion from the bucket, and each entry that lands, to the rules of collection. */
+final class DeletionWatch {
+  final JournalTable table = new JournalTable();
+
+  private final World world;
+  private final Cluster cluster;
+  private final NavigableMap<String, byte[]> objects;
+
+  /** Those that entries have named, oldest first. */
+  private final List<Checkpoint> checkpoints = new ArrayList<>();
+
+  /** The number of the entry that declared each blob dead. */
+  private final Map<String, Long> deaths = new HashMap<>();
+
+  /** Blobs that a file has used, and that are not dead yet. */
+  private final Set<String> onceUsed = new HashSet<>();
+
+  /** For each unaccepted lost file, the blobs that may have its older copy. */
+  private final Map<Long, Set<String>> held = new TreeMap<>();
+
+  private Set<String> usedBeforeLoss = Set.of();
+  private long lossMark;
+
+  DeletionWatch(World world, Cluster cluster) {
+    this.world = world;
+    this.cluster = cluster;
+    this.objects = cluster.bucket.objects.under("");
+  }
+
+  void landed(JournalEntry entry) throws IOException {
+    table.apply(entry);
+    for (StoredRow row : entry.getRowsList()) {
+      Key key = Key.of(row.getKey());
+      if (key.kind() == Rows.BLOB && BlobRow.parseFrom(row.getValue()).getDead()) {
+        String blob = BlobNames.key(Rows.blobOf(key));
+        deaths.putIfAbsent(blob, entry.getNumber());
+        onceUsed.remove(blob);
+      }
+    }
+    table.usedBlobs.forEach(
+        (blob, path) ->
+            world.check(
+                objects.containsKey(blob) && !deaths.containsKey(blob),
+                () -> path + " uses the dead or missing " + blob));
+    noteLosses();
+    onceUsed.addAll(table.usedBlobs.keySet());
+    if (!entry.getCheckpoint().equals(newest().key())) {
+      named(Checkpoint.read(cluster.bucket.objects, entry.getCheckpoint()));
+    }
+  }
+
+  private void noteLosses() throws IOException {
+    if (table.lossMark() != lossMark) {
+      lossMark = table.lossMark();
+      usedBeforeLoss = Set.copyOf(onceUsed);
+    }
+    held.keySet().retainAll(table.unacceptedLosses.keySet());
+    table.unacceptedLosses.keySet().forEach(file -> held.putIfAbsent(file, usedBeforeLoss));
+  }
+
+  private Checkpoint newest() {
+    return checkpoints.isEmpty() ? Checkpoint.NONE : checkpoints.get(checkpoints.size() - 1);
+  }
+
+  private void named(Checkpoint checkpoint) {
+    world.count("journal", "checkpoint", checkpoint.key());
+    checkpoints.add(checkpoint);
+    for (PageObject pages : checkpoint.objects()) {
+      world.check(
+          objects.containsKey(pages.getKey()),
+          () -> checkpoint.key() + " needs the missing " + pages.getKey());
+    }
+  }
+
+  void deleted(String key) {
+    world.count("store", "deleted: " + key.substring(0, key.lastIndexOf('/')), key);
+    List<Checkpoint> kept = keptCheckpoints();
+    world.check(!kept.isEmpty(), () -> key + " is deleted before any checkpoint replaces it");
+    long base = kept.get(0).journalNumber();
+    if (key.startsWith(BlobNames.PREFIX)) {
+      checkBlobMayGo(key, base);
+    } else if (key.startsWith(Journal.PREFIX)) {
+      world.check(
+          key.compareTo(Journal.key(base)) <= 0,
+          () -> key + " is deleted, though a kept checkpoint ends at " + base);
+    } else {
+      for (Checkpoint checkpoint : kept) {
+        world.check(
+            !checkpoint.key().equals(key)
+                && checkpoint.objects().stream().noneMatch(pages -> pages.getKey().equals(key)),
+            () -> key + " is deleted, though " + checkpoint.key() + " is kept");
+      }
+    }
+  }
+
+  private void checkBlobMayGo(String blob, long base) {
+    world.check(
+        deaths.getOrDefault(blob, Long.MAX_VALUE) <= base,
+        () -> blob + " is deleted, but was not dead in the kept checkpoint " + base);
+    held.forEach(
+        (file, blobs) ->
+            world.check(
+                !blobs.contains(blob),
+                () -> blob + " is deleted while " + table.unacceptedLosses.get(file) + " is lost"));
+  }
+
+  /** The two newest, and all that were in force within the grace. Empty if there are too few. */
+  private List<Checkpoint> keptCheckpoints() {
+    boolean timed = cluster.graceNanos > 0 && !cluster.history.clocksJumped;
+    long graceBeganMillis = world.director.wallMillis() - cluster.graceNanos / MILLIS;
+    for (int index = checkpoints.size() - 2; index >= 0; index--) {
+      if (!timed || checkpoints.get(index).madeMillis() <= graceBeganMillis) {
+        return checkpoints.subList(index, checkpoints.size());
+      }
+    }
+    return List.of();
+  }
+}

@@ -1,0 +1,98 @@
+package io.packfs.simulation;
+
+import static io.packfs.simulation.Chance.SECONDS;
+
+import io.packfs.blob.BlobNames;
+import io.packfs.client.PackClient;
+import io.packfs.protocol.Collect;
+import io.packfs.protocol.SnapshotPaths;
+import io.packfs.simulation.Member.Part;
+import io.packfs.table.Key;
+import java.io.IOException;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+
+/** The last step of a run: once everything is deleted, whatever the faults left behind must go. */
+final class LeakAudit {
+  /** The volume's identity and secret, two checkpoints, and the journal since the older. */
+  private static final int MOST_OBJECTS = 12;
+
+  /** The schedule, the last answers, and what is on record of losses. */
+  private static final String LASTING_ROWS = "kqlgfcm";
+
+  private static final long PATIENCE_NANOS = 60 * SECONDS;
+
+  private final World world;
+  private final Cluster cluster;
+  private final Audit audit;
+  private final JournalTable table;
+
+  LeakAudit(World world, Cluster cluster, Audit audit, JournalTable table) {
+    this.world = world;
+    this.cluster = cluster;
+    this.audit = audit;
+    this.table = table;
+  }
+
+  /** The member may still host the volume, with the run's own settings. */
+  void check(Member last) throws IOException {
+    if (last.part == Part.JOB && cluster.collectsSoon() && !cluster.history.clocksJumped) {
+      last.run(this::deleteEverything);
+      long nanos = PATIENCE_NANOS + 2 * cluster.graceNanos + 3 * cluster.intervalNanos;
+      await(nanos, () -> blobs().isEmpty(), () -> "No collection deletes " + blobs());
+      world.count(last, "emptied in the background", "");
+    }
+    cluster.dropGrace();
+    Member owner = audit.join(last.process.machine, Part.JOB);
+    owner.run(this::deleteEverything);
+    collect(owner);
+    world.check(blobs().isEmpty(), () -> "A collection with no grace leaves " + blobs());
+    await(PATIENCE_NANOS, () -> leftovers().isEmpty(), () -> "The table keeps " + leftovers());
+    collect(owner);
+    Set<String> objects = cluster.bucket.objects.under("").keySet();
+    world.check(objects.size() <= MOST_OBJECTS, () -> "An empty volume keeps " + objects);
+  }
+
+  private void deleteEverything(PackClient client) throws IOException {
+    client.losses(true);
+    deleteSnapshots(client, "/");
+    for (String name : Listings.names(client, "/")) {
+      if (name.startsWith("e")) {
+        deleteSnapshots(client, "/" + name);
+      }
+      client.delete("/" + name, true);
+    }
+  }
+
+  private static void deleteSnapshots(PackClient client, String directory) throws IOException {
+    for (String name : Listings.names(client, SnapshotPaths.of(directory, ""))) {
+      client.deleteSnapshot(directory, name);
+    }
+  }
+
+  private static void collect(Member owner) throws IOException {
+    owner.call(client -> client.collect(Collect.getDefaultInstance(), progress -> {}));
+  }
+
+  private void await(long nanos, BooleanSupplier goal, Supplier<String> violation) {
+    long deadline = world.scheduler.nowNanos() + nanos;
+    while (!goal.getAsBoolean()) {
+      world.check(world.scheduler.nowNanos() < deadline, violation);
+      world.sleep(SECONDS);
+    }
+  }
+
+  private Set<String> blobs() {
+    return cluster.bucket.objects.under(BlobNames.PREFIX).keySet();
+  }
+
+  /** The root's own rows aside. */
+  private List<Key> leftovers() {
+    return table.rows.keySet().stream()
+        .filter(key -> LASTING_ROWS.indexOf(key.kind()) < 0)
+        .filter(key -> !key.equals(Key.named('e', 0, "")) && !key.equals(Key.of('t', 1)))
+        .toList();
+  }
+}
