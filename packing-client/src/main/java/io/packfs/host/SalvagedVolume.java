@@ -57,13 +57,16 @@ final class SalvagedVolume implements Destination, Closeable {
   @Override
   public boolean makeDirectory(String directory, Attributes attributes) throws IOException {
     MakeDirectory.Builder request =
-        MakeDirectory.newBuilder().setPath(directory).setOwner(attributes.getOwner());
+        MakeDirectory.newBuilder()
+            .setPath(Destination.placeOf(directory))
+            .setOwner(attributes.getOwner());
     return unlessRefused(
         () -> client.makeDirectory(request.setMode(0755).setMakeParents(true).build()));
   }
 
   @Override
-  public boolean begin(String file, Attributes attributes) throws IOException {
+  public boolean begin(String oldPath, Attributes attributes) throws IOException {
+    String file = Destination.placeOf(oldPath);
     Create.Builder request = Create.newBuilder().setPath(file).setOwner(attributes.getOwner());
     return unlessRefused(
         () -> {
@@ -76,7 +79,7 @@ final class SalvagedVolume implements Destination, Closeable {
   @Override
   public String beginStray(String oldPath, String suffix, Attributes attributes)
       throws IOException {
-    String wanted = oldPath.startsWith(LOST_AND_FOUND + "/") ? oldPath : LOST_AND_FOUND + oldPath;
+    String wanted = Destination.placeOf(Destination.aside(oldPath));
     // Only a path that is past a limit is refused although it is free.
     if (!begin(freePath(wanted, suffix), attributes)
         && !begin(freePath(LOST_AND_FOUND + "/file-" + ++unnamed, suffix), attributes)) {
@@ -126,8 +129,9 @@ final class SalvagedVolume implements Destination, Closeable {
   }
 
   @Override
-  public void describe(String target, Attributes attributes, ExtendedAttributes extended)
+  public void describe(String oldPath, Attributes attributes, ExtendedAttributes extended)
       throws IOException {
+    String target = Destination.placeOf(oldPath);
     for (Map.Entry<String, ByteString> each : extended.getValuesMap().entrySet()) {
       client.setExtendedAttribute(
           SetExtendedAttribute.newBuilder()

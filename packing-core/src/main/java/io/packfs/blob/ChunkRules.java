@@ -28,6 +28,7 @@ public final class ChunkRules {
     Write write = chunk.getWrite();
     checkExtent(chunk.getExtent());
     checkOffset(write.getStartOffset());
+    checkOffset(write.getContents().getLength());
     Malformed.unless(
         write.getStartOffset() <= chunk.getExtent().getFileOffset(),
         "a chunk starts before its write");

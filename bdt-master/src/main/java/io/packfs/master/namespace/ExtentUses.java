@@ -2,10 +2,12 @@ package io.packfs.master.namespace;
 
 import io.packfs.blob.Chunk;
 import io.packfs.blob.Extent;
+import io.packfs.blob.FileContents;
 import io.packfs.blob.Hint;
 import io.packfs.blob.Write;
 import io.packfs.format.ExtentUse;
 import io.packfs.format.Quantity;
+import io.packfs.format.Unsettled;
 import io.packfs.table.Key;
 import io.packfs.table.Row;
 import java.io.IOException;
@@ -51,10 +53,22 @@ public final class ExtentUses {
             files.incrementAndGet();
             Write.Builder file = Write.newBuilder().setFileId(node.id()).setPath(path);
             hint.ifPresent(file::setHint);
+            file.setContents(contentsOf(node));
             visitFile(node, file.setAttributes(node.inode.getAttributes()).build(), visitor);
           }
         });
     return files.get();
+  }
+
+  private FileContents contentsOf(Node node) throws IOException {
+    FileContents.Builder contents = Extents.contentsOf(txn, node.inode);
+    if (node.inode.getUnsettled()) {
+      Unsettled.Builder row = UnsettledFile.of(txn, node).row;
+      if (row.getPhase() == Unsettled.Phase.WRITING || row.getPhase() == Unsettled.Phase.ORPHANED) {
+        contents.setOpenWriteId(row.getWriteId());
+      }
+    }
+    return contents.build();
   }
 
   private void visitFile(Node node, Write file, Visitor visitor) throws IOException {

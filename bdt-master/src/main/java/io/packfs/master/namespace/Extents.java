@@ -1,6 +1,8 @@
 package io.packfs.master.namespace;
 
 import io.packfs.blob.Extent;
+import io.packfs.blob.FileContents;
+import io.packfs.blob.JoinedChecksum;
 import io.packfs.error.PackException;
 import io.packfs.protocol.Inode;
 import io.packfs.protocol.InodeOrBuilder;
@@ -92,6 +94,13 @@ public final class Extents {
     }
   }
 
+  static FileContents.Builder contentsOf(Transaction txn, Inode inode) throws IOException {
+    JoinedChecksum checksum = new JoinedChecksum();
+    inode.getExtentsList().forEach(checksum::add);
+    forEachOverflowing(txn, inode, checksum::add);
+    return FileContents.newBuilder().setLength(inode.getLength()).setChecksum(checksum.value());
+  }
+
   private static PackException doNotAddUp(InodeOrBuilder inode) {
     return RowRules.contradiction("the extents of file " + inode.getId() + " do not add up to it");
   }
@@ -138,7 +147,7 @@ public final class Extents {
     } else {
       inode.removeExtents(inode.getExtentsCount() - 1);
     }
-    inode.setLength(extent.getFileOffset());
+    inode.setLength(extent.getFileOffset()).setTruncated(true);
   }
 
   /** Swaps in {@code stored} if the file has the same bytes as a buffered extent of this write. */

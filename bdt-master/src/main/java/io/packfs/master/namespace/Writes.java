@@ -92,11 +92,14 @@ public final class Writes {
     return file;
   }
 
-  private Write begin(UnsettledFile file, long writeId, String path) {
+  private Write begin(UnsettledFile file, long writeId, String path) throws IOException {
     file.row.setWriteId(writeId).setClient(client).setPhase(Phase.WRITING);
     file.save();
     Write.Builder write = Write.newBuilder();
     tree.hint().ifPresent(write::setHint);
+    if (file.inode.getTruncated()) {
+      write.setContents(Extents.contentsOf(txn, file.inode.build()));
+    }
     return write
         .setId(writeId)
         .setFileId(file.inode.getId())

@@ -5,10 +5,8 @@ import io.packfs.format.Manifest;
 import io.packfs.format.Page;
 import io.packfs.format.PagePointer;
 import io.packfs.format.StoredRow;
-import io.packfs.format.Unsettled;
 import io.packfs.master.checkpoint.PageRules;
 import io.packfs.master.namespace.Rows;
-import io.packfs.protocol.Inode;
 import io.packfs.table.Key;
 import java.io.IOException;
 import java.util.Arrays;
@@ -23,7 +21,7 @@ final class CheckpointLoader {
   private final StoredTable table;
   private final long number;
   private final List<PagePointer> top;
-  private long newestId;
+  private final long lastId;
 
   /** The pages beneath one page, and the keys that they cover. */
   private final class Siblings {
@@ -102,23 +100,18 @@ final class CheckpointLoader {
     this.table = table;
     this.number = manifest.getJournalNumber();
     this.top = manifest.getPagesList();
+    this.lastId = manifest.getLastId();
   }
 
   void load() throws IOException {
     new Siblings(top, Rows.FIRST, null).load();
-    table.gaps.noteLastId(number, newestId);
+    table.gaps.noteLastId(number, lastId);
   }
 
   private void take(Page page) throws IOException {
     for (StoredRow row : page.getRowsList()) {
-      Key key = Key.of(row.getKey());
-      if (table.baseOf(key) == 0) {
+      if (table.baseOf(Key.of(row.getKey())) == 0) {
         table.put(row, number);
-      }
-      if (key.kind() == Rows.ENTRY) {
-        newestId = Math.max(newestId, Inode.parseFrom(row.getValue()).getId());
-      } else if (key.kind() == Rows.UNSETTLED) {
-        newestId = Math.max(newestId, Unsettled.parseFrom(row.getValue()).getWriteId());
       }
     }
   }

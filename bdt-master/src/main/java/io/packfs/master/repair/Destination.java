@@ -2,11 +2,31 @@ package io.packfs.master.repair;
 
 import io.packfs.blob.Attributes;
 import io.packfs.protocol.ExtendedAttributes;
+import io.packfs.protocol.SnapshotPaths;
 import java.io.IOException;
+import java.util.Arrays;
+import java.util.stream.Collectors;
 
-/** The new volume of a salvage. It takes one file at a time, and makes missing parents. */
+/**
+ * The new volume of a salvage. It takes one file at a time, makes missing parents, and passes each
+ * path through {@link #placeOf}.
+ */
 public interface Destination {
   String LOST_AND_FOUND = "/lost+found";
+
+  /** No client may write in a snapshot, so each becomes an ordinary directory, out of jobs' way. */
+  static String placeOf(String oldPath) {
+    if (!SnapshotPaths.isInside(oldPath)) {
+      return oldPath;
+    }
+    return Arrays.stream(aside(oldPath).split("/", -1))
+        .map(name -> name.equals(SnapshotPaths.DIRECTORY) ? "salvaged-snapshots" : name)
+        .collect(Collectors.joining("/"));
+  }
+
+  static String aside(String path) {
+    return path.startsWith(LOST_AND_FOUND + "/") ? path : LOST_AND_FOUND + path;
+  }
 
   /** Returns false if a file is in the way, or the path is past a limit. */
   boolean makeDirectory(String path, Attributes attributes) throws IOException;

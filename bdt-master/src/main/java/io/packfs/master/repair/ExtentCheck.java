@@ -40,7 +40,7 @@ final class ExtentCheck {
   private final Remains remains;
   private final Scratch scratch;
   private final Environment env;
-  private boolean anyFlaw;
+  private long flawCount;
 
   ExtentCheck(Remains remains, Scratch scratch, Environment env) {
     this.remains = remains;
@@ -103,10 +103,14 @@ final class ExtentCheck {
     }
   }
 
+  long flawCount() {
+    return flawCount;
+  }
+
   /** In the order of their offsets. */
   List<Flaw> flawsOf(Extent stored) throws IOException {
     List<Flaw> flaws = new ArrayList<>();
-    if (anyFlaw) {
+    if (flawCount > 0) {
       Cursor rows = scratch.scan(key(Scratch.FLAW, stored));
       for (Row row = rows.next(); row != null; row = rows.next()) {
         String why = new String(row.value(), UTF_8);
@@ -130,7 +134,7 @@ final class ExtentCheck {
 
   private void note(Extent extent, long from, long to, String why) throws IOException {
     scratch.put(key(Scratch.FLAW, extent, from, to), why.getBytes(UTF_8));
-    anyFlaw = true;
+    flawCount++;
   }
 
   private static Key sizeKey(BlobId blob) {

@@ -62,6 +62,9 @@ final class FileCopies {
   void copy(File file) throws IOException {
     IntactRuns intact = new IntactRuns(file.bytes, extents);
     String loss = intact.loss();
+    if (loss == null && file.bytes.mixesVersions(reads)) {
+      loss = "some of its bytes are from before a truncate, and those that replaced them are gone";
+    }
     if (loss == null && (file.bytes.ended() || file.bytes.readableIfCut())) {
       reads.then(() -> beginWhole(file));
       copyAndEnd(file, intact.runs.isEmpty() ? List.of() : intact.runs.get(0));
@@ -131,7 +134,7 @@ final class FileCopies {
           }
         };
     for (Assembly.Piece piece : run) {
-      reads.read(piece.extent, piece.from, piece.to, writing);
+      piece.read(reads, writing);
     }
     reads.then(() -> destination.describe(destination.end(), file.attributes, file.extended));
   }

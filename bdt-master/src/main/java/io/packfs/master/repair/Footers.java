@@ -20,7 +20,7 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** The chunks of all readable footers, by file and write. */
+/** The chunks of all readable footers, by file and sighting. */
 final class Footers {
   private final Remains remains;
   private final StoredTable table;
@@ -50,10 +50,12 @@ final class Footers {
     }
     for (Chunk chunk : footer.getChunksList()) {
       Write write = chunk.getWrite();
+      boolean isCopy = footer.getCopiedAtId() != 0;
       // History went on without such an append, so its bytes make a file of their own.
       long file = wasDisowned(write.getId()) ? write.getId() : write.getFileId();
+      long id = isCopy ? footer.getCopiedAtId() : write.getId();
       table.scratch.put(
-          Key.of(Scratch.CHUNK, ~file, write.getId(), chunk.getExtent().getFileOffset()),
+          Key.of(Scratch.CHUNK, file, id, isCopy ? 1 : 0, chunk.getExtent().getFileOffset()),
           BlobLayout.placed(chunk, blob).toByteArray());
     }
     return footer;
@@ -65,28 +67,41 @@ final class Footers {
     return takeover != null && takeover.getValue() < writeId;
   }
 
-  /** A file's writes by id, each with its chunks in order. */
-  NavigableMap<Long, List<Chunk>> writesOf(long fileId) throws IOException {
-    NavigableMap<Long, List<Chunk>> writes = new TreeMap<>();
-    Cursor rows = table.scratch.scan(Key.of(Scratch.CHUNK, ~fileId));
+  /** Oldest first. */
+  List<Sighting> sightingsOf(long fileId) throws IOException {
+    List<Sighting> sightings = new ArrayList<>();
+    Sighting last = null;
+    Cursor rows = table.scratch.scan(Key.of(Scratch.CHUNK, fileId));
     for (Row row = rows.next(); row != null; row = rows.next()) {
-      writes
-          .computeIfAbsent(row.key().number(1), id -> new ArrayList<>())
-          .add(Chunk.parseFrom(row.value()));
+      long id = row.key().number(1);
+      boolean isCopy = row.key().number(2) == 1;
+      if (last == null || last.id != id || last.isCopy != isCopy) {
+        last = new Sighting(id, isCopy);
+        sightings.add(last);
+      }
+      last.chunks.add(Chunk.parseFrom(row.value()));
     }
-    return writes;
+    return sightings;
   }
 
-  /** Visits the id of each file, newest first. */
-  void forEachFile(Visitor<Long> visitor) throws IOException {
-    long previous = 0;
+  /** Call it once all footers are read. */
+  void sortFiles() throws IOException {
     Cursor rows = table.scratch.scan(Key.of(Scratch.CHUNK));
-    for (Row row = rows.next(); row != null; row = rows.next()) {
-      long file = ~row.key().number(0);
-      if (file != previous) {
-        visitor.visit(file);
+    Row row = rows.next();
+    while (row != null) {
+      Key key = row.key();
+      row = rows.next();
+      if (row == null || row.key().number(0) != key.number(0)) {
+        table.scratch.mark(Key.of(Scratch.LATEST, ~key.number(1), ~key.number(2), key.number(0)));
       }
-      previous = file;
+    }
+  }
+
+  /** Visits the id of each file, the one that was seen last first. */
+  void forEachFile(Visitor<Long> visitor) throws IOException {
+    Cursor rows = table.scratch.scan(Key.of(Scratch.LATEST));
+    for (Row row = rows.next(); row != null; row = rows.next()) {
+      visitor.visit(row.key().number(2));
     }
   }
 }

@@ -8,10 +8,7 @@ import io.packfs.env.Environment;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
 import io.packfs.format.Envelope;
-import io.packfs.format.JournalEntry;
-import io.packfs.format.Quantity;
 import io.packfs.format.VolumeIdentity;
-import io.packfs.master.namespace.Rows;
 import io.packfs.protocol.Inode;
 import io.packfs.rpc.Secret;
 import io.packfs.store.ObjectStore;
@@ -22,6 +19,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Checks the table that the store holds against the blobs. It asks no master, whose caches would
@@ -35,12 +33,17 @@ public final class Fsck {
   }
 
   private static final String SECRET = "auth/secret";
+
+  /** How often a check follows files that a collection moves away from under it. */
+  private static final int ROUNDS = 3;
+
   private static final Remedy NONE = (path, fileId) -> Optional.empty();
 
   private final Remains remains;
-  private final StoredTable table;
-  private final TableLoader loader;
+  private final Scratch scratch;
+  private final MovingTable table;
   private final ExtentCheck extents;
+  private final BlobCheck blobs;
   private final Consumer<String> out;
   private long files;
   private long bytes;
@@ -50,6 +53,7 @@ public final class Fsck {
   private long damaged;
   private boolean tableIsDamaged;
   private boolean secretIsDamaged;
+  private boolean usesDeadBlob;
   private boolean remedied;
 
   /**
@@ -60,24 +64,47 @@ public final class Fsck {
    */
   public Fsck(ObjectStore store, Table empty, Environment env, Consumer<String> out) {
     this.remains = new Remains(store, out);
-    this.table = new StoredTable(new Scratch(empty));
-    this.loader = new TableLoader(remains, table);
-    this.extents = new ExtentCheck(remains, table.scratch, env);
+    this.scratch = new Scratch(empty);
+    this.table = new MovingTable(remains, scratch);
+    this.extents = new ExtentCheck(remains, scratch, env);
+    this.blobs = new BlobCheck(remains, scratch, extents);
     this.out = out;
   }
 
   /** Names each damaged object, and each damaged or lost file. */
   public void check(boolean deep, Remedy remedy) throws IOException {
-    loader.loadAsAMasterWould();
+    table.load();
     extents.listBlobs(this::checkIfUnknown);
+    boolean again = checkNewBlobs(deep);
+    for (int round = 1; again && round < ROUNDS; round++) {
+      scratch.clear(Scratch.WANTED, Scratch.WANTED);
+      again = checkMovedFiles(deep);
+    }
     tableIsDamaged = remains.damagedObjects() > 0;
     secretIsDamaged = reportsSecret();
-    new TreeWalk(table, 0, this::count).fromRoot();
-    extents.run(deep, blob -> checkBlob(blob, deep));
-    // What was deleted, replaced or healed meanwhile is no longer a problem.
-    loader.catchUp();
     Remedy possible = tableIsDamaged || secretIsDamaged ? NONE : remedy;
-    new TreeWalk(table, 0, item -> judge(item, possible, out)).fromRoot();
+    walk(item -> judge(item, possible, out));
+  }
+
+  private boolean checkMovedFiles(boolean deep) throws IOException {
+    extents.listBlobs(blob -> {});
+    return checkNewBlobs(deep);
+  }
+
+  /** Returns whether some bytes were not found, and their files may have moved since. */
+  private boolean checkNewBlobs(boolean deep) throws IOException {
+    long flaws = extents.flawCount();
+    files = 0;
+    bytes = 0;
+    open = 0;
+    walk(this::count);
+    extents.run(deep, blob -> blobs.check(blob, table.rows().rowOf(blob), deep));
+    // What was deleted, replaced, compacted or healed meanwhile is no longer a problem.
+    return table.catchUp() && extents.flawCount() > flaws;
+  }
+
+  private void walk(Visitor<TreeWalk.Item> visitor) throws IOException {
+    new TreeWalk(table.rows(), 0, visitor).fromRoot();
   }
 
   /**
@@ -89,8 +116,8 @@ public final class Fsck {
       lost = 0;
       lostWithStart = 0;
       damaged = 0;
-      loader.catchUp();
-      new TreeWalk(table, 0, item -> judge(item, NONE, line -> {})).fromRoot();
+      table.catchUp();
+      walk(item -> judge(item, NONE, line -> {}));
     }
   }
 
@@ -104,12 +131,12 @@ public final class Fsck {
             deep ? "every byte" : "the extents",
             files,
             bytes,
-            loader.newest().map(JournalEntry::getNumber).orElse(0L),
+            table.entry(),
             lost,
             damaged,
             open,
             remains.damagedObjects()));
-    if (loader.mayBeBehind()) {
+    if (table.loader().mayBeBehind()) {
       out.accept(
           "A master has the volume, or died with it. Changes that it has not journaled were not"
               + " checked: \"packfs sync\" journals them.");
@@ -124,15 +151,21 @@ public final class Fsck {
           "No process can join the volume. Stop them all, and delete auth/secret from the store:"
               + " the next host writes a new one.");
     }
+    if (usesDeadBlob) {
+      out.accept(
+          "A collection may delete a blob that is marked dead. Stop the volume's processes now, and"
+              + " rebuild it with \"packfs salvage\".");
+    }
     if (tableIsDamaged) {
       out.accept(
           "The table is damaged, so nothing was changed"
-              + (table.gaps.any() ? ", and files may be missing from this report" : "")
+              + (table.rows().gaps.any() ? ", and files may be missing from this report" : "")
               + ". Restore the objects, or rebuild the volume with \"packfs salvage\".");
-    } else if (damaged + remains.damagedObjects() > (secretIsDamaged ? 1 : 0)) {
+    } else if (!usesDeadBlob && damaged + remains.damagedObjects() > (secretIsDamaged ? 1 : 0)) {
       out.accept(
           "Restore the damaged blobs from a backup or an earlier version. Otherwise replace or"
-              + " delete their files; \"packfs salvage\" copies what is intact to a new volume.");
+              + " delete their files, and delete the snapshots that have them; \"packfs salvage\""
+              + " copies what is intact to a new volume.");
     }
     if (lost > 0) {
       out.accept(
@@ -153,8 +186,8 @@ public final class Fsck {
     files++;
     bytes += item.inode.getLength();
     open += item.inode.getState() == Inode.State.OPEN ? 1 : 0;
-    for (StoredTable.DatedExtent dated : table.extentsOf(item.inode, item.entry)) {
-      if (dated.extent.hasStored()) {
+    for (StoredTable.DatedExtent dated : table.rows().extentsOf(item.inode, item.entry)) {
+      if (dated.extent.hasStored() && !blobs.wasChecked(dated.extent.getStored().getBlob())) {
         extents.want(dated.extent);
       }
     }
@@ -162,7 +195,7 @@ public final class Fsck {
 
   /** Reports a secret that would keep every process out. The next host replaces a missing one. */
   private boolean reportsSecret() throws IOException {
-    OptionalLong volumeId = loader.volumeId();
+    OptionalLong volumeId = table.loader().volumeId();
     try {
       if (volumeId.isPresent() && remains.store.stat(SECRET).isPresent()) {
         Secret.read(remains.store, VolumeIdentity.newBuilder().setId(volumeId.getAsLong()).build());
@@ -182,26 +215,13 @@ public final class Fsck {
 
   /** No file depends on such a blob yet, but it may show that the journal has lost its end. */
   private void checkIfUnknown(BlobId blob) throws IOException {
-    if (!table.gaps.any() && table.get(Rows.blob(blob), Quantity.parser()) == null) {
+    if (!table.rows().gaps.any() && table.rows().rowOf(blob) == null) {
       String key = BlobNames.key(blob);
       byte[] bytes = remains.get(key, blob.getFooterOffset(), ObjectStore.TO_END);
       Footer footer = remains.unwrap(Envelope.FOOTER, key, bytes, Footer.parser());
       if (footer != null) {
-        loader.checkEndAgainst(footer);
+        table.loader().checkEndAgainst(footer);
       }
-    }
-  }
-
-  private void checkBlob(BlobId blob, boolean deep) throws IOException {
-    String key = BlobNames.key(blob);
-    OptionalLong size = extents.sizeOf(blob);
-    Quantity written = table.get(Rows.blob(blob), Quantity.parser());
-    if (size.isEmpty()) {
-      remains.report(key, "it is missing");
-    } else if (written != null && written.getValue() != size.getAsLong()) {
-      remains.report(key, "it has " + size.getAsLong() + " bytes, not " + written.getValue());
-    } else if (deep) {
-      remains.read(Envelope.FOOTER, key, blob.getFooterOffset(), Footer.parser());
     }
   }
 
@@ -213,16 +233,15 @@ public final class Fsck {
     long position = 0;
     long firstBuffered = Long.MAX_VALUE;
     String damage = null;
-    for (StoredTable.DatedExtent dated : table.extentsOf(item.inode, item.entry)) {
+    for (StoredTable.DatedExtent dated : table.rows().extentsOf(item.inode, item.entry)) {
       Extent extent = dated.extent;
       if (extent.getFileOffset() != position) {
         break;
       }
-      List<ExtentCheck.Flaw> flaws = extent.hasStored() ? extents.flawsOf(extent) : List.of();
-      if (damage == null && !flaws.isEmpty()) {
-        damage = "at byte " + (position + flaws.get(0).from) + ", " + flaws.get(0).why;
-      }
-      if (!extent.hasStored()) {
+      if (extent.hasStored()) {
+        String flaw = damageOf(extent);
+        damage = damage == null ? flaw : damage;
+      } else {
         firstBuffered = Math.min(firstBuffered, position);
       }
       position += extent.getLength();
@@ -239,6 +258,21 @@ public final class Fsck {
     } else if (item.inode.getState() == Inode.State.LOST) {
       report.accept(settleLost(item, position, "it was open when its master was lost", remedy));
     }
+  }
+
+  private @Nullable String damageOf(Extent stored) throws IOException {
+    BlobId blob = stored.getStored().getBlob();
+    blobs.reportIfUnsound(blob);
+    List<ExtentCheck.Flaw> flaws = extents.flawsOf(stored);
+    if (!flaws.isEmpty()) {
+      return "at byte " + (stored.getFileOffset() + flaws.get(0).from) + ", " + flaws.get(0).why;
+    }
+    // A row from before a gap may name a blob that has since been compacted.
+    if (table.rows().gaps.any() || !table.rows().isDead(blob)) {
+      return null;
+    }
+    usesDeadBlob = true;
+    return "at byte " + stored.getFileOffset() + ", " + BlobNames.key(blob) + " is marked dead";
   }
 
   private String settleLost(TreeWalk.Item item, long intactBytes, String why, Remedy remedy)

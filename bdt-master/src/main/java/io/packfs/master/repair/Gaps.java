@@ -12,7 +12,7 @@ final class Gaps {
 
   private final NavigableMap<Long, Long> firstToLast = new TreeMap<>();
 
-  /** For the entries around gaps, the newest id. For a checkpoint's, perhaps a lower one. */
+  /** For checkpoints and the entries around gaps, the newest id. */
   private final NavigableMap<Long, Long> lastIds = new TreeMap<>();
 
   /** Gaps come in order. */

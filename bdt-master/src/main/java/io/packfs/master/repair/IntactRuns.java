@@ -19,7 +19,7 @@ final class IntactRuns {
       }
       long from = piece.from;
       for (ExtentCheck.Flaw flaw : extents.flawsOf(piece.extent)) {
-        if (flaw.from < piece.to) {
+        if (flaw.from < piece.to && flaw.to > from) {
           keep(new Assembly.Piece(piece.extent, from, flaw.from));
           lose("at byte " + (piece.extent.getFileOffset() + flaw.from) + ", " + flaw.why);
           from = flaw.to;

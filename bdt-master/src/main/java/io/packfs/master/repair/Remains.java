@@ -5,6 +5,7 @@ import io.packfs.blob.BlobId;
 import io.packfs.blob.BlobNames;
 import io.packfs.blob.ChunkRules;
 import io.packfs.blob.Footer;
+import io.packfs.env.Environment;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
 import io.packfs.format.Envelope;
@@ -20,7 +21,9 @@ import io.packfs.store.StoredObject;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.zip.CRC32C;
@@ -32,6 +35,7 @@ final class Remains {
 
   private final Consumer<String> out;
   private final Set<String> reported = new HashSet<>();
+  private @Nullable Map<String, String> withheld;
 
   Remains(ObjectStore store, Consumer<String> out) {
     this.store = store;
@@ -39,8 +43,22 @@ final class Remains {
   }
 
   void report(String key, String why) {
-    if (reported.add(key)) {
+    if (withheld != null) {
+      withheld.putIfAbsent(key, why);
+    } else if (reported.add(key)) {
       out.accept("DAMAGED OBJECT " + key + ": " + why);
+    }
+  }
+
+  /** Returns the damage that the work finds, by key, and reports none of it. */
+  Map<String, String> quietly(Environment.Work work) throws IOException {
+    Map<String, String> found = new LinkedHashMap<>();
+    withheld = found;
+    try {
+      work.run();
+      return found;
+    } finally {
+      withheld = null;
     }
   }
 

@@ -4,28 +4,35 @@ import io.packfs.blob.BlobId;
 import io.packfs.blob.BlobNames;
 import io.packfs.blob.Chunk;
 import io.packfs.blob.Footer;
-import io.packfs.blob.Write;
 import io.packfs.env.Environment;
+import io.packfs.format.BlobRow;
 import io.packfs.format.Quantity;
 import io.packfs.master.namespace.Rows;
 import io.packfs.protocol.ExtendedAttributes;
 import io.packfs.protocol.Inode;
+import io.packfs.protocol.SnapshotPaths;
 import io.packfs.store.ObjectStore;
 import io.packfs.table.Cursor;
 import io.packfs.table.Key;
 import io.packfs.table.Row;
 import io.packfs.table.Table;
 import java.io.IOException;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
-import java.util.NavigableMap;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * Copies what is left of a volume to a new one, and says what it could not know. It reads the bytes
  * twice: a file's place depends on whether all of it is intact. For one use.
  */
 public final class Salvage {
+  private static final Pattern SNAPSHOT =
+      Pattern.compile(Pattern.quote("/" + SnapshotPaths.DIRECTORY + "/") + "[^/]+");
+
   private final Remains remains;
   private final StoredTable table;
   private final TableLoader loader;
@@ -33,6 +40,7 @@ public final class Salvage {
   private final Footers footers;
   private final Environment env;
   private final Consumer<String> out;
+  private final Set<String> snapshots = new HashSet<>();
   private long doubts;
   private long passes;
 
@@ -61,10 +69,11 @@ public final class Salvage {
           Footer footer = footers.read(blob);
           if (footer != null) {
             loader.checkEndAgainst(footer);
-          } else if (table.gaps.any() || table.get(Rows.blob(blob), Quantity.parser()) == null) {
+          } else if (table.rowOf(blob) == null || (table.gaps.any() && !table.isDead(blob))) {
             doubtBlob(blob);
           }
         });
+    footers.sortFiles();
     if (table.gaps.any()) {
       doubtMissingBlobs();
     }
@@ -84,11 +93,31 @@ public final class Salvage {
     try (ExtentReads reads = new ExtentReads(remains, env)) {
       FileCopies copies = new FileCopies(extents, reads, destination, out);
       forEach(
-          copies::copy,
-          directory -> reads.then(() -> copyDirectory(directory, destination)),
+          file -> {
+            tellOfSnapshot(file.path);
+            copies.copy(file);
+          },
+          directory -> {
+            tellOfSnapshot(directory.path);
+            reads.then(() -> copyDirectory(directory, destination));
+          },
           this::doubt);
       reads.finish();
       return new Account(copies);
+    }
+  }
+
+  private void tellOfSnapshot(String path) {
+    Matcher top = SNAPSHOT.matcher(path);
+    if (top.find()) {
+      String snapshot = path.substring(0, top.end());
+      if (snapshots.add(snapshot)) {
+        out.accept(
+            "SNAPSHOT "
+                + snapshot
+                + ": it is now the ordinary directory "
+                + Destination.placeOf(snapshot));
+      }
     }
   }
 
@@ -129,7 +158,8 @@ public final class Salvage {
               + table.gaps
               + ". Renames, deletes, overwrites, truncates, concats, empty directories and"
               + " attributes from then are not known: files may have old names or contents, and"
-              + " deleted files may have come back. A file from then is missing if its blob is.");
+              + " deleted files may have come back. A file from then is missing if its blob is,"
+              + " which a collection deletes once only empty or deduplicated files are left in it.");
     }
     if (loader.mayBeBehind()) {
       doubt(
@@ -141,20 +171,16 @@ public final class Salvage {
           "Footers supplied the path or bytes of "
               + fromFooters
               + " of the whole files. A footer has the path and attributes from when the file was"
-              + " opened, and cannot tell of a later append whose blob is gone.");
+              + " opened or compacted, and cannot tell of a later append whose blob is gone.");
     }
   }
 
   private void doubtMissingBlobs() throws IOException {
     Cursor rows = table.scratch.scan(Key.of(Rows.BLOB));
     for (Row row = rows.next(); row != null; row = rows.next()) {
-      BlobId blob =
-          BlobId.newBuilder()
-              .setWorker(row.key().number(0))
-              .setTimestampMillis(row.key().number(1))
-              .setFooterOffset(row.key().number(2))
-              .build();
-      if (StoredTable.parse(row, Quantity.parser()) != null && extents.sizeOf(blob).isEmpty()) {
+      BlobId blob = Rows.blobOf(row.key());
+      BlobRow known = StoredTable.parse(row, BlobRow.parser());
+      if (known != null && !known.getDead() && extents.sizeOf(blob).isEmpty()) {
         remains.report(BlobNames.key(blob), "it is missing");
         doubtBlob(blob);
       }
@@ -170,7 +196,9 @@ public final class Salvage {
     out.accept("UNKNOWN " + what);
   }
 
-  /** Files that only footers know come first, newest first, as the first to ask gets a path. */
+  /**
+   * Files that only footers know come first, latest seen first, as the first to ask gets a path.
+   */
   private void forEach(
       Visitor<FileCopies.File> files, Visitor<TreeWalk.Item> directories, Consumer<String> doubted)
       throws IOException {
@@ -191,7 +219,8 @@ public final class Salvage {
               if (item.inode.getDirectory()) {
                 directories.visit(item);
               } else {
-                Assembly bytes = Assembly.ofRow(table, item, footers.writesOf(item.inode.getId()));
+                Assembly bytes =
+                    Assembly.ofRow(table, item, footers.sightingsOf(item.inode.getId()));
                 files.visit(
                     new FileCopies.File(
                         item.path, bytes, item.inode.getAttributes(), extendedOf(item), null));
@@ -222,33 +251,49 @@ public final class Salvage {
   }
 
   private FileCopies.File fromFooters(long id) throws IOException {
-    NavigableMap<Long, List<Chunk>> writes = footers.writesOf(id);
-    Write newest = writes.lastEntry().getValue().get(0).getWrite();
+    List<Sighting> sightings = footers.sightingsOf(id);
+    Sighting latest = sightings.get(sightings.size() - 1);
     String objection = null;
     if (footers.wasDisowned(id)) {
       objection = "its master was lost before it journaled the file";
-    } else if (wasDisplaced(id) || tableKnowsBetter(newest)) {
+    } else if (wasDisplaced(id) || tableKnowsBetter(latest)) {
       objection = "it was later moved, replaced or deleted";
+    } else if (areAllDead(sightings)) {
+      objection = "it was later deleted, replaced or deduplicated";
     }
     return new FileCopies.File(
-        newest.getPath(),
-        Assembly.ofFooters(writes),
-        newest.getAttributes(),
+        latest.write().getPath(),
+        Assembly.ofFooters(sightings),
+        latest.write().getAttributes(),
         ExtendedAttributes.getDefaultInstance(),
         objection);
   }
 
-  /** Whether the table tells that the write's file is no longer at its path. */
-  private boolean tableKnowsBetter(Write write) throws IOException {
+  /** Whether the file had bytes, and only blobs that nothing uses have them. */
+  private boolean areAllDead(List<Sighting> sightings) throws IOException {
+    boolean any = false;
+    for (Sighting sighting : sightings) {
+      for (Chunk chunk : sighting.chunks) {
+        if (!table.isDead(chunk.getExtent().getStored().getBlob())) {
+          return false;
+        }
+        any |= chunk.getExtent().getLength() > 0;
+      }
+    }
+    return any;
+  }
+
+  /** Whether the table tells that the file is no longer where it was seen. */
+  private boolean tableKnowsBetter(Sighting sighting) throws IOException {
     long parent = StoredTable.ROOT_ID;
-    String[] names = write.getPath().substring(1).split("/", -1);
+    String[] names = sighting.write().getPath().substring(1).split("/", -1);
     for (int depth = 0; depth < names.length; depth++) {
       Key key = Key.named(Rows.ENTRY, parent, names[depth]);
       Inode inode = table.get(key, Inode.parser());
       boolean present = inode != null && table.isCurrent(key, inode);
       if (inode == null || !present || !inode.getDirectory()) {
         return (present && depth < names.length - 1)
-            || table.gaps.knownThrough(table.entryOf(key)) >= write.getId();
+            || table.gaps.knownThrough(table.entryOf(key)) >= sighting.id;
       }
       parent = inode.getId();
     }

@@ -26,8 +26,14 @@ final class Scratch {
   /** A directory that a walk has entered. */
   static final char VISITED = 'V';
 
-  /** A file's id, inverted to put the newest first, a write's id and an offset, to the chunk. */
+  /** A file's id, a sighting's id, 1 for a copy, and an offset, to the chunk. */
   static final char CHUNK = 'C';
+
+  /** A file's last sighting, inverted to put the newest first, and the file's id. */
+  static final char LATEST = 'L';
+
+  /** A blob that a check has looked at, to what is wrong with it, if anything. */
+  static final char VERDICT = 'B';
 
   /** A blob, to its size in the store. */
   static final char SIZE = 'S';
@@ -56,6 +62,17 @@ final class Scratch {
 
   void mark(Key key) throws IOException {
     put(key, new byte[] {1});
+  }
+
+  /** Removes the rows whose letter is between these two, or one of them. */
+  void clear(char first, char last) throws IOException {
+    for (char kind = first; kind <= last; kind++) {
+      Cursor rows = scan(Key.of(kind));
+      for (Row row = rows.next(); row != null; row = rows.next()) {
+        pending.put(row.key(), new Row(row.key(), null));
+      }
+    }
+    flush();
   }
 
   byte @Nullable [] get(Key key) throws IOException {

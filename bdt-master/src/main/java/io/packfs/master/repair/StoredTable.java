@@ -2,7 +2,9 @@ package io.packfs.master.repair;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.Parser;
+import io.packfs.blob.BlobId;
 import io.packfs.blob.Extent;
+import io.packfs.format.BlobRow;
 import io.packfs.format.StoredRow;
 import io.packfs.master.namespace.Rows;
 import io.packfs.protocol.Inode;
@@ -98,6 +100,16 @@ final class StoredTable {
   <T> @Nullable T get(Key key, Parser<T> parser) throws IOException {
     byte[] stamped = scratch.get(key);
     return stamped == null ? null : parse(new Row(key, stamped), parser);
+  }
+
+  @Nullable BlobRow rowOf(BlobId blob) throws IOException {
+    return get(Rows.blob(blob), BlobRow.parser());
+  }
+
+  /** Whether a collection found that nothing uses the blob. It may be gone. */
+  boolean isDead(BlobId blob) throws IOException {
+    BlobRow row = rowOf(blob);
+    return row != null && row.getDead();
   }
 
   /** The entry as of which the key's row, or its absence, is known. */

@@ -41,6 +41,15 @@ final class TableLoader {
   private @Nullable JournalEntry newest;
   private long next;
 
+  /** The key of the checkpoint that was in force when the table was loaded, or empty. */
+  private String start = "";
+
+  /** The newest manifest that there was before that, or empty. */
+  private String newestListed = "";
+
+  /** A collection may have deleted the entries up to this one. */
+  private long prunableThrough;
+
   TableLoader(Remains remains, StoredTable table) {
     this.remains = remains;
     this.table = table;
@@ -76,6 +85,7 @@ final class TableLoader {
   private void load(boolean takeUnnamed) throws IOException {
     // A running master writes entries before blobs and manifests, so those are listed first.
     NavigableSet<String> manifests = newestKeys(Checkpoint.MANIFESTS, "", Checkpoint.MANIFEST_KEY);
+    newestListed = manifests.isEmpty() ? "" : manifests.last();
     boolean hasData = !manifests.isEmpty() || !remains.store.list(BlobNames.PREFIX, "").isEmpty();
     long checkpointed = manifests.isEmpty() ? 1 : numberIn(manifests.last(), Checkpoint.MANIFESTS);
     NavigableSet<String> tail =
@@ -83,6 +93,8 @@ final class TableLoader {
     readIdentity(hasData || !tail.isEmpty());
 
     Optional<String> named = namedCheckpoint(tail);
+    start = named.orElse(newestListed);
+    prunableThrough = start.isEmpty() ? 0 : numberIn(start, Checkpoint.MANIFESTS);
     if (named.isPresent() && !takeUnnamed) {
       manifests.tailSet(named.get(), false).clear();
     }
@@ -109,12 +121,19 @@ final class TableLoader {
   /** Notes that the newest entries are gone, if only one of them can have led to these writes. */
   void checkEndAgainst(Footer footer) throws IOException {
     if (!table.gaps.anyAfter(next)
-        && footer.getChunksList().stream().anyMatch(chunk -> needsLaterEntry(chunk.getWrite()))
-        // A running master may have written it since the table was loaded.
-        && remains.store.stat(Journal.key(next)).isEmpty()) {
+        && needsLaterEntry(footer)
+        // A running master may have written it since the table was loaded, and pruned it too.
+        && newestKeys(Journal.PREFIX, Journal.key(next - 1), Journal.KEY).isEmpty()) {
       reportMissingEnd();
       table.settlePlaces();
     }
+  }
+
+  private boolean needsLaterEntry(Footer footer) {
+    // Compaction copies from a checkpoint, whose ids are all in the journal.
+    return footer.getCopiedAtId() == 0
+        ? footer.getChunksList().stream().anyMatch(chunk -> needsLaterEntry(chunk.getWrite()))
+        : newest != null && footer.getCopiedAtId() > newest.getLastId();
   }
 
   /** A master writes an entry before its first reply, and before its first after a rest. */
@@ -128,7 +147,8 @@ final class TableLoader {
   }
 
   private void reportMissingEnd() {
-    remains.report(Journal.key(next), "it is missing, with all later entries");
+    remains.report(
+        Journal.key(Math.max(next, prunableThrough + 1)), "it is missing, with all later entries");
     table.gaps.add(next, Gaps.OPEN_END);
   }
 
@@ -140,6 +160,17 @@ final class TableLoader {
         table.settlePlaces();
       }
     }
+  }
+
+  /**
+   * Whether a collection may have deleted what the table was to be read from. It deletes a manifest
+   * before anything that its readers need, and only after it has made a new one.
+   */
+  boolean wasOvertaken() throws IOException {
+    if (!start.isEmpty() && remains.store.stat(start).isPresent()) {
+      return false;
+    }
+    return !newestKeys(Checkpoint.MANIFESTS, newestListed, Checkpoint.MANIFEST_KEY).isEmpty();
   }
 
   private NavigableSet<String> newestKeys(String prefix, String after, Pattern form)
@@ -206,8 +237,11 @@ final class TableLoader {
       applyNext();
     }
     if (next < listed) {
-      String more = next + 1 == listed ? "" : ", with the entries up to " + (listed - 1);
-      remains.report(Journal.key(next), "it is missing" + more);
+      long needed = Math.max(next, prunableThrough + 1);
+      if (needed < listed) {
+        String more = needed + 1 == listed ? "" : ", with the entries up to " + (listed - 1);
+        remains.report(Journal.key(needed), "it is missing" + more);
+      }
       skipThrough(listed - 1);
     }
     applyNext();

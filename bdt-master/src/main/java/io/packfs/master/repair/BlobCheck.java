@@ -1,0 +1,67 @@
+package io.packfs.master.repair;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.packfs.blob.BlobId;
+import io.packfs.blob.BlobNames;
+import io.packfs.blob.Footer;
+import io.packfs.format.BlobRow;
+import io.packfs.format.Envelope;
+import io.packfs.table.Key;
+import java.io.IOException;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Checks the blobs that files use. It keeps its verdicts until they are asked for: a blob that is
+ * gone is damage only if a file still uses it in an entry that was read after that.
+ */
+final class BlobCheck {
+  private final Remains remains;
+  private final Scratch scratch;
+  private final ExtentCheck extents;
+  private long unsound;
+
+  BlobCheck(Remains remains, Scratch scratch, ExtentCheck extents) {
+    this.remains = remains;
+    this.scratch = scratch;
+    this.extents = extents;
+  }
+
+  void check(BlobId blob, @Nullable BlobRow row, boolean deep) throws IOException {
+    String key = BlobNames.key(blob);
+    OptionalLong size = extents.sizeOf(blob);
+    String verdict = "";
+    if (size.isEmpty()) {
+      verdict = "it is missing";
+    } else if (row != null && row.getSize() != size.getAsLong()) {
+      verdict = "it has " + size.getAsLong() + " bytes, not " + row.getSize();
+    } else if (deep) {
+      verdict =
+          remains
+              .quietly(
+                  () -> remains.read(Envelope.FOOTER, key, blob.getFooterOffset(), Footer.parser()))
+              .getOrDefault(key, "");
+    }
+    unsound += verdict.isEmpty() ? 0 : 1;
+    // The first byte keeps a good verdict apart from none.
+    scratch.put(keyOf(blob), ("=" + verdict).getBytes(UTF_8));
+  }
+
+  boolean wasChecked(BlobId blob) throws IOException {
+    return scratch.has(keyOf(blob));
+  }
+
+  /** For a blob that a file still uses. */
+  void reportIfUnsound(BlobId blob) throws IOException {
+    byte[] verdict = unsound == 0 ? null : scratch.get(keyOf(blob));
+    if (verdict != null && verdict.length > 1) {
+      remains.report(BlobNames.key(blob), new String(verdict, UTF_8).substring(1));
+    }
+  }
+
+  private static Key keyOf(BlobId blob) {
+    return Key.of(
+        Scratch.VERDICT, blob.getWorker(), blob.getTimestampMillis(), blob.getFooterOffset());
+  }
+}
