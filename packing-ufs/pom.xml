@@ -73,6 +73,7 @@
                   <include>com.google.guava:guava</include>
                   <include>com.google.protobuf:protobuf-java</include>
                   <include>commons-codec:commons-codec</include>
+                  <include>io.airlift:aircompressor</include>
                   <include>io.netty:netty-buffer</include>
                   <include>io.netty:netty-common</include>
                   <include>io.netty:netty-resolver</include>
@@ -105,6 +106,10 @@
                 <relocation>
                   <pattern>com.google.thirdparty.</pattern>
                   <shadedPattern>io.packfs.shaded.com.google.thirdparty.</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>io.airlift.compress.</pattern>
+                  <shadedPattern>io.packfs.shaded.io.airlift.compress.</shadedPattern>
                 </relocation>
                 <relocation>
                   <pattern>io.netty.</pattern>
@@ -145,6 +150,17 @@
                     <include>org/fusesource/leveldbjni/internal/Native*</include>
                     <include>org/fusesource/leveldbjni/internal/Util*</include>
                   </includes>
+                </filter>
+                <filter>
+                  <artifact>io.airlift:aircompressor</artifact>
+                  <includes>
+                    <include>io/airlift/compress/*.class</include>
+                    <include>io/airlift/compress/zstd/**</include>
+                  </includes>
+                  <excludes>
+                    <exclude>**/ZstdCodec*</exclude>
+                    <exclude>**/ZstdHadoop*</exclude>
+                  </excludes>
                 </filter>
                 <filter>
                   <artifact>*:*</artifact>

@@ -1,5 +1,6 @@
 package io.packfs.client;
 
+import io.packfs.blob.Blocks;
 import io.packfs.blob.Write;
 import io.packfs.config.Keys;
 import io.packfs.config.Settings;
@@ -32,7 +33,7 @@ public final class Connection {
   }
 
   private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
-  private static final int LARGEST_SLICE_BYTES = 32 << 20;
+  private static final int LARGEST_SLICE_BYTES = Blocks.MAX_COMPRESSED_BYTES;
   private static final int LARGEST_CHUNK_BYTES = 8 << 20;
   private static final int MAX_OUTPUTS = 50_000;
 
@@ -45,6 +46,7 @@ public final class Connection {
   final WorkerService worker;
   final FileReaders readers;
   final WriteMemory memory;
+  final ChunkEncoder encoder;
   final SliceUploads slices;
   final RequestCounts requests;
   final int sliceBytes;
@@ -72,7 +74,8 @@ public final class Connection {
     this.worker = stub;
     this.readers = new FileReaders(master, worker, volume.store(), cache, volume.env());
     this.memory = memory;
-    this.slices = new SliceUploads(volume, memory);
+    this.encoder = new ChunkEncoder(volume.settings().get(Keys.COMPRESSION));
+    this.slices = new SliceUploads(volume, memory, encoder);
     this.requests = requests;
     this.settings = volume.settings();
     long blobBodyBytes = settings.get(Keys.BLOB_SIZE) - FOOTER_ROOM_BYTES;

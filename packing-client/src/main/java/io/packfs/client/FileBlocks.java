@@ -3,8 +3,8 @@ package io.packfs.client;
 import static io.packfs.blob.Checksums.BLOCK_BYTES;
 
 import io.packfs.blob.BlobRange;
+import io.packfs.blob.Blocks;
 import io.packfs.blob.Checksums;
-import io.packfs.blob.Encoding;
 import io.packfs.blob.Extent;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
@@ -12,11 +12,14 @@ import io.packfs.protocol.WorkerService;
 import io.packfs.store.ObjectStore;
 import java.io.IOException;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Gets an open file's bytes from the spool or the bucket, and checks them. Thread-safe. */
 final class FileBlocks {
   /** From spool to blob to compacted blob, with room to spare. */
   private static final int MAX_MOVES = 8;
+
+  private static final byte[] NO_SPARE = new byte[0];
 
   /** What a reader will do after the byte that it needs now. */
   static final class Outlook {
@@ -107,16 +110,18 @@ final class FileBlocks {
     long next = position;
     while (next < end) {
       Extent extent = extents.known(next);
-      if (extent == null || extent.hasBuffered() || !isPlain(extent) || !fitsItsBlob(extent)) {
+      if (extent == null || !isReadable(extent) || !fitsItsBlob(extent)) {
         return;
       }
-      long pieceEnd =
-          extents.contiguousEnd(extent, Math.min(limit, end + FetchPlanner.LONG_PIECE_BYTES));
-      long shift = extent.getStored().getOffset() - extent.getFileOffset();
-      long wantedEnd = Math.min(shift + pieceEnd, extent.getStored().getBlob().getFooterOffset());
+      long pieceLimit = Math.min(limit, end + FetchPlanner.LONG_PIECE_BYTES);
+      Extent lastSoon = extents.lastAdjoining(extent, end);
+      Extent last = extents.lastAdjoining(lastSoon, pieceLimit);
+      long pieceEnd = Math.min(pieceLimit, FileExtents.end(last));
+      long wantedEnd =
+          Math.min(inBlob(last, pieceEnd), extent.getStored().getBlob().getFooterOffset());
+      long blobEnd = Math.min(inBlob(lastSoon, end), wantedEnd);
       cache.expect(
-          new BlobRead(
-              sourceOf(extent), shift + next, Math.min(shift + end, wantedEnd), wantedEnd, true),
+          new BlobRead(sourceOf(extent), inBlob(extent, next), blobEnd, wantedEnd, true),
           end < soonEnd);
       next = pieceEnd;
     }
@@ -151,8 +156,8 @@ final class FileBlocks {
     BlobRead read = plan(extent, index, outlook);
     try {
       for (int attempt = 0; attempt < 2; attempt++) {
-        byte[] bytes = cache.read(attempt == 0 ? read : read.exact(), spare);
-        if (Checksums.matches(extent, index, bytes, 0, bytes.length)) {
+        byte[] bytes = fetch(extent, index, attempt == 0 ? read : read.exact(), spare);
+        if (bytes != null && Checksums.matches(extent, index, bytes, 0, bytes.length)) {
           long start = extent.getFileOffset() + (long) index * BLOCK_BYTES;
           return Optional.of(new CheckedBlock(start, bytes));
         }
@@ -169,8 +174,20 @@ final class FileBlocks {
     throw ReadFailures.damagedBlob(path, read.source, "fails its checksum at byte " + read.start);
   }
 
+  /** A block's unchecked bytes, or null if its frame is malformed. */
+  private byte @Nullable [] fetch(Extent extent, int index, BlobRead read, byte[] spare)
+      throws IOException {
+    if (!Blocks.isFrame(extent, index)) {
+      return cache.read(read, spare);
+    }
+    byte[] frame = cache.read(read, NO_SPARE);
+    int length = Blocks.length(extent, index);
+    byte[] bytes = spare.length == length ? spare : new byte[length];
+    return Blocks.decodeFrame(extent, index, frame, 0, bytes, 0) ? bytes : null;
+  }
+
   private void checkPlace(Extent extent) throws PackException {
-    if (!isPlain(extent)) {
+    if (!isReadable(extent)) {
       throw ReadFailures.newerFormat(path);
     }
     if (!fitsItsBlob(extent)) {
@@ -178,13 +195,13 @@ final class FileBlocks {
     }
   }
 
-  private static boolean isPlain(Extent extent) {
-    return extent.hasStored() && extent.getStored().getEncoding() == Encoding.PLAIN;
+  private static boolean isReadable(Extent extent) {
+    return extent.hasStored() && Blocks.isKnown(extent);
   }
 
   private static boolean fitsItsBlob(Extent extent) {
     BlobRange place = extent.getStored();
-    return place.getLength() == extent.getLength()
+    return place.getLength() == Blocks.storedLength(extent)
         && place.getOffset() >= 0
         && place.getOffset() <= place.getBlob().getFooterOffset() - place.getLength();
   }
@@ -196,21 +213,21 @@ final class FileBlocks {
       long windowBytes = Math.min(outlook.runBytes, FetchPlanner.LONG_SCAN_BYTES);
       wantedEnd = Math.max(wantedEnd, extent.getFileOffset() + windowBytes);
     }
-    long wantedBytes = extents.contiguousEnd(extent, wantedEnd) - extent.getFileOffset();
-    if (wantedBytes < extent.getLength()) {
-      wantedBytes = endOfBlock(extent, (wantedBytes - 1) / BLOCK_BYTES);
-    }
-    long base = extent.getStored().getOffset();
+    Extent last = extents.lastAdjoining(extent, wantedEnd);
+    long lastBytes = Blocks.roundUp(last, wantedEnd - last.getFileOffset());
+    long start = inBlob(extent, extent.getFileOffset() + (long) index * BLOCK_BYTES);
     return new BlobRead(
         sourceOf(extent),
-        base + (long) index * BLOCK_BYTES,
-        base + endOfBlock(extent, index),
-        base + wantedBytes,
+        start,
+        start + Blocks.storedLength(extent, index),
+        inBlob(last, last.getFileOffset() + lastBytes),
         outlook.scanning);
   }
 
-  private static long endOfBlock(Extent extent, long index) {
-    return Math.min(extent.getLength(), (index + 1) * BLOCK_BYTES);
+  /** Where a position of the file lies in the extent's blob. One past the extent is at its end. */
+  private static long inBlob(Extent extent, long position) {
+    long offset = Math.min(position - extent.getFileOffset(), extent.getLength());
+    return extent.getStored().getOffset() + Blocks.storedOffset(extent, offset);
   }
 
   private BlobRead.Source sourceOf(Extent extent) {

@@ -78,17 +78,17 @@ final class FileExtents {
     return stored;
   }
 
-  /** How far towards {@code limit} the file goes on in one piece of this stored extent's blob. */
-  long contiguousEnd(Extent first, long limit) {
+  /** The last extent before {@code limit} that the file reaches in one piece of this one's blob. */
+  Extent lastAdjoining(Extent first, long limit) {
     Extent last = first;
     while (end(last) < limit) {
       Extent next = known(end(last));
       if (next == null || !adjoins(last.getStored(), next.getStored())) {
-        return end(last);
+        break;
       }
       last = next;
     }
-    return limit;
+    return last;
   }
 
   /** As {@link #at}, but null if only the master can tell. */
@@ -135,7 +135,7 @@ final class FileExtents {
         && left.getOffset() + left.getLength() == right.getOffset();
   }
 
-  private static long end(Extent extent) {
+  static long end(Extent extent) {
     return extent.getFileOffset() + extent.getLength();
   }
 }

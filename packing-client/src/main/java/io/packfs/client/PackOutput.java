@@ -8,6 +8,7 @@ import io.packfs.env.Environment;
 import io.packfs.env.Errand;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
+import io.packfs.protocol.ChunkBytes;
 import io.packfs.protocol.PushedBlob;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -160,7 +161,9 @@ public final class PackOutput extends OutputStream {
       do {
         int to = Math.min(bytes.size(), from + connection.chunkBytes);
         ByteString part = bytes.substring(from, to);
-        connection.worker.write(chunk(part, endsFile && to == bytes.size()), part);
+        Chunk plain = chunk(part, endsFile && to == bytes.size());
+        ChunkBytes stored = connection.encoder.encode(plain, part, buffer, from);
+        connection.worker.write(stored.getChunk(), stored.getBytes());
         from = to;
       } while (from < bytes.size());
       connection.memory.release(buffer.reserved());

@@ -9,18 +9,20 @@ import io.packfs.env.Errand;
 import io.packfs.env.Monitor;
 import io.packfs.format.VolumeContext;
 import io.packfs.price.Tiering;
+import io.packfs.protocol.ChunkBytes;
 import io.packfs.protocol.PushedBlob;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 
-/** Uploads the slices of large files, in parallel, each as a blob of its own. */
+/** Encodes and uploads the slices of large files, in parallel, each as a blob of its own. */
 final class SliceUploads {
   private static final Duration RECHECK = Duration.ofMinutes(1);
 
   private final VolumeContext volume;
   private final Environment env;
   private final WriteMemory memory;
+  private final ChunkEncoder encoder;
   private final Tiering tiering;
   private final Monitor monitor;
 
@@ -30,17 +32,18 @@ final class SliceUploads {
   private long lastTimestampMillis;
   private int running;
 
-  SliceUploads(VolumeContext volume, WriteMemory memory) {
+  SliceUploads(VolumeContext volume, WriteMemory memory, ChunkEncoder encoder) {
     this.volume = volume;
     this.env = volume.env();
     this.memory = memory;
+    this.encoder = encoder;
     this.tiering = new Tiering(volume.settings());
     this.monitor = new Monitor(env);
     this.uploaderId = env.randomLong();
   }
 
   /** Starts an upload, once a thread is free. Unless it throws, it takes the buffer's memory. */
-  Errand<PushedBlob> start(Chunk chunk, WriteBuffer buffer) throws IOException {
+  Errand<PushedBlob> start(Chunk plain, WriteBuffer buffer) throws IOException {
     ByteString bytes = buffer.bytes();
     long timestampMillis;
     try (Monitor.Held held = monitor.enter()) {
@@ -57,13 +60,15 @@ final class SliceUploads {
         "packfs-slice",
         () -> {
           try {
+            ChunkBytes stored = encoder.encode(plain, bytes, buffer, 0);
+            List<Chunk> chunks = List.of(stored.getChunk());
             return BlobLayout.push(
                 volume.store(),
                 uploaderId,
                 timestampMillis,
-                List.of(chunk),
-                tiering.classOf(List.of(chunk)),
-                bytes::newInput);
+                chunks,
+                tiering.classOf(chunks),
+                stored.getBytes()::newInput);
           } finally {
             ended(buffer);
           }

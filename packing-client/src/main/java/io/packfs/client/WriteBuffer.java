@@ -14,7 +14,7 @@ final class WriteBuffer {
   private static final int OWN_BYTES = 64 * 1024;
 
   private final WriteMemory memory;
-  private final List<ByteString> fullPages = new ArrayList<>();
+  private final List<byte[]> fullPages = new ArrayList<>();
   private final List<byte[]> largestPages = new ArrayList<>();
   private byte[] page = new byte[0];
   private int used;
@@ -52,7 +52,27 @@ final class WriteBuffer {
   }
 
   ByteString bytes() {
-    return ByteString.copyFrom(fullPages).concat(UnsafeByteOperations.unsafeWrap(page, 0, used));
+    List<ByteString> full = new ArrayList<>(fullPages.size());
+    for (byte[] each : fullPages) {
+      full.add(UnsafeByteOperations.unsafeWrap(each));
+    }
+    return ByteString.copyFrom(full).concat(UnsafeByteOperations.unsafeWrap(page, 0, used));
+  }
+
+  /** Puts other bytes in the place of some that it holds, and returns them as they lie there. */
+  ByteString overwrite(int offset, ByteString bytes) {
+    ByteString placed = ByteString.EMPTY;
+    int at = offset;
+    for (int i = 0; placed.size() < bytes.size(); i++) {
+      byte[] target = i == fullPages.size() ? page : fullPages.get(i);
+      if (at < target.length) {
+        int count = Math.min(target.length - at, bytes.size() - placed.size());
+        bytes.substring(placed.size(), placed.size() + count).copyTo(target, at);
+        placed = placed.concat(UnsafeByteOperations.unsafeWrap(target, at, count));
+      }
+      at = Math.max(0, at - target.length);
+    }
+    return placed;
   }
 
   private boolean turnPage(int wanted) throws IOException {
@@ -67,7 +87,7 @@ final class WriteBuffer {
       largestPages.add(next);
     }
     if (used > 0) {
-      fullPages.add(UnsafeByteOperations.unsafeWrap(page));
+      fullPages.add(page);
     }
     page = next;
     used = 0;

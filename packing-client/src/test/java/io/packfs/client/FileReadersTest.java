@@ -162,8 +162,7 @@ class FileReadersTest {
 
   @Test
   void unknownEncodingAsksForNewerVersion() {
-    Extent encoded =
-        stored.toBuilder().setStored(stored.getStored().toBuilder().setEncodingValue(9)).build();
+    Extent encoded = stored.toBuilder().setEncodingValue(9).build();
 
     assertFails(() -> volume.open(encoded).read(), Kind.NEWER_FORMAT, "Upgrade");
   }

@@ -29,7 +29,7 @@ public final class BlobLayout {
 
   /** At most what the chunk adds to a blob, the footer included. */
   public static long bytesFor(Chunk chunk) {
-    return chunk.getExtent().getLength()
+    return Blocks.storedLength(chunk.getExtent())
         + CodedOutputStream.computeMessageSize(Footer.CHUNKS_FIELD_NUMBER, chunk)
         + PLACE_BYTES;
   }

@@ -22,6 +22,32 @@ public final class ChunkRules {
     long blocks = (extent.getLength() + Checksums.BLOCK_BYTES - 1) / Checksums.BLOCK_BYTES;
     Malformed.unless(
         extent.getChecksumsCount() == blocks, "an extent's checksums do not match its length");
+    if (Blocks.isPlain(extent)) {
+      Malformed.unless(
+          extent.getFrameLengthsCount() == 0 && !extent.getLastFrameCut(),
+          "a plain extent has frames");
+    } else if (Blocks.isKnown(extent)) {
+      checkFrames(extent);
+    }
+  }
+
+  private static void checkFrames(Extent extent) throws Malformed {
+    int blocks = extent.getChecksumsCount();
+    Malformed.unless(
+        extent.getLength() <= Blocks.MAX_COMPRESSED_BYTES, "a compressed extent is too long");
+    Malformed.unless(
+        blocks > 0 && extent.getFrameLengthsCount() == blocks,
+        "an extent's frames do not match its length");
+    Malformed.unless(
+        !extent.getLastFrameCut() || Blocks.isFrame(extent, blocks - 1),
+        "an extent's cut frame is no frame");
+    for (int i = 0; i < blocks; i++) {
+      int heldBytes =
+          Blocks.isCutFrame(extent, i) ? Checksums.BLOCK_BYTES : Blocks.length(extent, i);
+      Malformed.unless(
+          extent.getFrameLengths(i) >= 0 && extent.getFrameLengths(i) < heldBytes,
+          "a frame is no shorter than its block");
+    }
   }
 
   public static void checkChunk(Chunk chunk) throws Malformed {

@@ -1,6 +1,6 @@
 /**
- * Blobs: their names, footers and checksums. A blob is immutable, and its footer alone is enough to
- * give each byte back to its file. Uses only the store and the envelope.
+ * Blobs: their names, footers, checksums and compression. A blob is immutable, and its footer alone
+ * is enough to give each byte back to its file. Uses only the store, the envelope and zstd.
  */
 @NullMarked
 package io.packfs.blob;

@@ -181,6 +181,15 @@ public final class Keys {
   public static final Setting<Long> LARGE_FILE_SIZE =
       size("large.file.size", "16m", "64k", "32m", "A file this large skips the spool.");
 
+  public static final Setting<Compression> COMPRESSION =
+      declare(
+          "compression",
+          Compression.class,
+          Syntax.oneOf(Compression.class),
+          "none",
+          "With `zstd`, this process compresses what it writes, where that saves space. With `none`"
+              + " it does not. Every process reads both.");
+
   public static final Setting<Integer> PACKING_THREADS =
       declare(
           "packing.threads",

@@ -1,6 +1,7 @@
 package io.packfs.protocol;
 
 import com.google.protobuf.ByteString;
+import io.packfs.blob.Blocks;
 import io.packfs.blob.ChunkRules;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
@@ -98,11 +99,17 @@ public final class RequestRules {
         ChunkBytes write = request.getWrite();
         ChunkRules.checkChunk(write.getChunk());
         Malformed.unless(
-            write.getChunk().getExtent().getLength() == write.getBytes().size(),
+            Blocks.isKnown(write.getChunk().getExtent()), "a chunk's encoding is unknown");
+        Malformed.unless(
+            Blocks.storedLength(write.getChunk().getExtent()) == write.getBytes().size(),
             "a chunk's length is not that of its bytes");
         break;
       case READ:
         ChunkRules.checkExtent(request.getRead());
+        Malformed.unless(Blocks.isKnown(request.getRead()), "an extent's encoding is unknown");
+        break;
+      case LOCATE:
+        ChunkRules.checkExtent(request.getLocate());
         break;
       default:
         break;

@@ -147,7 +147,7 @@ final class Sweep {
     }
   }
 
-  private static Blocks.Encoded copyOf(Piece piece, ByteString bytes) {
+  private static Blocks.Encoded copyOf(Piece piece, ByteString bytes) throws IOException {
     return Blocks.encodeLike(piece.extent, bytes).withDigest(piece.extent.getDigest());
   }
 

@@ -1,5 +1,6 @@
 package io.packfs.master.namespace;
 
+import io.packfs.blob.Blocks;
 import io.packfs.blob.Checksums;
 import io.packfs.blob.Extent;
 import io.packfs.error.PackException;
@@ -45,20 +46,15 @@ public final class Splices {
     }
     Extent cut = removed.get(0);
     long kept = length - cut.getFileOffset();
-    int block = (int) (kept / Checksums.BLOCK_BYTES);
-    Extent.Builder rest = cut.toBuilder().setLength(kept).clearChecksums().clearDigest();
-    rest.addAllChecksums(cut.getChecksumsList().subList(0, block));
-    rest.getStoredBuilder().setLength(kept);
-    if (kept % Checksums.BLOCK_BYTES != 0) {
-      if (cut.getChecksums(block) != request.getOldChecksum()) {
-        return false;
-      }
-      rest.addChecksums(request.getNewChecksum());
+    if (kept % Checksums.BLOCK_BYTES != 0
+        && cut.getChecksums((int) (kept / Checksums.BLOCK_BYTES)) != request.getOldChecksum()) {
+      return false;
     }
+    Extent rest = Blocks.cut(cut, kept, request.getNewChecksum());
     for (int i = removed.size() - 1; i >= 0; i--) {
       Extents.removeLast(txn, file.inode, removed.get(i));
     }
-    Extents.append(txn, file.inode, rest.build());
+    Extents.append(txn, file.inode, rest);
     file.touch();
     file.save();
     return true;

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.packfs.blob.BlobId;
 import io.packfs.blob.BlobNames;
 import io.packfs.blob.BlobRange;
-import io.packfs.blob.Checksums;
+import io.packfs.blob.Blocks;
 import io.packfs.blob.Extent;
 import io.packfs.env.Environment;
 import io.packfs.table.Cursor;
@@ -34,7 +34,9 @@ final class ExtentCheck {
     }
   }
 
-  /** How many numbers in a key tell the range of a blob. */
+  /**
+   * How many numbers in a key tell an extent. Its length does, since a cut frame keeps its range.
+   */
   private static final int KEY_NUMBERS = 5;
 
   private final Remains remains;
@@ -91,7 +93,7 @@ final class ExtentCheck {
         long present = Math.max(0, size.orElse(0) - range.getOffset());
         long readable = extent.getLength();
         if (present < range.getLength()) {
-          readable = Math.min(readable, present - present % Checksums.BLOCK_BYTES);
+          readable = wholeBlocksIn(extent, present);
           String why = size.isEmpty() ? " is missing" : " is cut short";
           note(extent, readable, extent.getLength(), key + why);
         }
@@ -120,8 +122,22 @@ final class ExtentCheck {
     return flaws;
   }
 
-  private ExtentReads.Blocks noting(Extent extent) {
-    return new ExtentReads.Blocks() {
+  /** How many of the extent's bytes are in the blocks that end within so many stored bytes. */
+  private static long wholeBlocksIn(Extent extent, long storedBytes) {
+    long bytes = 0;
+    long left = storedBytes;
+    for (int index = 0; index < extent.getChecksumsCount(); index++) {
+      left -= Blocks.storedLength(extent, index);
+      if (left < 0) {
+        break;
+      }
+      bytes += Blocks.length(extent, index);
+    }
+    return bytes;
+  }
+
+  private ExtentReads.Receiver noting(Extent extent) {
+    return new ExtentReads.Receiver() {
       @Override
       public void intact(byte[] bytes, int offset, int length) {}
 
@@ -151,7 +167,7 @@ final class ExtentCheck {
             blob.getTimestampMillis(),
             blob.getFooterOffset(),
             range.getOffset(),
-            range.getLength());
+            stored.getLength());
     return Key.of(kind, LongStream.concat(place, LongStream.of(more)).toArray());
   }
 }

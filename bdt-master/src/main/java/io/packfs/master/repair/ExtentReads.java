@@ -1,15 +1,15 @@
 package io.packfs.master.repair;
 
 import io.packfs.blob.BlobNames;
+import io.packfs.blob.Blocks;
 import io.packfs.blob.Checksums;
-import io.packfs.blob.Encoding;
 import io.packfs.blob.Extent;
 import io.packfs.env.Environment;
 import io.packfs.env.Errand;
 import io.packfs.error.PackException;
-import io.packfs.error.PackException.Kind;
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class ExtentReads implements Closeable {
   /** Takes an extent's blocks. */
-  interface Blocks {
+  interface Receiver {
     void intact(byte[] bytes, int offset, int length) throws IOException;
 
     /** The blocks between these offsets in the extent are not what was written. */
@@ -48,6 +48,7 @@ final class ExtentReads implements Closeable {
   private final Remains remains;
   private final Environment env;
   private final Deque<Batch> started = new ArrayDeque<>();
+  private final byte[] decoded = new byte[Checksums.BLOCK_BYTES];
   private Batch filling = new Batch();
   private long aheadBytes;
 
@@ -57,37 +58,49 @@ final class ExtentReads implements Closeable {
   }
 
   /** Reads a stored extent from the start of a block, up to any offset in it. */
-  void read(Extent extent, long first, long end, Blocks blocks) throws IOException {
+  void read(Extent extent, long first, long end, Receiver blocks) throws IOException {
     String key = BlobNames.key(extent.getStored().getBlob());
-    if (extent.getStored().getEncoding() != Encoding.PLAIN) {
-      throw new PackException(
-          Kind.NEWER_FORMAT, "A newer PackFS wrote " + key + " in a new way. Upgrade PackFS.");
-    }
-    long blockCount = (end + Checksums.BLOCK_BYTES - 1) / Checksums.BLOCK_BYTES;
-    long checked = Math.min(extent.getLength(), blockCount * Checksums.BLOCK_BYTES);
+    Blocks.checkKnown(extent);
+    long checked = Blocks.roundUp(extent, end);
     long base = extent.getStored().getOffset();
     for (long start = first; start < checked; start += GET_BYTES) {
       long from = start;
       long to = Math.min(checked, start + GET_BYTES);
-      Batch batch = batchFor(key, base + from, base + to);
+      long storedFrom = base + Blocks.storedOffset(extent, from);
+      Batch batch = batchFor(key, storedFrom, base + Blocks.storedOffset(extent, to));
       batch.steps.add(
           bytes -> {
             if (bytes.isEmpty()) {
               blocks.damaged(from, to, key + " is missing or cut short");
               return;
             }
+            int offset = (int) (storedFrom - batch.from);
             for (long at = from; at < to; at += Checksums.BLOCK_BYTES) {
-              int offset = (int) (base + at - batch.from);
-              int size = (int) Math.min(Checksums.BLOCK_BYTES, to - at);
               int index = (int) (at / Checksums.BLOCK_BYTES);
-              if (Checksums.matches(extent, index, bytes.get(), offset, size)) {
-                blocks.intact(bytes.get(), offset, (int) Math.min(size, end - at));
-              } else {
+              int size = Blocks.length(extent, index);
+              ByteBuffer block = checked(extent, index, bytes.get(), offset);
+              if (block == null) {
                 blocks.damaged(at, at + size, key + " fails a checksum");
+              } else {
+                blocks.intact(block.array(), block.position(), (int) Math.min(size, end - at));
               }
+              offset += Blocks.storedLength(extent, index);
             }
           });
     }
+  }
+
+  /** A block's own bytes, until the next call. Null if they are not what was written. */
+  private @Nullable ByteBuffer checked(Extent extent, int index, byte[] stored, int offset)
+      throws PackException {
+    int size = Blocks.length(extent, index);
+    boolean isFrame = Blocks.isFrame(extent, index);
+    if (isFrame && !Blocks.decodeFrame(extent, index, stored, offset, decoded, 0)) {
+      return null;
+    }
+    ByteBuffer block =
+        isFrame ? ByteBuffer.wrap(decoded, 0, size) : ByteBuffer.wrap(stored, offset, size);
+    return Checksums.matches(extent, index, block.array(), block.position(), size) ? block : null;
   }
 
   /** Runs the work once all that was asked for before it is done. */

@@ -114,8 +114,8 @@ final class FileCopies {
   }
 
   private void copyAndEnd(File file, List<Assembly.Piece> run) throws IOException {
-    ExtentReads.Blocks writing =
-        new ExtentReads.Blocks() {
+    ExtentReads.Receiver writing =
+        new ExtentReads.Receiver() {
           @Override
           public void intact(byte[] bytes, int offset, int length) throws IOException {
             destination.write(bytes, offset, length);

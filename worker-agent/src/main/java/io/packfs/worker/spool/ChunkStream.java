@@ -1,5 +1,6 @@
 package io.packfs.worker.spool;
 
+import io.packfs.blob.Blocks;
 import io.packfs.blob.Chunk;
 import io.packfs.blob.Extent;
 import io.packfs.table.Disk;
@@ -53,7 +54,7 @@ final class ChunkStream extends InputStream {
     while (left == 0 && chunks.hasNext()) {
       Extent next = chunks.next().getExtent();
       position = next.getBuffered().getPosition();
-      left = next.getLength();
+      left = Blocks.storedLength(next);
     }
     return left > 0;
   }

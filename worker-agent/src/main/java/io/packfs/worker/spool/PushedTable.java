@@ -1,6 +1,7 @@
 package io.packfs.worker.spool;
 
 import io.packfs.blob.BlobRange;
+import io.packfs.blob.Blocks;
 import io.packfs.blob.Chunk;
 import io.packfs.blob.ChunkRules;
 import io.packfs.blob.Extent;
@@ -118,7 +119,7 @@ public final class PushedTable implements Closeable {
           BlobRange.newBuilder()
               .setBlob(run.getBlobs(run.getBlobIndexes(index)))
               .setOffset(run.getBlobOffsets(index))
-              .setLength(buffered.getLength())
+              .setLength(Blocks.storedLength(buffered))
               .build());
     }
   }

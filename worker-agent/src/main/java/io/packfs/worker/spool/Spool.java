@@ -1,7 +1,7 @@
 package io.packfs.worker.spool;
 
 import com.google.protobuf.ByteString;
-import io.packfs.blob.Checksums;
+import io.packfs.blob.Blocks;
 import io.packfs.blob.Chunk;
 import io.packfs.blob.ChunkRules;
 import io.packfs.blob.Extent;
@@ -71,7 +71,9 @@ public final class Spool implements Closeable {
 
   public boolean hasRoomFor(Chunk chunk) {
     long bytes =
-        SegmentLog.HEADER_BYTES + chunk.getSerializedSize() + chunk.getExtent().getLength();
+        SegmentLog.HEADER_BYTES
+            + chunk.getSerializedSize()
+            + Blocks.storedLength(chunk.getExtent());
     return log.segmentsAfter(bytes) <= maxSegments;
   }
 
@@ -80,23 +82,24 @@ public final class Spool implements Closeable {
     return placed(chunk, log.append(chunk, bytes));
   }
 
-  /** Empty if the bytes were overwritten or are damaged. */
+  /** The file's own bytes, or empty if they were overwritten or are damaged. */
   public Optional<byte[]> read(Extent extent) throws IOException {
     long position = extent.getBuffered().getPosition();
+    long length = Blocks.storedLength(extent);
     byte[] bytes;
     try (Disk.OpenFile file = log.openAt(position)) {
-      if (extent.getLength() > file.length() - SegmentLog.offsetOf(position)) {
+      if (length > file.length() - SegmentLog.offsetOf(position)) {
         return Optional.empty();
       }
-      bytes = new byte[Math.toIntExact(extent.getLength())];
+      bytes = new byte[Math.toIntExact(length)];
       file.readFully(SegmentLog.offsetOf(position), bytes, 0, bytes.length);
     } catch (EOFException | NoSuchFileException e) {
       return Optional.empty();
     }
-    return Checksums.matches(extent, bytes) ? Optional.of(bytes) : Optional.empty();
+    return Blocks.decode(extent, bytes);
   }
 
-  /** The bytes of these chunks, end to end. They must not be released while it is open. */
+  /** The stored bytes of these chunks, end to end. They must not be released while it is open. */
   public InputStream stream(List<Chunk> chunks) {
     return new ChunkStream(log, chunks);
   }

@@ -2,6 +2,7 @@ package io.packfs.worker.upload;
 
 import io.packfs.blob.BlobLayout;
 import io.packfs.blob.BlobRange;
+import io.packfs.blob.Blocks;
 import io.packfs.blob.Chunk;
 import io.packfs.blob.Extent;
 import io.packfs.format.Envelope;
@@ -39,7 +40,7 @@ final class Batch {
   }
 
   static long footerBytesFor(Chunk chunk) {
-    return BlobLayout.bytesFor(chunk) - chunk.getExtent().getLength();
+    return BlobLayout.bytesFor(chunk) - Blocks.storedLength(chunk.getExtent());
   }
 
   long footerBytes() {
@@ -53,7 +54,7 @@ final class Batch {
   /** Where the batch ends in the spool. */
   long endPosition() {
     Extent last = chunks.get(chunks.size() - 1).getExtent();
-    return last.getBuffered().getPosition() + last.getLength();
+    return last.getBuffered().getPosition() + Blocks.storedLength(last);
   }
 
   /** Notes that {@code part} of this batch is in the bucket, and that a master knows. */
