@@ -63,8 +63,36 @@
   <!-- How long a call waits for the store or a master. -->
   <!-- <property><name>fs.pack.timeout</name><value>5m</value></property> -->
 
-  <!-- How long a worker remembers where pushed bytes went. No blob is collected yet. -->
+  <!-- How long a dead blob, an old checkpoint and its journal stay, for readers that still use
+       them. -->
   <!-- <property><name>fs.pack.gc.grace</name><value>1h</value></property> -->
+
+  <!-- The least time between two collections in the background. -->
+  <!-- <property><name>fs.pack.gc.interval</name><value>1h</value></property> -->
+
+  <!-- The most bytes a second that such a collection moves. From 64k to 1t. -->
+  <!-- <property><name>fs.pack.gc.rate</name><value>32m</value></property> -->
+
+  <!-- A blob is rewritten if that costs less than keeping its dead bytes for this long. -->
+  <!-- <property><name>fs.pack.gc.horizon</name><value>90d</value></property> -->
+
+  <!-- Deleted bytes leave the bucket within this time, whatever that costs, while a master
+       runs. It must be at least gc.grace and three times gc.interval. -->
+  <!-- <property><name>fs.pack.gc.erase.within</name><value></value></property> -->
+
+  <!-- Whether the store has the classes Standard-IA and Glacier Instant Retrieval, for files
+       under a hint. The default is true on AWS, and false anywhere else. -->
+  <!-- <property><name>fs.pack.tiering</name><value></value></property> -->
+
+  <!-- S3 Standard's prices in dollars: a GB-month, 1,000 PUTs, 1,000 GETs and a GB read, and
+       then the least days that are billed. -->
+  <!-- <property><name>fs.pack.price.standard</name><value>storage=0.023,put=0.005,get=0.0004,retrieval=0,days=0</value></property> -->
+
+  <!-- The same for Standard-IA. -->
+  <!-- <property><name>fs.pack.price.standard.ia</name><value>storage=0.0125,put=0.01,get=0.001,retrieval=0.01,days=30</value></property> -->
+
+  <!-- The same for Glacier Instant Retrieval. -->
+  <!-- <property><name>fs.pack.price.glacier.ir</name><value>storage=0.004,put=0.02,get=0.01,retrieval=0.03,days=90</value></property> -->
 
   <!-- The most local disk for buffered files. From 1m to 1p. -->
   <!-- <property><name>fs.pack.spool.size</name><value>8g</value></property> -->
@@ -75,6 +103,10 @@
 
   <!-- A file this large skips the spool. From 64k to 32m. -->
   <!-- <property><name>fs.pack.large.file.size</name><value>16m</value></property> -->
+
+  <!-- With zstd, this process compresses what it writes, where that saves space. With none it
+       does not. Every process reads both. -->
+  <!-- <property><name>fs.pack.compression</name><value>none</value></property> -->
 
   <!-- How many uploads run at once. From 1 to 1024. -->
   <!-- <property><name>fs.pack.packing.threads</name><value>16</value></property> -->

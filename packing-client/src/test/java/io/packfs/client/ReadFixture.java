@@ -77,6 +77,8 @@ final class ReadFixture {
             case "status" ->
                 atPath.orElseThrow(() -> new PackException(PackException.Kind.NOT_FOUND, PATH));
             case "extents" -> pageFrom((Long) args[1]);
+            case "catchUp" -> null;
+            case "findFile" -> Optional.empty();
             case "read" -> spooled;
             case "locate" -> located;
             default -> throw new UnsupportedOperationException(method.getName());
