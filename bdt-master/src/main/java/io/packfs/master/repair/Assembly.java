@@ -44,13 +44,13 @@ final class Assembly {
     }
 
     /** A read starts with a whole block, and this drops what lies before the piece. */
-    void read(ExtentReads reads, ExtentReads.Blocks blocks) throws IOException {
+    void read(ExtentReads reads, ExtentReads.Receiver blocks) throws IOException {
       int before = (int) (from % Checksums.BLOCK_BYTES);
       reads.read(
           extent,
           from - before,
           to,
-          new ExtentReads.Blocks() {
+          new ExtentReads.Receiver() {
             private int skip = before;
 
             @Override
@@ -266,7 +266,7 @@ final class Assembly {
       }
       piece.read(
           reads,
-          new ExtentReads.Blocks() {
+          new ExtentReads.Receiver() {
             @Override
             public void intact(byte[] bytes, int offset, int size) {
               checksum.add(Checksums.of(bytes, offset, size), size);
