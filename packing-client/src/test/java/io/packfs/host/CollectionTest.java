@@ -317,6 +317,25 @@ class CollectionTest extends VolumeTestBase {
   }
 
   @Test
+  void anOlderCopyStaysAlsoIfOnlyRecoveryAdoptedItsBlob() throws IOException {
+    process.write("/file", KIB);
+    PackOutput replacement = process.create("/file");
+    process.store.holdPuts("blobs/");
+    Future<?> barrier = inBackground(process.client::sync);
+    eventually(() -> !process.store.held().isEmpty());
+    // The blob's row follows these bytes, and so stays out of the journal.
+    replacement.write(new byte[KIB]);
+    replacement.close();
+    process.store.letThrough(process.store.held().get(0));
+    volume.finish(barrier);
+    process.crash();
+    volume.run(() -> process = volume.start("b"));
+
+    assertThat(process.collect().getHeldBlobs()).isEqualTo(1);
+    assertThat(volume.holds(bytes("/file", KIB))).isTrue();
+  }
+
+  @Test
   void overwritingTheSameFilesLevelsOff() throws IOException {
     Random random = new Random(1);
     List<Long> sizes = new ArrayList<>();
