@@ -136,6 +136,7 @@ final class Cluster {
 
   private Settings settingsOf(Part part) {
     Map<String, String> own = new HashMap<>(properties);
+    own.put("fs.pack.compression", world.chance.pick(List.of("none", "zstd")));
     switch (part) {
       case STRICT_JOB -> own.put("fs.pack.durability", "strict");
       case CLIENT -> own.put("fs.pack.host", "never");

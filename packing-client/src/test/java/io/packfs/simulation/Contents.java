@@ -44,7 +44,7 @@ final class Contents {
   private ByteString compressible(int size) {
     byte[] bytes = chance.bytes(size).toByteArray();
     for (int at = 2 * MARK_BYTES; at < size; at++) {
-      bytes[at] = at % 64 < 16 ? bytes[at] : (byte) 'a';
+      bytes[at] = at % 256 < 32 ? bytes[at] : (byte) 'a';
     }
     return ByteString.copyFrom(bytes);
   }

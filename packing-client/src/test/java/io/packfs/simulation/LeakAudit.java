@@ -24,6 +24,9 @@ final class LeakAudit {
 
   private static final long PATIENCE_NANOS = 60 * SECONDS;
 
+  /** A flood that deduplication has cut leaves thousands of rows, on a disk that may be slow. */
+  private static final long RECLAIM_NANOS = 1000 * SECONDS;
+
   private final World world;
   private final Cluster cluster;
   private final Audit audit;
@@ -49,7 +52,7 @@ final class LeakAudit {
     owner.run(this::deleteEverything);
     collect(owner);
     world.check(blobs().isEmpty(), () -> "A collection with no grace leaves " + blobs());
-    await(PATIENCE_NANOS, () -> leftovers().isEmpty(), () -> "The table keeps " + leftovers());
+    await(RECLAIM_NANOS, () -> leftovers().isEmpty(), () -> "The table keeps " + leftovers());
     collect(owner);
     Set<String> objects = cluster.bucket.objects.under("").keySet();
     world.check(objects.size() <= MOST_OBJECTS, () -> "An empty volume keeps " + objects);

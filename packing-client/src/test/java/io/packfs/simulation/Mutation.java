@@ -99,7 +99,120 @@ record Mutation(String rule, String source, String text, String broken) {
               "reads are checked",
               "client/FileBlocks",
               "Checksums.matches(extent, index, bytes, 0, bytes.length)",
-              "true"));
+              "true"),
+          master(
+              "a swap compares the inode's extent",
+              "namespace/ExtentUses",
+              "node.inode.getExtentsList().indexOf(old)",
+              "node.inode.getExtentsList().stream().map(Extent::getFileOffset).toList().indexOf(old.getFileOffset())"),
+          master(
+              "a swap compares the extent's row",
+              "namespace/ExtentUses",
+              "old.equals(txn.get(",
+              "!Boolean.TRUE.equals(txn.get("),
+          master(
+              "a swap leaves a deleted file alone",
+              "namespace/ExtentUses",
+              "Quantity.parser()) != null",
+              "Quantity.parser()) != null && false"),
+          master(
+              "a census sees snapshots",
+              "namespace/ExtentUses",
+              "files.incrementAndGet();",
+              "if (path.contains(\".snapshot\")) return;"),
+          master(
+              "a census sees extents' rows",
+              "namespace/ExtentUses",
+              "Extents.forEachOverflowing(txn, node.inode, each);",
+              ""),
+          master(
+              "a census sees parked chunks",
+              "namespace/ExtentUses",
+              "each.visit(Chunk.parseFrom(chunk.value()).getExtent());",
+              ""),
+          master(
+              "no census during a snapshot",
+              "gc/SnapshotMaker",
+              "copying.enter()) {\n      return checkpointer.takeNow();",
+              "new Monitor(volume.env()).enter()) { return checkpointer.takeNow();"),
+          master(
+              "only a second census buries",
+              "gc/Sweep",
+              "countRewrite(row, use, rewrite);",
+              "countRewrite(row, use, rewrite); put(id, row.toBuilder().setDead(true));"),
+          master("a loss holds blobs", "namespace/BlobRows", "lossMark != 0 &&", "false &&"),
+          master(
+              "a loss holds recovered blobs",
+              "recovery/Recovery",
+              "older copies.\n      ledger.run(",
+              "older copies.\n if (false) ledger.run("),
+          master("a dead blob stays dead", "namespace/BlobRows", "if (row == null)", "if (true)"),
+          master(
+              "the base has a successor",
+              "gc/Pruner",
+              "= baseBefore(newest)",
+              "= job.settings.get(Keys.GC_GRACE).isZero() ? Optional.of(newest) : baseBefore(newest)"),
+          master("the base is older than the grace", "gc/Pruner", "graceMillis == 0 ||", "true ||"),
+          master(
+              "the base keeps its pages",
+              "gc/Pruner",
+              "needed.add(object.getKey())",
+              "object.getKey()"),
+          master(
+              "the journal since the base stays",
+              "gc/Pruner",
+              "prefix, number + 1)",
+              "prefix, number + 2)"),
+          master(
+              "a blob is dead in the base",
+              "gc/Pruner",
+              "deleteDeadBlobs(base);",
+              "deleteDeadBlobs(newest);"),
+          master(
+              "copies are never adopted",
+              "journal/Landings",
+              "blob.getFooter().getCopiedAtId() == 0",
+              "true"),
+          master(
+              "a copy is of checked bytes",
+              "gc/PieceReader",
+              "Blocks.decode(each.piece.extent, stored)",
+              "Blocks.isPlain(each.piece.extent) ? Optional.of(stored) : Blocks.decode(each.piece.extent, stored)"),
+          master(
+              "a collection adopts unknown blobs",
+              "gc/CollectionRun",
+              ".adopt(BlobNames.PREFIX)",
+              ""),
+          master(
+              "a snapshot has no lost file",
+              "namespace/SnapshotCopy",
+              "node.inode.getState() == Inode.State.LOST",
+              "false"),
+          master(
+              "a half-made snapshot is reclaimed",
+              "namespace/SnapshotCopy",
+              "add(txn -> txn.insert(reclaimKey(), Rows.quantity(master)));",
+              ""),
+          master(
+              "a snapshot is not reclaimed as it is made",
+              "namespace/Reclaimer",
+              ".getValue() != master",
+              ".getValue() != -1"),
+          master(
+              "snapshots keep their directory",
+              "namespace/Snapshots",
+              "node.inode.getSnapshots() > 0",
+              "false"),
+          client(
+              "making a snapshot is a barrier",
+              "client/PackClient",
+              "name).build());\n    sync();",
+              "name).build());"),
+          client(
+              "a reader finds a renamed file",
+              "client/FileExtents",
+              "master.findFile(fileId).orElse(null)",
+              "null"));
 
   private static Mutation master(String rule, String name, String text, String broken) {
     return new Mutation(rule, MASTER + name + ".java", text, broken);
