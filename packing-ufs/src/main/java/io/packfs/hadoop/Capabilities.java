@@ -18,6 +18,7 @@ final class Capabilities {
       Set.of(
           CommonPathCapabilities.FS_APPEND,
           CommonPathCapabilities.FS_CONCAT,
+          CommonPathCapabilities.FS_SNAPSHOTS,
           CommonPathCapabilities.FS_TRUNCATE);
   private static final Set<String> OF_READ_ONLY_VOLUME =
       Set.of(CommonPathCapabilities.FS_READ_ONLY_CONNECTOR);

@@ -7,6 +7,7 @@ import java.io.IOException;
 import org.apache.hadoop.HadoopIllegalArgumentException;
 import org.apache.hadoop.fs.FileAlreadyExistsException;
 import org.apache.hadoop.fs.ParentNotDirectoryException;
+import org.apache.hadoop.fs.PathIsNotDirectoryException;
 import org.apache.hadoop.fs.PathIsNotEmptyDirectoryException;
 import org.apache.hadoop.security.AccessControlException;
 
@@ -28,6 +29,7 @@ final class HdfsErrors {
       case NOT_EMPTY:
         return new PathIsNotEmptyDirectoryException(path);
       case ACCESS_DENIED:
+      case READ_ONLY:
         return causedBy(failure, new AccessControlException(message));
       default:
         return failure;
@@ -56,6 +58,13 @@ final class HdfsErrors {
     return failure.kind() == Kind.BEING_WRITTEN
         ? causedBy(failure, new FileAlreadyExistsException(failure.getMessage()))
         : translate(failure, path);
+  }
+
+  /** For the calls on a directory's snapshots. */
+  static IOException ofSnapshot(PackException failure, String directory) {
+    return failure.kind() == Kind.PARENT_NOT_DIRECTORY
+        ? new PathIsNotDirectoryException(directory)
+        : translate(failure, directory);
   }
 
   private static IOException causedBy(PackException cause, IOException translated) {

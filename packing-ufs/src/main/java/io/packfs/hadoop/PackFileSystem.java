@@ -69,6 +69,7 @@ public final class PackFileSystem extends FileSystem implements IOStatisticsSour
   private Readers readers;
   private Changes changes;
   private XAttrs xattrs;
+  private Snapshots snapshots;
   private boolean readOnly;
   private String user;
   private FsPermission umask;
@@ -108,6 +109,7 @@ public final class PackFileSystem extends FileSystem implements IOStatisticsSour
     readers = new Readers(calls, usage, known);
     changes = new Changes(calls, user);
     xattrs = new XAttrs(calls);
+    snapshots = new Snapshots(calls);
   }
 
   /** Returns once everything acknowledged before the call is in the bucket. */
@@ -413,6 +415,24 @@ public final class PackFileSystem extends FileSystem implements IOStatisticsSour
   @Override
   public void removeXAttr(Path path, String name) throws IOException {
     xattrs.remove(nameOf(path), name);
+  }
+
+  // Snapshots
+
+  /** Any directory may have them. Returns once the snapshot is in the bucket. */
+  @Override
+  public Path createSnapshot(Path directory, @Nullable String name) throws IOException {
+    return paths.qualify(snapshots.create(nameOf(directory), name));
+  }
+
+  @Override
+  public void renameSnapshot(Path directory, String name, String newName) throws IOException {
+    snapshots.rename(nameOf(directory), name, newName);
+  }
+
+  @Override
+  public void deleteSnapshot(Path directory, String name) throws IOException {
+    snapshots.delete(nameOf(directory), name);
   }
 
   // Looking at the namespace

@@ -144,6 +144,24 @@ public final class PackFs extends DelegateToFileSystem implements Closeable {
     files.removeXAttr(path, name);
   }
 
+  @Override
+  public Path createSnapshot(Path directory, @Nullable String name) throws IOException {
+    checkPath(directory);
+    return files.createSnapshot(directory, name);
+  }
+
+  @Override
+  public void renameSnapshot(Path directory, String name, String newName) throws IOException {
+    checkPath(directory);
+    files.renameSnapshot(directory, name, newName);
+  }
+
+  @Override
+  public void deleteSnapshot(Path directory, String name) throws IOException {
+    checkPath(directory);
+    files.deleteSnapshot(directory, name);
+  }
+
   /** A barrier, if this wrote. {@code FileContext} never calls it: the JVM's exit does the same. */
   @Override
   public void close() throws IOException {

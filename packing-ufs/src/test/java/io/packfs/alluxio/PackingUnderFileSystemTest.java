@@ -31,8 +31,10 @@ import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -115,6 +117,34 @@ class PackingUnderFileSystemTest {
 
     assertThat(master.renameRenamableFile(ROOT + draft, ROOT + "/file")).isTrue();
     assertThat(read("/file")).isEqualTo("new");
+  }
+
+  @Test
+  void aSnapshotIsReadButAChangeToItOrItsDirectoryThrows() throws IOException {
+    master.mkdirs(ROOT + "/dir");
+    write("/dir/file", "old");
+    mounts.getLast().client().createSnapshot("/dir", "s");
+    write("/dir/file", "new");
+    String frozen = ROOT + "/dir/.snapshot/s/file";
+
+    assertThat(read("/dir/.snapshot/s/file")).isEqualTo("old");
+    assertThat(master.listStatus(ROOT + "/dir"))
+        .extracting(UfsStatus::getName)
+        .containsExactly("file");
+    assertThat(
+            List.<ThrowingCallable>of(
+                () -> worker.create(frozen),
+                () -> master.deleteFile(frozen),
+                () -> master.renameFile(frozen, ROOT + "/out"),
+                () -> master.setMode(frozen, (short) 0600),
+                () -> master.mkdirs(ROOT + "/dir/.snapshot/t"),
+                () -> master.renameDirectory(ROOT + "/dir", ROOT + "/moved"),
+                () -> master.deleteDirectory(ROOT + "/dir", RECURSIVE)))
+        .allSatisfy(
+            change ->
+                assertThatThrownBy(change)
+                    .isInstanceOf(IOException.class)
+                    .hasMessageContaining("-deleteSnapshot"));
   }
 
   @Test

@@ -23,6 +23,7 @@ import org.apache.hadoop.io.ObjectWritable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Shows that the master was not asked by reading a file that it no longer has under that name. */
 class KnownStatusTest extends VolumeTestBase {
@@ -75,6 +76,23 @@ class KnownStatusTest extends VolumeTestBase {
       out.write(7);
     }
     assertThat(read(FILE, early)).containsExactly(7);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"/dir/file", "/renamed"})
+  void aStatusFindsBytesThatCompactionHasMoved(String name) throws Exception {
+    byte[] bytes = volume.write(FILE, 5_000);
+    volume.write(OTHER, 5_000);
+    volume.moveToNewMachine();
+    File[] oldBlobs = new File(volume.store, "blobs").listFiles();
+    FileStatus stale = fs().getFileStatus(FILE);
+
+    fs().delete(OTHER, false);
+    fs().rename(FILE, new Path(name));
+    volume.collect();
+
+    assertThat(oldBlobs).isNotEmpty().noneMatch(File::exists);
+    assertThat(read(FILE, stale)).isEqualTo(bytes);
   }
 
   @Test

@@ -127,7 +127,7 @@ class StatusTest extends VolumeTestBase {
   @Test
   void capabilitiesClaimOnlyWhatWorks() throws IOException {
     assertThat(fs().hasPathCapability(ROOT, CommonPathCapabilities.FS_APPEND)).isTrue();
-    assertThat(fs().hasPathCapability(ROOT, CommonPathCapabilities.FS_SNAPSHOTS)).isFalse();
+    assertThat(fs().hasPathCapability(ROOT, CommonPathCapabilities.FS_SNAPSHOTS)).isTrue();
     assertThat(fs().hasPathCapability(ROOT, CommonPathCapabilities.FS_ACLS)).isFalse();
     try (FSDataOutputStream out = fs().create(FILE);
         FSDataInputStream in = fs().open(FILE)) {

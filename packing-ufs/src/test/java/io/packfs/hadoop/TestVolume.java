@@ -1,5 +1,8 @@
 package io.packfs.hadoop;
 
+import io.packfs.client.PackClient;
+import io.packfs.host.Volumes;
+import io.packfs.protocol.Collect;
 import java.io.Closeable;
 import java.io.File;
 import java.io.IOException;
@@ -37,6 +40,7 @@ final class TestVolume implements Closeable {
     conf.set("fs.pack.flush.interval", "1h");
     conf.set("fs.pack.max.lag", "2h");
     conf.set("fs.pack.timeout", "30s");
+    conf.set("fs.pack.gc.grace", "0s");
   }
 
   /** Bytes that differ with the seed, so that one file's cannot pass for another's. */
@@ -74,6 +78,14 @@ final class TestVolume implements Closeable {
   void moveToNewMachine() throws IOException {
     close();
     conf.set("fs.pack.state.dir", new File(directory, "state-" + ++machine).toString());
+  }
+
+  /** Moves all live bytes that share a blob with dead ones, and deletes the old blobs. */
+  void collect() throws IOException {
+    Collect all = Collect.newBuilder().setCompactAll(true).setDedup(true).build();
+    try (PackClient client = Volumes.connect(HadoopSettings.read(uri, conf))) {
+      client.collect(all, progress -> {});
+    }
   }
 
   /** Keeps a local job's files in the temporary directory, and notices its end promptly. */

@@ -75,6 +75,7 @@ class UsageTest extends VolumeTestBase {
     volume.conf.set("fs.pack.read.only", "true");
 
     assertThat(fs().hasPathCapability(ROOT, CommonPathCapabilities.FS_TRUNCATE)).isFalse();
+    assertThat(fs().hasPathCapability(ROOT, CommonPathCapabilities.FS_SNAPSHOTS)).isFalse();
     assertThat(fs().hasPathCapability(ROOT, CommonPathCapabilities.FS_CHECKSUMS)).isTrue();
     assertThat(fs().hasPathCapability(ROOT, CommonPathCapabilities.FS_READ_ONLY_CONNECTOR))
         .isTrue();
