@@ -2,6 +2,7 @@ package io.packfs.store;
 
 import com.amazonaws.AbortedException;
 import com.amazonaws.services.s3.model.AmazonS3Exception;
+import io.packfs.blob.StorageClass;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
 import java.io.IOException;
@@ -32,6 +33,10 @@ final class S3Failures {
   private static final Set<String> CREDENTIAL_CODES =
       Set.of("InvalidAccessKeyId", "SignatureDoesNotMatch", "ExpiredToken", "InvalidToken");
 
+  /** AWS and MinIO give the first for a storage class that they lack, and others the rest. */
+  private static final Set<String> CLASS_CODES =
+      Set.of("InvalidStorageClass", "NotImplemented", "InvalidArgument");
+
   private final S3Address address;
 
   S3Failures(S3Address address) {
@@ -59,6 +64,22 @@ final class S3Failures {
         Kind.UNAVAILABLE,
         "it cannot be reached (" + reason + "). " + remedy,
         new NoAnswer(failure));
+  }
+
+  /** Throws if the failure of a PUT says that the store lacks the class that it asked for. */
+  void checkClassExists(StorageClass asked, Exception failure) throws PackException {
+    String code =
+        failure instanceof AmazonS3Exception ? ((AmazonS3Exception) failure).getErrorCode() : null;
+    if (asked != StorageClass.STANDARD && code != null && CLASS_CODES.contains(code)) {
+      throw failure(
+          Kind.MISCONFIGURED,
+          "it refused the storage class "
+              + asked
+              + " ("
+              + code
+              + "). Set fs.pack.tiering to false.",
+          failure);
+    }
   }
 
   IOException shortBody(String key, Throwable cause) {

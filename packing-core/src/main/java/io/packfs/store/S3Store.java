@@ -135,6 +135,7 @@ final class S3Store implements ObjectStore {
         return true;
       } catch (AmazonClientException e) {
         body.rethrowContentFailure();
+        failures.checkClassExists(content.storageClass(), e);
         if (overwrite || !hasStatus(e, PRECONDITION_FAILED)) {
           throw e;
         }

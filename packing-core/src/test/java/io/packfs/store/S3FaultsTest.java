@@ -10,6 +10,7 @@ import com.sun.net.httpserver.Headers;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpHandler;
 import com.sun.net.httpserver.HttpServer;
+import io.packfs.blob.StorageClass;
 import io.packfs.config.Settings;
 import io.packfs.env.Environment;
 import io.packfs.error.PackException.Kind;
@@ -17,6 +18,7 @@ import io.packfs.error.Trouble;
 import io.packfs.metrics.Request;
 import io.packfs.metrics.RequestCounts;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.util.List;
@@ -27,6 +29,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The S3 store, with its retries and counts, against a server that follows a script. */
 @Timeout(60)
@@ -138,6 +142,34 @@ class S3FaultsTest {
 
     assertFails(Kind.MISCONFIGURED, () -> store.list("", ""))
         .hasMessageContaining("Set fs.pack.s3.region to eu-west-1");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"400, InvalidStorageClass", "400, InvalidArgument", "501, NotImplemented"})
+  void aStoreWithoutAStorageClassNamesTheSettingThatAsksForIt(int status, String code) {
+    script.addAll(List.of(error(status, code), error(status, code)));
+    Content cold =
+        new Content() {
+          @Override
+          public long length() {
+            return 0;
+          }
+
+          @Override
+          public InputStream open() {
+            return InputStream.nullInputStream();
+          }
+
+          @Override
+          public StorageClass storageClass() {
+            return StorageClass.GLACIER_IR;
+          }
+        };
+
+    assertFails(Kind.MISCONFIGURED, () -> store.put("a", cold))
+        .hasMessageContainingAll("GLACIER_IR", "fs.pack.tiering");
+    assertFails(Kind.MISCONFIGURED, () -> store.put("a", text("hot")))
+        .hasMessageNotContaining("fs.pack.tiering");
   }
 
   @Test
