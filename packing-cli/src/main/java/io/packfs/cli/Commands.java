@@ -14,6 +14,7 @@ import picocli.CommandLine.ParameterException;
     subcommands = {
       Commands.Fs.class,
       SyncCommand.class,
+      GcCommand.class,
       FsckCommand.class,
       SalvageCommand.class,
       DaemonCommand.Master.class,
@@ -26,6 +27,7 @@ import picocli.CommandLine.ParameterException;
       "  packfs fs -put docs pack://local/docs",
       "  packfs fs -D fs.pack.volume.logs.store=s3://bucket/logs -ls pack://logs/",
       "  packfs sync pack://logs",
+      "  packfs gc pack://logs --dry-run",
       "",
       "Settings also come from core-site.xml, in HADOOP_CONF_DIR or else in conf/."
     })

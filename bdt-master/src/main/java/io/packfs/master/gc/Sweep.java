@@ -117,6 +117,9 @@ final class Sweep {
   private void bury(BlobId id, BlobRow row) throws IOException {
     deadBytes += row.getSize();
     if (row.getDead()) {
+      // A real run learns what still waits when it has deleted.
+      report.setWaitingBytes(
+          report.getWaitingBytes() + (job.options.getDryRun() ? row.getSize() : 0));
       return;
     }
     countDeath(row);

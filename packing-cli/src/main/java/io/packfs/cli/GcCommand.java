@@ -1,0 +1,81 @@
+package io.packfs.cli;
+
+import io.packfs.client.PackClient;
+import io.packfs.config.Settings;
+import io.packfs.env.Environment;
+import io.packfs.host.Volumes;
+import io.packfs.protocol.Collect;
+import io.packfs.protocol.CollectReport;
+import java.io.IOException;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** {@code packfs gc}: has the volume's master collect now, and reports what that did. */
+@Command(
+    name = "gc",
+    description = "Frees the space of deleted files. It is safe beside running jobs.",
+    footer = {
+      "",
+      "A blob is rewritten if that costs less than keeping its dead bytes. Dead blobs",
+      "stay for fs.pack.gc.grace (1h by default), and a later collection deletes them.",
+      "",
+      "Examples:",
+      "  packfs gc pack://local --dry-run",
+      "  packfs gc -D fs.pack.gc.grace=0s pack://local",
+      "  packfs gc -D fs.pack.gc.grace=0s pack://local --compact-all --dedup",
+      "",
+      "Exits with 0 when done, 3 if it met damaged bytes, and 1 if it is unfinished."
+    })
+final class GcCommand implements Callable<Integer> {
+  @Mixin VolumeArguments volume = new VolumeArguments();
+
+  @Option(names = "--dry-run", description = "Only shows the bytes, requests and dollars.")
+  boolean dryRun;
+
+  @Option(
+      names = "--compact-all",
+      description = "Rewrites every blob that has dead bytes, whatever that costs.")
+  boolean compactAll;
+
+  @Option(
+      names = "--dedup",
+      description =
+          "Also keeps equal bytes only once. It reads all that is new since the last time.")
+  boolean dedup;
+
+  /** Until the collection has ended. */
+  private int status = ExitCode.SOFTWARE;
+
+  @Override
+  public Integer call() throws IOException {
+    Settings settings = volume.settingsOfWhole(volume.uri);
+    // This process may be the host, and then Ctrl-C must release the volume.
+    StopSignal stop = StopSignal.forThisThread();
+    try (PackClient client = Volumes.connectToExisting(settings)) {
+      stop.interrupting(() -> collect(client));
+      if (status == ExitCode.SOFTWARE) {
+        Errors.report(
+            "Stopped, with nothing lost. The master, or the next collection, does the rest.");
+      }
+    } catch (IOException | RuntimeException e) {
+      Errors.report(e);
+      status = ExitCode.SOFTWARE;
+    } finally {
+      stop.exitWith(status);
+    }
+    return status;
+  }
+
+  private void collect(PackClient client) throws IOException {
+    Collect options =
+        Collect.newBuilder().setDryRun(dryRun).setCompactAll(compactAll).setDedup(dedup).build();
+    GcProgress progress =
+        new GcProgress(dryRun, Environment.system()::monotonicNanos, System.err::println);
+    CollectReport report = client.collect(options, progress::show);
+    new GcReport(options, report, volume.uri).lines().forEach(Terminal::println);
+    status = report.getDamagedExtents() > 0 ? Commands.FOUND_PROBLEMS : ExitCode.OK;
+  }
+}

@@ -1,0 +1,120 @@
+package io.packfs.cli;
+
+import static io.packfs.cli.Amounts.bytes;
+import static io.packfs.cli.Amounts.count;
+import static io.packfs.cli.Amounts.dollars;
+
+import io.packfs.protocol.Collect;
+import io.packfs.protocol.CollectReport;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** What a finished collection did, or a dry run would do, and what is left to the user. */
+final class GcReport {
+  private final Collect options;
+  private final CollectReport report;
+  private final String uri;
+
+  GcReport(Collect options, CollectReport report, String uri) {
+    this.options = options;
+    this.report = report;
+    this.uri = uri;
+  }
+
+  List<String> lines() {
+    List<String> lines = new ArrayList<>();
+    lines.add(
+        String.format(
+            "Found %s: %s live, in %s of %s.",
+            count(report.getFiles(), "file"),
+            bytes(report.getLiveBytes()),
+            count(report.getBlobs(), "blob"),
+            bytes(report.getBlobBytes())));
+    lines.addAll(options.getDryRun() ? plan() : work());
+    if (report.getHeldBlobs() > 0) {
+      lines.add(
+          String.format(
+              "Left %s alone, which may hold the only older copy of what is lost. \"packfs fsck %s\""
+                  + " says how to heal the loss, and \"packfs sync %s --accept-loss\" gives it up.",
+              count(report.getHeldBlobs(), "blob"), uri, uri));
+    }
+    if (report.getDamagedExtents() > 0) {
+      lines.add(
+          String.format(
+              "DAMAGED: %s met bad or missing bytes, which stay where they are. \"packfs fsck --deep"
+                  + " %s\" names the files.",
+              count(report.getDamagedExtents(), "read"), uri));
+    }
+    return lines;
+  }
+
+  private List<String> plan() {
+    List<String> lines = new ArrayList<>();
+    if (options.getDedup()) {
+      lines.add(
+          "Would hash " + bytes(report.getHashedBytes()) + ". The figures below leave that out.");
+    }
+    if (report.getRewrittenBlobs() > 0) {
+      lines.add("Would rewrite " + rewriting());
+    }
+    long doomedBytes = report.getDeadBytes() + report.getWaitingBytes();
+    lines.add(
+        doomedBytes == 0
+            ? "Would delete no blob."
+            : "Would delete "
+                + bytes(doomedBytes)
+                + " of blobs, once fs.pack.gc.grace has passed.");
+    saving().ifPresent(lines::add);
+    return lines;
+  }
+
+  private List<String> work() {
+    List<String> lines = new ArrayList<>();
+    if (options.getDedup()) {
+      lines.add(
+          String.format(
+              "Hashed %s, and found %s of duplicates.",
+              bytes(report.getHashedBytes()), bytes(report.getSharedBytes())));
+    }
+    if (report.getRewrittenBlobs() > 0) {
+      lines.add("Rewrote " + rewriting());
+    }
+    lines.add(
+        report.getDeletedObjects() == 0
+            ? "Deleted nothing."
+            : String.format(
+                "Deleted %s, in %s.",
+                bytes(report.getDeletedBytes()), count(report.getDeletedObjects(), "object")));
+    saving().ifPresent(lines::add);
+    if (report.getWaitingBytes() > 0) {
+      lines.add(
+          "Dead blobs of "
+              + bytes(report.getWaitingBytes())
+              + " wait for the grace. To free them now, add -D fs.pack.gc.grace=0s.");
+    }
+    return lines;
+  }
+
+  private String rewriting() {
+    return String.format(
+        "%s: %s in %s, and %s in %s, for about %s.",
+        count(report.getRewrittenBlobs(), "blob"),
+        bytes(report.getReadBytes()),
+        count(report.getGets(), "GET"),
+        bytes(report.getWrittenBytes()),
+        count(report.getPuts(), "PUT"),
+        dollars(report.getDollars()));
+  }
+
+  /** It is negative when data goes back to a dearer class because its hint was removed. */
+  private Optional<String> saving() {
+    double saved = report.getDollarsSavedMonthly();
+    return saved == 0
+        ? Optional.empty()
+        : Optional.of(
+            String.format(
+                "That %s about %s a month.",
+                saved > 0 ? "saves" : "costs", dollars(Math.abs(saved))));
+  }
+}

@@ -1,0 +1,72 @@
+package io.packfs.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.packfs.protocol.Collect;
+import io.packfs.protocol.CollectReport;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class GcReportTest {
+  private static final String LOGS = "pack://logs";
+
+  @ParameterizedTest
+  @CsvSource({
+    "0, 0 bytes",
+    "1, 1 byte",
+    "1023, '1,023 bytes'",
+    "1536, 1.5 KiB",
+    "5497558138880, 5.0 TiB",
+    "9223372036854775807, 8.0 EiB"
+  })
+  void bytesTakeTheLargestUnitThatFits(long bytes, String shown) {
+    assertThat(Amounts.bytes(bytes)).isEqualTo(shown);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"0, $0", "0.00000054321, $0.00000054", "0.0251, $0.025", "1234.567, '$1,234.57'"})
+  void smallSumsDoNotRoundToNothing(double dollars, String shown) {
+    assertThat(Amounts.dollars(dollars)).isEqualTo(shown);
+  }
+
+  @Test
+  void blobsThatALossHoldsComeWithBothRemedies() {
+    CollectReport report = CollectReport.newBuilder().setHeldBlobs(2).build();
+
+    assertThat(String.join("\n", new GcReport(Collect.getDefaultInstance(), report, LOGS).lines()))
+        .contains(
+            "Left 2 blobs alone", "packfs fsck " + LOGS, "packfs sync " + LOGS + " --accept-loss");
+  }
+
+  @Test
+  void aMoveToADearerClassIsNotCalledASaving() {
+    CollectReport report = CollectReport.newBuilder().setDollarsSavedMonthly(-2).build();
+
+    assertThat(new GcReport(Collect.getDefaultInstance(), report, LOGS).lines())
+        .contains("That costs about $2.00 a month.");
+  }
+
+  @Test
+  void progressIsToldAtEachStepAndEveryTenSecondsWithinOne() {
+    AtomicLong nanos = new AtomicLong();
+    List<String> lines = new ArrayList<>();
+    GcProgress progress = new GcProgress(false, nanos::get, lines::add);
+
+    for (int second = 1; second <= 13; second++) {
+      nanos.set(TimeUnit.SECONDS.toNanos(second));
+      String step = second < 3 ? "waiting" : "compacting";
+      progress.show(CollectReport.newBuilder().setStep(step).setRewrittenBlobs(second - 1).build());
+    }
+
+    assertThat(lines)
+        .containsExactly(
+            "1 s: waiting",
+            "3 s: compacting (2 blobs rewritten)",
+            "13 s: compacting (12 blobs rewritten)");
+  }
+}
