@@ -54,9 +54,7 @@ public final class Machine {
 
   /** Runs {@code bin/packfs fs} to its end. */
   public Outcome fs(String... args) throws IOException, InterruptedException {
-    List<String> command = new ArrayList<>(List.of("fs"));
-    command.addAll(List.of(args));
-    return launch(command.toArray(String[]::new)).finish();
+    return run(List.of("fs"), args);
   }
 
   /** Starts {@code bin/packfs}, which replaces itself with the JVM, so signals reach that. */
@@ -120,9 +118,17 @@ public final class Machine {
 
   /** Runs {@code packfs sync} to its end. */
   public Outcome sync(String... options) throws IOException, InterruptedException {
-    List<String> command = new ArrayList<>(List.of("sync", VOLUME));
-    command.addAll(List.of(options));
-    return launch(command.toArray(String[]::new)).finish();
+    return run(List.of("sync", VOLUME), options);
+  }
+
+  /** Runs {@code packfs gc} to its end. */
+  public Outcome gc(String... options) throws IOException, InterruptedException {
+    return run(List.of("gc", VOLUME), options);
+  }
+
+  /** As {@link #gc}, with no grace: the space is free when it returns. */
+  public Outcome gcNow(String... options) throws IOException, InterruptedException {
+    return run(List.of("gc", "-D", "fs.pack.gc.grace=0s", VOLUME), options);
   }
 
   /** Makes this machine's processes keep their files buffered, short of a barrier. */
@@ -132,6 +138,12 @@ public final class Machine {
 
   List<Child> children() {
     return children;
+  }
+
+  private Outcome run(List<String> start, String... rest) throws IOException, InterruptedException {
+    List<String> command = new ArrayList<>(start);
+    command.addAll(List.of(rest));
+    return launch(command.toArray(String[]::new)).finish();
   }
 
   private Child daemon(String command, String state) throws IOException {

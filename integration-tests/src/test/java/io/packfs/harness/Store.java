@@ -9,6 +9,7 @@ import io.packfs.master.journal.Journal;
 import io.packfs.metrics.RequestCounts;
 import io.packfs.store.ObjectStore;
 import io.packfs.store.S3Server;
+import io.packfs.store.StoredObject;
 import io.packfs.store.Stores;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -21,6 +22,18 @@ public interface Store {
 
   /** The keys of all objects that start with the prefix, in order. */
   List<String> keys(String prefix) throws IOException;
+
+  /** Unlike {@link #keys} of a directory, it is safe while a process writes and deletes. */
+  default List<StoredObject> objects(String prefix) throws IOException {
+    try (ObjectStore objects = open()) {
+      return Stores.listAll(objects, prefix, "");
+    }
+  }
+
+  /** The size of all objects. */
+  default long bytes() throws IOException {
+    return objects("").stream().mapToLong(StoredObject::size).sum();
+  }
 
   /** The journal's newest entry. */
   default JournalEntry head() throws IOException {

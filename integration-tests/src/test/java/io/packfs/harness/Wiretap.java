@@ -1,4 +1,4 @@
-package io.packfs.spark;
+package io.packfs.harness;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
@@ -15,7 +15,7 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
 /** Stands before an S3 server on loopback, and sees the requests of every process that uses it. */
-final class Wiretap implements AutoCloseable {
+public final class Wiretap implements AutoCloseable {
   private static final Pattern REQUEST_LINE =
       Pattern.compile("(GET|HEAD|PUT|POST|DELETE) /\\S* HTTP/1\\.1(?=\r\n)");
 
@@ -23,21 +23,30 @@ final class Wiretap implements AutoCloseable {
   private final List<StringBuffer> connections = new CopyOnWriteArrayList<>();
   private final URI server;
 
-  Wiretap(String endpoint) throws IOException {
+  public Wiretap(String endpoint) throws IOException {
     server = URI.create(endpoint);
     new Thread(this::accept).start();
   }
 
-  String endpoint() {
+  public String endpoint() {
     return "http://127.0.0.1:" + listener.getLocalPort();
   }
 
   /** The requests that S3 bills as writes or that change it: all but reads of one object. */
-  List<String> writesAndListings() {
+  public List<String> writesAndListings() {
     return connections.stream()
         .flatMap(sent -> REQUEST_LINE.matcher(sent.toString()).results())
         .map(MatchResult::group)
         .filter(request -> !request.matches("(GET|HEAD) [^?]*"))
+        .toList();
+  }
+
+  /** The header's value in each request that had it. */
+  public List<String> header(String name) {
+    Pattern line = Pattern.compile("\r\n" + name + ": ([^\r]*)(?=\r\n)", Pattern.CASE_INSENSITIVE);
+    return connections.stream()
+        .flatMap(sent -> line.matcher(sent.toString()).results())
+        .map(match -> match.group(1))
         .toList();
   }
 

@@ -6,6 +6,7 @@ import io.packfs.harness.Child;
 import io.packfs.harness.Machine;
 import io.packfs.harness.Sandbox;
 import io.packfs.harness.Store;
+import io.packfs.harness.Wiretap;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;

@@ -1,0 +1,2 @@
+/** What a volume keeps in its bucket: {@code packfs gc}, tiering and snapshots, from outside. */
+package io.packfs.space;
