@@ -31,14 +31,16 @@ public final class BlobUse {
     this.bodyBytes = bodyBytes;
     this.storageClass = row.getStorageClass();
     this.isCopy = row.getCopy();
-    this.ageDays = ageDays;
+    // Its writer's clock may be ahead.
+    this.ageDays = Math.max(0, ageDays);
   }
 
   /** Adds bytes that are expected to stay for {@code days}. They may overlap the last ones. */
   public void add(long start, long end, Optional<Hint> hint, double days) {
     // With no hint, data counts as hot.
-    double reads = hint.map(Hint::getReadsPerDay).orElse(1.0);
-    demands.computeIfAbsent(hint, key -> new Demand(reads)).add(1, end - start, days);
+    demands
+        .computeIfAbsent(hint, key -> new Demand(key.map(Hint::getReadsPerDay).orElse(1.0)))
+        .add(1, end - start, days);
     long before = span == null ? 0 : span.end;
     liveBytes += Math.max(0, end - Math.max(start, before));
     if (span != null && span.extend(start, end)) {

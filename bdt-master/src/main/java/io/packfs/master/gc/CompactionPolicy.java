@@ -23,6 +23,9 @@ public final class CompactionPolicy {
   /** Barriers leave blobs smaller than this, and a scan pays a GET for each. */
   private static final int SMALL_BLOB_BYTES = 4 << 20;
 
+  /** A blob with this share of dead bytes does not wait for more. */
+  private static final double MOST_WAITING_SHARE = 0.1;
+
   /** What rewriting a blob would do. */
   public static final class Rewrite {
     /** Where the bytes of each hint would go. */
@@ -33,6 +36,7 @@ public final class CompactionPolicy {
     double dollars;
     double dollarsSavedMonthly;
     private double gain;
+    private boolean isCheaperLater;
 
     /** For its requests, retrieval and early deletion. */
     public double dollars() {
@@ -40,7 +44,12 @@ public final class CompactionPolicy {
     }
 
     public boolean pays() {
-      return gain > dollars;
+      return gain > dollars && !isCheaperLater;
+    }
+
+    /** Whether time alone will make it pay. */
+    boolean waits() {
+      return gain > dollars && isCheaperLater;
     }
   }
 
@@ -105,8 +114,8 @@ public final class CompactionPolicy {
   public Rewrite price(BlobUse blob) {
     Tariff now = tiering.tariff(blob.storageClass);
     Rewrite rewrite = new Rewrite();
-    rewrite.dollars =
-        now.reading(blob.readBytes, blob.gets) + now.deleting(blob.size, blob.ageDays + graceDays);
+    double fee = now.deleting(blob.size, blob.ageDays + graceDays);
+    rewrite.dollars = now.reading(blob.readBytes, blob.gets) + fee;
     double longestDays = 0;
     double savedDaily = now.storing(blob.deadBytes(), 1);
     for (Map.Entry<Optional<Hint>, Demand> group : blob.demands.entrySet()) {
@@ -126,8 +135,28 @@ public final class CompactionPolicy {
     // Dead bytes go anyway when the last live ones do. Through the grace, both copies are stored.
     rewrite.gain += now.storing(blob.deadBytes(), Math.min(horizonDays, longestDays));
     rewrite.gain -= now.storing(blob.size, graceDays);
+    // A blob that is left alone may end early too.
+    rewrite.gain += now.deleting(blob.size, blob.ageDays + longestDays + graceDays);
     rewrite.dollarsSavedMonthly = savedDaily * Tariff.DAYS_A_MONTH;
+    // Until its least days are over, the blob's storage is billed whether it stays or not.
+    boolean isPrepaid = fee > 0 && savedDaily <= now.storing(blob.size, 1);
+    rewrite.isCheaperLater = isPrepaid || isStillDecaying(blob, rewrite);
     return rewrite;
+  }
+
+  /**
+   * A copy with new holes is likely to get more, and each rewrite would claim the whole horizon for
+   * bytes that the next one frees anyway. Under steady deletes, the sum is least if a blob waits
+   * until its holes have cost as much as the rewrite.
+   */
+  private boolean isStillDecaying(BlobUse blob, Rewrite rewrite) {
+    Tariff now = tiering.tariff(blob.storageClass);
+    double meanDeadDays = blob.ageDays / 2;
+    return blob.isCopy
+        && rewrite.targets.values().stream().allMatch(blob.storageClass::equals)
+        && blob.deadBytes() < MOST_WAITING_SHARE * blob.size
+        && now.storing(blob.deadBytes(), meanDeadDays)
+            < rewrite.dollars + now.storing(blob.size, graceDays);
   }
 
   double monthlyCost(long bytes, StorageClass storageClass) {

@@ -132,11 +132,9 @@ final class Sweep {
 
   private void considerRewriting(BlobId id, BlobRow row, BlobUse use) throws IOException {
     boolean mustErase = mustErase(id, row, use);
-    if (!mayRewrite) {
-      return;
-    }
     CompactionPolicy.Rewrite rewrite = policy.price(use);
-    if (!mustErase && !round.takes(use, rewrite)) {
+    dependsOnDate |= rewrite.waits();
+    if (!mayRewrite || !(mustErase || round.takes(use, rewrite))) {
       return;
     }
     countRewrite(row, use, rewrite);
