@@ -1,0 +1,54 @@
+package io.packfs.benchmarks.cost;
+
+import io.packfs.config.Hints;
+import io.packfs.config.Keys;
+import io.packfs.config.Settings;
+import io.packfs.config.Tariff;
+import io.packfs.store.ObjectStore;
+
+/** What a volume's journal, checkpoints and collections cost, besides the blobs. */
+final class Upkeep {
+  // Counted on a real volume, and rounded up.
+  private static final int TABLE_BYTES_PER_FILE = 100;
+  private static final int ENTRIES_PER_COMMIT = 2;
+  private static final int PUTS_PER_COLLECTION = 7;
+  private static final int MORE_PUTS_IF_BLOBS_DIE = 6;
+  private static final int GETS_PER_COLLECTION = 11;
+  private static final int FILES_PER_CENSUS_GET = 1000;
+
+  /** Of manifests, pages and the journal. */
+  private static final int PRUNING_LISTS = 3;
+
+  /** Three PUTs for every 200 journal entries. */
+  private static final double CHECKPOINT_PUTS_PER_ENTRY = 3.0 / 200;
+
+  private static final int RENEWAL_SECONDS = 8;
+
+  private final Workload workload;
+  private final Tariff standard;
+  private final double collections;
+
+  Upkeep(Workload workload, Settings settings) {
+    this.workload = workload;
+    this.standard = settings.get(Keys.PRICE_STANDARD);
+    // One collection follows a change, and one more follows the grace.
+    double mostPerDay = 1 / Hints.days(settings.get(Keys.GC_INTERVAL).toMillis());
+    this.collections = Math.min(mostPerDay, 2.0 * workload.commitsPerDay);
+  }
+
+  void billDay(Bill bill, long files, int blobs, int diedBlobs, double opens) {
+    double renewals = Math.min(opens, workload.busyMinutes * 60.0 / RENEWAL_SECONDS);
+    double entries = ENTRIES_PER_COMMIT * workload.commitsPerDay + renewals;
+    bill.put(standard, entries * (1 + CHECKPOINT_PUTS_PER_ENTRY));
+
+    int lists = PRUNING_LISTS + 1 + blobs / ObjectStore.LIST_PAGE;
+    bill.put(standard, collections * (PUTS_PER_COLLECTION + lists));
+    bill.put(
+        standard,
+        Math.min(diedBlobs, Math.min(collections, workload.commitsPerDay))
+            * MORE_PUTS_IF_BLOBS_DIE);
+    bill.read(
+        standard, 0, collections * (GETS_PER_COLLECTION + (double) files / FILES_PER_CENSUS_GET));
+    bill.store(standard, (double) files * TABLE_BYTES_PER_FILE, 1);
+  }
+}
