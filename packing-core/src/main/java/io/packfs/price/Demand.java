@@ -3,6 +3,7 @@ package io.packfs.price;
 import io.packfs.config.Tariff;
 
 /** Bytes that belong together, and what is expected of them from now on. */
+@SuppressWarnings("LongDoubleConversion") // Sizes and counts are far below 2^53.
 public final class Demand {
   /** A long read takes about one GET for this much. */
   private static final long GET_BYTES = 8 << 20;

@@ -10,6 +10,7 @@ import io.packfs.config.Tariff;
 import java.util.List;
 
 /** Chooses the storage class in which a blob costs least over its life. */
+@SuppressWarnings("LongDoubleConversion") // Sizes and counts are far below 2^53.
 public final class Tiering {
   /** The colder classes bill a smaller object as this large. */
   private static final long SMALLEST_COLD_BYTES = 128 * 1024;

@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Decides which blobs to rewrite, by pricing that against leaving them as they are. */
+@SuppressWarnings("LongDoubleConversion") // Sizes and counts are far below 2^53.
 public final class CompactionPolicy {
   /** What compaction holds in memory, and so the largest blob that it makes. */
   public static final int BLOB_BYTES = 32 << 20;

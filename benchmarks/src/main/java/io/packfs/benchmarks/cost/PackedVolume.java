@@ -22,6 +22,7 @@ import java.util.stream.Collectors;
 /**
  * The bill for a history on PackFS. Each day files come and go, the policy acts, and reads follow.
  */
+@SuppressWarnings("LongDoubleConversion") // Sizes and counts are far below 2^53.
 final class PackedVolume {
   /** Each adds to the one before. */
   enum Mode {

@@ -12,6 +12,7 @@ import java.util.stream.Stream;
 /**
  * A table's plain objects between two powers of two in size, summed by age over the billed days.
  */
+@SuppressWarnings("LongDoubleConversion") // Sizes and counts are far below 2^53.
 final class SizeBand {
   /** Day 0 is a PUT straight into the class. S3 moves nothing to Standard-IA before day 30. */
   private static final List<Integer> MOVE_DAYS = List.of(0, 30, 60, 90, 180);
