@@ -1,0 +1,113 @@
+package io.packfs.master.namespace;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.protobuf.ByteString;
+import com.google.protobuf.MessageLite;
+import com.google.protobuf.Parser;
+import io.packfs.blob.BlobId;
+import io.packfs.blob.BlobLayout;
+import io.packfs.blob.BlobNames;
+import io.packfs.blob.Checksums;
+import io.packfs.blob.Chunk;
+import io.packfs.blob.Extent;
+import io.packfs.blob.Write;
+import io.packfs.format.ExtentUse;
+import io.packfs.format.VolumeIdentity;
+import io.packfs.protocol.Create;
+import io.packfs.table.Key;
+import io.packfs.table.Row;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Test;
+
+class AdoptionTest {
+  private static final BlobId PUSHED = BlobNames.id(1, 1, 10);
+  private static final BlobId COPY = BlobNames.id(2, 2, 10);
+
+  /** A table in memory. */
+  private static final class MemoryRows implements Transaction {
+    private final NavigableMap<Key, byte[]> rows = new TreeMap<>();
+    private long lastId = Tree.ROOT_ID;
+
+    @Override
+    public <T extends MessageLite> @Nullable T get(Key key, Parser<T> parser) throws IOException {
+      byte[] value = rows.get(key);
+      return value == null ? null : parser.parseFrom(value);
+    }
+
+    @Override
+    public List<Row> scan(Key prefix, Key from, int limit) {
+      return rows.tailMap(from).entrySet().stream()
+          .filter(row -> row.getKey().startsWith(prefix))
+          .limit(limit)
+          .map(row -> new Row(row.getKey(), row.getValue()))
+          .toList();
+    }
+
+    @Override
+    public void put(Key key, MessageLite value) {
+      rows.put(key, value.toByteArray());
+    }
+
+    @Override
+    public void insert(Key key, MessageLite value) {
+      put(key, value);
+    }
+
+    @Override
+    public void delete(Key key) {
+      rows.remove(key);
+    }
+
+    @Override
+    public long newId() {
+      return ++lastId;
+    }
+
+    @Override
+    public long nowMillis() {
+      return 1;
+    }
+
+    @Override
+    public Extent placed(Extent extent) {
+      return extent;
+    }
+
+    @Override
+    public void await(Chunk chunk) {
+      throw new AssertionError("Nothing here is buffered");
+    }
+  }
+
+  private final Transaction txn = new MemoryRows();
+
+  @Test
+  void aLateReportDoesNotMoveAParkedChunkBackToTheBlobThatCompactionEmptied() throws IOException {
+    new Namespace(txn).makeRootIfAbsent(VolumeIdentity.getDefaultInstance());
+    Write write = new Writes(txn, 1).create(Create.newBuilder().setPath("/file").build());
+    Chunk beyondAGap = Chunk.newBuilder().setWrite(write).setExtent(extent(PUSHED, 100)).build();
+    new Adoption(txn).adopt(beyondAGap);
+    new ExtentUses(txn).swap(uses().get(0), List.of(extent(COPY, 0)));
+
+    new Adoption(txn).adopt(beyondAGap);
+
+    assertThat(uses()).map(ExtentUse::getExtent).containsExactly(extent(COPY, 100));
+  }
+
+  private List<ExtentUse> uses() throws IOException {
+    List<ExtentUse> uses = new ArrayList<>();
+    new ExtentUses(txn).forEach(uses::add);
+    return uses;
+  }
+
+  private static Extent extent(BlobId blob, long fileOffset) {
+    Extent bytes = Checksums.describe(fileOffset, ByteString.copyFrom(new byte[10]));
+    return BlobLayout.in(blob, BlobLayout.at(0, bytes));
+  }
+}
