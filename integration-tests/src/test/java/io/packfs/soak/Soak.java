@@ -24,8 +24,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /**
- * Two masters, two workers and three writers, behind a faulty proxy. One of each kind is only ever
- * paused, so that it can show growth.
+ * Two masters that collect often, two workers and three writers, behind a faulty proxy. One of each
+ * kind is only ever paused, so that it can show growth.
  */
 class Soak {
   private static final int FAULTS = Integer.getInteger("soak.faults", 200);
@@ -90,6 +90,7 @@ class Soak {
         seat.child().kill();
       }
       verifyFromTheBucket();
+      verifyCollectionsKeptUp();
       late.forEach((name, footprint) -> footprint.assertHasNotOutgrown(early.get(name)));
     }
   }
@@ -102,6 +103,8 @@ class Soak {
     settings.put("fs.pack.spool.size", "8m");
     settings.put("fs.pack.cache.size", "4m");
     settings.put("fs.pack.large.file.size", "128k");
+    settings.put("fs.pack.gc.interval", "5s");
+    settings.put("fs.pack.gc.grace", "2s");
     behindProxy = new Store.OnS3(settings);
     new Seat("master", false, machine -> machine.launch("master", Machine.VOLUME))
         .child()
@@ -199,6 +202,16 @@ class Soak {
       }
     }
     return footprints;
+  }
+
+  /** Each job leaves a blob of its own, and an entry, until a collection merges and prunes. */
+  private void verifyCollectionsKeptUp() throws IOException {
+    int blobs = store.keys("blobs/").size();
+    int entries = store.keys("journal/").size();
+    long written = store.head().getNumber();
+    System.out.printf("%d blobs are left, and %d of %d entries%n", blobs, entries, written);
+    assertThat(blobs).as("blobs").isLessThan(printed(Jobs.COMMITTED).size() / 2);
+    assertThat((long) entries).as("journal entries").isLessThan(written / 2);
   }
 
   private void verifyFromTheBucket() throws IOException, InterruptedException {

@@ -25,6 +25,10 @@ final class Cluster {
   final List<SimMachine> machines = new ArrayList<>();
   final List<Member> members = new ArrayList<>();
   final long intervalNanos;
+
+  /** 0 if erasure has no deadline. */
+  final long eraseNanos;
+
   long graceNanos;
   boolean restarts = true;
 
@@ -56,8 +60,9 @@ final class Cluster {
     set("gc.grace", graceSeconds + "s");
     set("gc.rate", chance.pick(List.of("256k", "32m", "32m")));
     set("tiering", chance.pick(List.of("true", "false")));
-    if (chance.oneIn(3)) {
-      set("gc.erase.within", graceSeconds + (3 + chance.below(2)) * intervalSeconds + "s");
+    eraseNanos = chance.oneIn(3) ? graceNanos + (3 + chance.below(2)) * intervalNanos : 0;
+    if (eraseNanos > 0) {
+      set("gc.erase.within", eraseNanos / SECONDS + "s");
     }
   }
 

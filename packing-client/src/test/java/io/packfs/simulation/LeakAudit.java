@@ -1,6 +1,7 @@
 package io.packfs.simulation;
 
 import static io.packfs.simulation.Chance.SECONDS;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.packfs.blob.BlobNames;
 import io.packfs.client.PackClient;
@@ -9,6 +10,7 @@ import io.packfs.protocol.SnapshotPaths;
 import io.packfs.simulation.Member.Part;
 import io.packfs.table.Key;
 import java.io.IOException;
+import java.util.Collection;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
@@ -42,6 +44,9 @@ final class LeakAudit {
   /** The member may still host the volume, with the run's own settings. */
   void check(Member last) throws IOException {
     if (last.part == Part.JOB && cluster.collectsSoon() && !cluster.history.clocksJumped) {
+      if (cluster.eraseNanos > 0) {
+        checkErasure(last);
+      }
       last.run(this::deleteEverything);
       long nanos = PATIENCE_NANOS + 2 * cluster.graceNanos + 3 * cluster.intervalNanos;
       await(nanos, () -> blobs().isEmpty(), () -> "No collection deletes " + blobs());
@@ -56,6 +61,24 @@ final class LeakAudit {
     collect(owner);
     Set<String> objects = cluster.bucket.objects.under("").keySet();
     world.check(objects.size() <= MOST_OBJECTS, () -> "An empty volume keeps " + objects);
+  }
+
+  /** The hole is too small to pay for a rewrite. */
+  private void checkErasure(Member host) throws IOException {
+    String secret = "/the secret";
+    host.run(
+        client -> {
+          Commitments.create(client, "/its neighbour");
+          Commitments.create(client, secret);
+          client.sync();
+          client.delete(secret, false);
+        });
+    Collection<byte[]> blobs = cluster.bucket.objects.under(BlobNames.PREFIX).values();
+    await(
+        PATIENCE_NANOS + cluster.eraseNanos,
+        () -> blobs.stream().noneMatch(blob -> new String(blob, ISO_8859_1).contains(secret)),
+        () -> "Deleted bytes outlast gc.erase.within");
+    world.count(host, "erased in time", "");
   }
 
   private void deleteEverything(PackClient client) throws IOException {

@@ -183,6 +183,7 @@ record Mutation(String rule, String source, String text, String broken) {
               "gc/CollectionRun",
               ".adopt(BlobNames.PREFIX)",
               ""),
+          master("gc.erase.within", "gc/Sweep", "deadline.isEmpty() ||", "true ||"),
           master(
               "a snapshot has no lost file",
               "namespace/SnapshotCopy",

@@ -33,7 +33,18 @@ class SimulationTest {
     assertThat(seeds.failures).as("Replay with: tools/simulate SEED").isEmpty();
     assertThat(seeds.counts)
         .containsKeys(
-            "unclean takeover", "restart in place", "checkpoint", "lost file", "found file");
+            "unclean takeover",
+            "restart in place",
+            "checkpoint",
+            "lost file",
+            "found file",
+            "deleted: blobs",
+            "deleted: journal",
+            "collection that shared bytes",
+            "checked snapshot",
+            "checked read of an open stream",
+            "emptied in the background",
+            "erased in time");
   }
 
   @ParameterizedTest
