@@ -76,6 +76,11 @@ class ArchitectureTest {
   }
 
   @Test
+  void onlyTheBlobsKnowZstd() {
+    onlyUsedFrom("io.airlift..", "io.packfs.blob..");
+  }
+
+  @Test
   void onlyTheTransportKnowsNetty() {
     onlyUsedFrom("io.netty..", "io.packfs.rpc..");
   }

@@ -44,6 +44,16 @@ class ShadedJarIT {
   }
 
   @Test
+  void ofAircompressorOnlyZstdIsThere() {
+    String shaded = "io/packfs/shaded/io/airlift/compress/";
+    assertThat(ENTRIES.keySet())
+        .filteredOn(name -> name.startsWith(shaded))
+        .contains(shaded + "zstd/ZstdCompressor.class", shaded + "MalformedInputException.class")
+        .allMatch(name -> name.substring(shaded.length()).matches("(zstd/)?[^/]+"))
+        .noneMatch(name -> new String(ENTRIES.get(name), ISO_8859_1).contains("hadoop"));
+  }
+
+  @Test
   void everyClassLoadsOnJava11() {
     assertThat(ENTRIES.keySet())
         .filteredOn(name -> name.endsWith(".class"))

@@ -3,6 +3,7 @@ package io.packfs.blob;
 import static io.packfs.blob.Checksums.BLOCK_BYTES;
 
 import com.google.protobuf.ByteString;
+import com.google.protobuf.UnsafeByteOperations;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
 import java.nio.ByteBuffer;
@@ -69,9 +70,13 @@ public final class Blocks {
   /** Encodes bytes in the way that {@code model} is. */
   public static Encoded encodeLike(Extent model, ByteString bytes) throws PackException {
     Extent plain = Checksums.describe(0, bytes);
-    return isPlain(model)
-        ? new Encoded(plain, bytes)
-        : compress(plain, bytes, (offset, frame) -> frame);
+    if (isPlain(model)) {
+      return new Encoded(plain, bytes);
+    }
+    Encoded encoded = compress(plain, bytes, (offset, frame) -> frame);
+    // One block that did not shrink would keep all of the decompressed array on the heap.
+    return new Encoded(
+        encoded.extent, UnsafeByteOperations.unsafeWrap(encoded.bytes.toByteArray()));
   }
 
   /** The whole extent's bytes, or empty if they fail its checksums. They may be {@code stored}. */
