@@ -95,7 +95,7 @@ final class Pruner {
               (id, row) -> {
                 if (row.getDead()
                     && !BlobRows.isHeld(row, heldThroughId)
-                    && row.equals(job.ledger.peek(txn -> new BlobRows(txn).find(id)))) {
+                    && job.ledger.peek(txn -> row.equals(new BlobRows(txn).find(id)))) {
                   delete(deletes, BlobNames.key(id), row.getSize(), done -> forget(id, row));
                 }
               });

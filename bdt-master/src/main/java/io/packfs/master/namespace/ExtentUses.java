@@ -117,7 +117,8 @@ public final class ExtentUses {
     if (txn.get(Key.of(Rows.RECLAIM, fileId), Quantity.parser()) != null) {
       return false;
     }
-    if (old.equals(txn.get(Extents.key(fileId, Extents.end(old)), Extent.parser()))) {
+    Extent own = txn.get(Extents.key(fileId, Extents.end(old)), Extent.parser());
+    if (old.equals(own)) {
       shifted.forEach(part -> Extents.put(txn, fileId, part));
       return true;
     }
