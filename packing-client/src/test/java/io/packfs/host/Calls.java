@@ -136,8 +136,12 @@ class Calls {
 
   /** Every file of the volume, by its path. */
   Map<String, Inode> files() throws IOException {
+    return filesUnder("");
+  }
+
+  Map<String, Inode> filesUnder(String directory) throws IOException {
     Map<String, Inode> files = new TreeMap<>();
-    addFiles("", files);
+    addFiles(directory, files);
     return files;
   }
 

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.protobuf.ByteString;
 import io.packfs.client.PackOutput;
 import io.packfs.error.PackException;
+import io.packfs.master.repair.Destination;
+import io.packfs.protocol.Collect;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -17,7 +19,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Seeded histories, each damaged in many seeded ways. */
 class RandomDamageTest extends RepairTestBase {
@@ -26,15 +28,26 @@ class RandomDamageTest extends RepairTestBase {
   /** Long, so that a small table has several pages. */
   private static final String PADDING = "-".repeat(900);
 
+  /** What happens to a volume besides writes, renames and deletes. */
+  enum Upkeep {
+    NONE,
+    /** Snapshots too. */
+    COMPACTION,
+    /** Truncates too. Footers then no longer name every file. */
+    DEDUPLICATION
+  }
+
+  private final Map<String, ByteString> inSnapshots = new TreeMap<>();
   private final NavigableMap<String, ByteString> live = new TreeMap<>();
   private final Set<ByteString> everClosed = new HashSet<>();
   private Random random;
+  private Upkeep upkeep;
   private int names;
 
   @ParameterizedTest
-  @ValueSource(longs = {1, 2})
-  void damageToTheTableCostsNamesButNoBytes(long seed) throws IOException {
-    Map<String, byte[]> sound = makeHistory(seed);
+  @CsvSource({"1, NONE", "2, COMPACTION", "3, COMPACTION"})
+  void damageToTheTableCostsNamesButNoBytes(long seed, Upkeep upkeep) throws IOException {
+    Map<String, byte[]> sound = makeHistory(seed, upkeep);
     for (int round = 0; round < ROUNDS; round++) {
       String damage = damage(sound, "journal/", "journal/", "checkpoints/", "checkpoints/pages/");
       boolean passes = fsck();
@@ -42,20 +55,21 @@ class RandomDamageTest extends RepairTestBase {
 
       assertThat(new HashSet<>(salvaged.values()).containsAll(live.values())).as(damage).isTrue();
       if (passes) {
-        assertThat(salvaged.equals(live)).as(damage).isTrue();
+        assertThat(salvaged.equals(exactCopy())).as(damage).isTrue();
       }
     }
   }
 
   @ParameterizedTest
-  @ValueSource(longs = {4})
-  void aDeepCheckAndASalvageNameExactlyTheFilesThatCannotBeRead(long seed) throws IOException {
-    Map<String, byte[]> sound = makeHistory(seed);
+  @CsvSource({"4, NONE", "5, DEDUPLICATION"})
+  void aDeepCheckAndASalvageNameExactlyTheFilesThatCannotBeRead(long seed, Upkeep upkeep)
+      throws IOException {
+    Map<String, byte[]> sound = makeHistory(seed, upkeep);
     for (int round = 0; round < ROUNDS; round++) {
       String damage = damage(sound, "blobs/");
       var reader = volume.set("read.only", "true").start("reader");
       Set<String> unreadable = new TreeSet<>();
-      for (String path : live.keySet()) {
+      for (String path : allFiles().keySet()) {
         try {
           reader.read(path);
         } catch (PackException e) {
@@ -69,18 +83,19 @@ class RandomDamageTest extends RepairTestBase {
           .as(damage)
           .containsExactlyInAnyOrderElementsOf(unreadable);
       Map<String, ByteString> salvaged = salvageAndCheck(damage);
-      live.forEach(
-          (path, bytes) ->
-              assertThat(salvaged.get(path))
-                  .as(damage)
-                  .isEqualTo(unreadable.contains(path) ? null : bytes));
+      allFiles()
+          .forEach(
+              (path, bytes) ->
+                  assertThat(salvaged.get(Destination.placeOf(path)))
+                      .as(damage)
+                      .isEqualTo(unreadable.contains(path) ? null : bytes));
     }
   }
 
   @ParameterizedTest
-  @ValueSource(longs = {6, 7})
-  void noDamageMakesASalvageInventAFile(long seed) throws IOException {
-    Map<String, byte[]> sound = makeHistory(seed);
+  @CsvSource({"6, NONE", "7, DEDUPLICATION", "8, DEDUPLICATION"})
+  void noDamageMakesASalvageInventAFile(long seed, Upkeep upkeep) throws IOException {
+    Map<String, byte[]> sound = makeHistory(seed, upkeep);
     for (int round = 0; round < ROUNDS; round++) {
       salvageAndCheck(damage(sound, "", "blobs/", "journal/", "checkpoints/"));
     }
@@ -97,9 +112,21 @@ class RandomDamageTest extends RepairTestBase {
       }
     }
     if (exact) {
-      assertThat(salvaged.equals(live)).as(damage).isTrue();
+      assertThat(salvaged.equals(exactCopy())).as(damage).isTrue();
     }
     return salvaged;
+  }
+
+  private Map<String, ByteString> allFiles() {
+    Map<String, ByteString> all = new TreeMap<>(live);
+    all.putAll(inSnapshots);
+    return all;
+  }
+
+  private Map<String, ByteString> exactCopy() {
+    Map<String, ByteString> files = new TreeMap<>();
+    allFiles().forEach((path, bytes) -> files.put(Destination.placeOf(path), bytes));
+    return files;
   }
 
   private String damage(Map<String, byte[]> sound, String... prefixes) {
@@ -127,7 +154,9 @@ class RandomDamageTest extends RepairTestBase {
     return done.toString();
   }
 
-  private Map<String, byte[]> makeHistory(long seed) throws IOException {
+  private Map<String, byte[]> makeHistory(long seed, Upkeep upkeep) throws IOException {
+    this.upkeep = upkeep;
+    volume.set("gc.grace", "0s");
     random = new Random(seed);
     for (int entries : new int[] {26, 26, 12}) {
       var host = volume.start("a");
@@ -136,18 +165,39 @@ class RandomDamageTest extends RepairTestBase {
           change(host);
         }
         host.client.sync();
+        if (upkeep != Upkeep.NONE && entry % 8 == 6) {
+          keepUp(host);
+        }
       }
       host.release();
     }
     assertThat(volume.bucket.under("checkpoints/manifests/").size()).isGreaterThan(1);
+    assertThat(fsck(Repairs.Option.DEEP)).as("%s", report).isTrue();
     return Map.copyOf(volume.bucket.under(""));
+  }
+
+  private void keepUp(Calls host) throws IOException {
+    if (inSnapshots.isEmpty() || random.nextInt(4) == 0) {
+      if (!inSnapshots.isEmpty()) {
+        host.client.deleteSnapshot("/", "s");
+        inSnapshots.clear();
+      }
+      host.client.createSnapshot("/", "s");
+      live.forEach((path, bytes) -> inSnapshots.put("/.snapshot/s" + path, bytes));
+    }
+    host.collect(
+        Collect.newBuilder()
+            .setCompactAll(random.nextInt(3) == 0)
+            .setDedup(upkeep == Upkeep.DEDUPLICATION));
   }
 
   private void change(Calls host) throws IOException {
     int choice = live.size() < 5 ? 0 : random.nextInt(12);
     String path = choice < 5 ? newPath() : List.copyOf(live.keySet()).get(pick());
     String parent = path.substring(0, path.lastIndexOf('/'));
-    byte[] bytes = bytes(random.nextLong(), 8 + random.nextInt(300));
+    boolean splices = upkeep == Upkeep.DEDUPLICATION && random.nextBoolean();
+    byte[] bytes =
+        splices ? bytes(random.nextInt(5), 100) : bytes(random.nextLong(), 8 + random.nextInt(300));
     switch (choice) {
       case 6, 7 -> {
         append(host, path, bytes);
@@ -169,7 +219,14 @@ class RandomDamageTest extends RepairTestBase {
           live.put(target + old.substring(parent.length()), live.remove(old));
         }
       }
-      case 11 -> host.setMode(path, 0600);
+      case 11 -> {
+        host.setMode(path, 0600);
+        if (splices) {
+          int length = random.nextInt(live.get(path).size() + 1);
+          host.client.truncate(path, length);
+          note(path, live.get(path).substring(0, length));
+        }
+      }
       default -> {
         try (PackOutput out = host.create(path)) {
           out.write(bytes);

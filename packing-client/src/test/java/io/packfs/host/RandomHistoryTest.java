@@ -7,48 +7,98 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.protobuf.ByteString;
 import io.packfs.client.PackOutput;
 import io.packfs.error.PackException.Kind;
+import io.packfs.master.journal.Journal;
+import io.packfs.protocol.Collect;
 import io.packfs.protocol.SetExtendedAttribute;
+import io.packfs.protocol.SnapshotPaths;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Random;
+import java.util.TreeMap;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /**
- * Random calls, crashes and takeovers, against a model. A seed fixes the calls, not the threads.
+ * Random calls, collections, crashes and takeovers, against a model. A seed fixes the calls, not
+ * the threads.
  */
-class RandomHistoryTest extends VolumeTestBase {
+class RandomHistoryTest extends RepairTestBase {
   private static final int STEPS = 1200;
 
   private final Model model = new Model();
   private final Map<Model.Written, PackOutput> streams = new LinkedHashMap<>();
+  private final NavigableMap<String, Map<String, ByteString>> snapshots = new TreeMap<>();
   private Random random;
   private TestVolume.Process process;
   private int machine;
 
   @ParameterizedTest
-  @ValueSource(ints = {1, 2, 3, 4})
-  void theVolumeKeepsItsPromises(int seed) throws IOException {
+  @CsvSource({"1, false", "2, false", "3, true", "4, true"})
+  void theVolumeKeepsItsPromises(int seed, boolean collects) throws IOException {
     random = new Random(seed);
     volume.set("blob.size", "128k").set("large.file.size", "64k").set("spool.size", "1m");
-    volume.set("flush.interval", seed % 2 == 0 ? "1s" : "1h");
+    volume.set("flush.interval", seed % 2 == 0 ? "1s" : "1h").set("gc.grace", "0s");
     process = volume.start("machine-0");
     for (int step = 1; step <= STEPS; step++) {
       if (step % 300 == 0) {
         releaseAndMove();
       } else if (random.nextInt(60) == 0) {
         crash();
+      } else if (collects && random.nextInt(40) == 0) {
+        keepUp();
       } else {
         process.env.jump(Duration.ofMillis(200));
         call();
         model.step();
       }
     }
-    assertThat(volume.bucket.under("checkpoints/manifests/")).hasSizeGreaterThan(2);
+    assertThat(volume.newestEntry().getCheckpoint()).isNotEmpty();
+    assertThat(volume.bucket.stat(Journal.key(1)).isEmpty()).isEqualTo(collects);
+  }
+
+  /** Both a snapshot and a collection start with a barrier. */
+  private void keepUp() throws IOException {
+    if (random.nextInt(3) == 0) {
+      makeSnapshot();
+    } else {
+      process.client.losses(random.nextBoolean());
+      process.collect(
+          Collect.newBuilder().setCompactAll(random.nextBoolean()).setDedup(random.nextBoolean()));
+    }
+    model.barrier();
+  }
+
+  private void makeSnapshot() throws IOException {
+    if (snapshots.size() == 2) {
+      process.client.deleteSnapshot("/", snapshots.pollFirstEntry().getKey());
+    }
+    String name = "s" + random.nextInt(1 << 30);
+    process.client.createSnapshot("/", name);
+    process.client.sync();
+    Map<String, ByteString> files = readSnapshot(name);
+    assertThat(files.keySet()).isEqualTo(model.files.keySet());
+    model.files.forEach(
+        (path, version) -> {
+          assertThat(files.get(path).size())
+              .as(path)
+              .isGreaterThanOrEqualTo(version.acknowledged());
+          assertThat(version.file().bytes.startsWith(files.get(path))).as(path).isTrue();
+        });
+    snapshots.put(name, files);
+  }
+
+  private Map<String, ByteString> readSnapshot(String name) throws IOException {
+    String top = SnapshotPaths.of("/", name);
+    Map<String, ByteString> files = new TreeMap<>();
+    for (String path : process.filesUnder(top).keySet()) {
+      files.put(path.substring(top.length()), ByteString.copyFrom(process.read(path)));
+    }
+    return files;
   }
 
   private void call() throws IOException {
@@ -83,6 +133,9 @@ class RandomHistoryTest extends VolumeTestBase {
     }
     int[] limits = {1, 100, 100, 10 * KIB, 10 * KIB, 60 * KIB, 300 * KIB};
     byte[] bytes = bytes(random.nextInt(), random.nextInt(limits[random.nextInt(limits.length)]));
+    if (random.nextInt(5) == 0) {
+      bytes = bytes("a duplicate", 5 * KIB);
+    }
     file.bytes = file.bytes.concat(ByteString.copyFrom(bytes));
     out.write(bytes);
     switch (random.nextInt(8)) {
@@ -191,6 +244,10 @@ class RandomHistoryTest extends VolumeTestBase {
     model.barrier();
     process = volume.start("machine-" + ++machine);
     model.checkIsCurrent(process);
+    for (String name : snapshots.keySet()) {
+      assertThat(readSnapshot(name).equals(snapshots.get(name))).as(name).isTrue();
+    }
+    assertThat(fsck(Repairs.Option.DEEP)).as("%s", report).isTrue();
   }
 
   private <T> T pick(List<T> items) {

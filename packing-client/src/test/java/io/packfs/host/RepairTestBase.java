@@ -6,6 +6,7 @@ import io.packfs.blob.BlobNames;
 import io.packfs.blob.BlobRange;
 import io.packfs.client.PackOutput;
 import io.packfs.env.Environment;
+import io.packfs.protocol.Collect;
 import io.packfs.store.FaultyStore;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -82,6 +83,14 @@ abstract class RepairTestBase extends VolumeTestBase {
       process.client.sync();
     }
     process.release();
+  }
+
+  static void compact(Calls process) throws IOException {
+    process.collect(Collect.newBuilder().setCompactAll(true));
+  }
+
+  static void deduplicate(Calls process) throws IOException {
+    process.collect(Collect.newBuilder().setDedup(true));
   }
 
   void flip(String key, long offset) {
