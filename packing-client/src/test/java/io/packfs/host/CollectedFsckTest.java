@@ -10,8 +10,6 @@ import io.packfs.blob.BlobRange;
 import io.packfs.env.Environment;
 import io.packfs.error.PackException.Kind;
 import io.packfs.format.BlobRow;
-import io.packfs.format.JournalEntry;
-import io.packfs.format.StoredRow;
 import io.packfs.master.journal.Journal;
 import io.packfs.master.namespace.Rows;
 import io.packfs.store.ObjectStore;
@@ -122,13 +120,7 @@ class CollectedFsckTest extends RepairTestBase {
     BlobId blob = rangeOf(host, "/later", 0).getBlob();
     host.release();
     long size = volume.bucket.stat(BlobNames.key(blob)).orElseThrow().size();
-    StoredRow.Builder dead =
-        StoredRow.newBuilder()
-            .setKey(Rows.blob(blob).toByteString())
-            .setValue(BlobRow.newBuilder().setSize(size).setDead(true).build().toByteString());
-    JournalEntry head = volume.newestEntry();
-    new Journal(volume.bucket, head.getVolumeId())
-        .append(Journal.after(head, JournalEntry.Kind.RELEASE, 1).addRows(dead).build());
+    journal(Rows.blob(blob), BlobRow.newBuilder().setSize(size).setDead(true).build());
 
     assertThat(fsck()).isFalse();
     assertThat(lines("DAMAGED"))

@@ -5,7 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
 import io.packfs.client.PackOutput;
+import io.packfs.format.Envelope;
+import io.packfs.format.Manifest;
+import io.packfs.format.PagePointer;
 import io.packfs.protocol.Collect;
+import io.packfs.store.ObjectStore;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -262,6 +266,29 @@ class CollectedSalvageTest extends RepairTestBase {
     assertThat(copy.files()).containsOnlyKeys("/kept", "/lost+found/dir/deleted");
   }
 
+  @Test
+  void aLostPageWithNoNamesBringsNoDeletedFileBack() throws IOException {
+    host.write("/deleted", 100);
+    host.write("/kept", 100);
+    ByteString label = ByteString.copyFrom(bytes("label", 2 * KIB));
+    host.label("/kept", "user.a", label);
+    host.label("/", "user.a", label);
+    host.client.delete("/deleted", false);
+    host.env.divideThresholds(64);
+    host.collect();
+    host.release();
+    // The last page has only extended attributes.
+    String key = volume.newestEntry().getCheckpoint();
+    Manifest manifest =
+        Envelope.MANIFEST.read(volume.bucket, key, 0, ObjectStore.TO_END, Manifest.parser());
+    PagePointer last = manifest.getPages(manifest.getPagesCount() - 1);
+    flip(last.getObject(), last.getOffset() + 20);
+
+    assertThat(salvage()).isFalse();
+    assertThat(lines("UNKNOWN The extended attributes")).isNotEmpty();
+    assertThat(copy.files()).containsOnlyKeys("/kept");
+  }
+
   private void appendADuplicate(String path, int length) throws IOException {
     appendADuplicate(path, length, length);
   }
@@ -278,7 +305,7 @@ class CollectedSalvageTest extends RepairTestBase {
     append(host, path, MORE);
     host.client.sync();
     String own = keyOf(rangeOf(host, path, kept == 0 ? 0 : 1));
-    deduplicate(host);
+    host.collect(Collect.newBuilder().setDedup(true));
     assertThat(volume.bucket.under("blobs/")).doesNotContainKey(own);
   }
 

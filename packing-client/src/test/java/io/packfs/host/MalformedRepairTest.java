@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.protobuf.ByteString;
 import io.packfs.format.Envelope;
 import io.packfs.format.JournalEntry;
+import io.packfs.protocol.Inode;
+import io.packfs.table.Key;
 import java.io.IOException;
 import org.junit.jupiter.api.Test;
 
@@ -26,5 +28,20 @@ class MalformedRepairTest extends RepairTestBase {
     assertThat(report).anyMatch(line -> line.contains(key) && line.contains("is malformed"));
     assertThat(salvage()).isFalse();
     copy.assertHas("/file", 100);
+  }
+
+  @Test
+  void aDirectoryBeneathItselfIsNamedAndNotWalkedForEver() throws IOException {
+    var host = volume.start("a");
+    host.write("/a/b/file", 100);
+    Inode outer = host.client.status("/a");
+    Key key = Key.named('e', host.client.status("/a/b").getId(), "loop");
+    host.release();
+    journal(key, outer);
+
+    assertThat(fsck()).isFalse();
+    assertThat(lines("DAMAGED")).singleElement().asString().contains("/a/b/loop", "beneath itself");
+    salvage();
+    assertThat(copy.files()).containsOnlyKeys("/a/b/file");
   }
 }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
 import io.packfs.client.PackOutput;
+import io.packfs.env.Environment;
 import io.packfs.error.PackException.Kind;
 import io.packfs.master.journal.Journal;
 import io.packfs.protocol.Collect;
@@ -179,10 +180,10 @@ class RandomHistoryTest extends RepairTestBase {
     } else if (streams.containsKey(old.file())) {
       assertFails(Kind.BEING_WRITTEN, () -> process.client.append(path));
     } else if (choice < 25) {
-      streams.put(old.file(), process.client.append(path));
+      splice(() -> streams.put(old.file(), process.client.append(path)), path);
     } else if (choice < 28) {
       int length = random.nextInt(old.acknowledged() + 1);
-      process.client.truncate(path, length);
+      splice(() -> process.client.truncate(path, length), path);
       model.files.put(path, old.holding(old.file().bytes.substring(0, length)));
     } else if (choice < 31) {
       concat(path, pick(List.copyOf(model.files.keySet())));
@@ -212,9 +213,21 @@ class RandomHistoryTest extends RepairTestBase {
       assertFails(refusal, () -> process.client.concat(target, List.of(source)));
       return;
     }
-    process.client.concat(target, List.of(source));
+    splice(() -> process.client.concat(target, List.of(source)), target, source);
     ByteString added = model.files.remove(source).file().bytes;
     model.files.compute(target, (path, old) -> old.holding(old.file().bytes.concat(added)));
+  }
+
+  /** A change to a file that a takeover cut off puts its stray slices under /lost+found. */
+  private void splice(Environment.Work call, String... paths) throws IOException {
+    boolean cutOff = false;
+    for (String path : paths) {
+      cutOff |= process.client.status(path).getUnsettled();
+    }
+    call.run();
+    if (cutOff) {
+      process.client.delete("/lost+found", true);
+    }
   }
 
   private void rename(String source, String target) throws IOException {

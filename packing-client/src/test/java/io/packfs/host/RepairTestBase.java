@@ -2,12 +2,17 @@ package io.packfs.host;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.protobuf.MessageLite;
 import io.packfs.blob.BlobNames;
 import io.packfs.blob.BlobRange;
 import io.packfs.client.PackOutput;
 import io.packfs.env.Environment;
+import io.packfs.format.JournalEntry;
+import io.packfs.format.StoredRow;
+import io.packfs.master.journal.Journal;
 import io.packfs.protocol.Collect;
 import io.packfs.store.FaultyStore;
+import io.packfs.table.Key;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -89,8 +94,13 @@ abstract class RepairTestBase extends VolumeTestBase {
     process.collect(Collect.newBuilder().setCompactAll(true));
   }
 
-  static void deduplicate(Calls process) throws IOException {
-    process.collect(Collect.newBuilder().setDedup(true));
+  /** Adds a row to a released volume. */
+  void journal(Key key, MessageLite value) throws IOException {
+    JournalEntry head = volume.newestEntry();
+    StoredRow.Builder row =
+        StoredRow.newBuilder().setKey(key.toByteString()).setValue(value.toByteString());
+    new Journal(volume.bucket, head.getVolumeId())
+        .append(Journal.after(head, JournalEntry.Kind.RELEASE, 1).addRows(row).build());
   }
 
   void flip(String key, long offset) {

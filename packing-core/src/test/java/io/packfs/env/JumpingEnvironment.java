@@ -21,6 +21,17 @@ public final class JumpingEnvironment implements Environment {
   private final Thread owner = Thread.currentThread();
   private final AtomicLong aheadNanos = new AtomicLong();
   private final AtomicLong suspendedMillis = new AtomicLong();
+  private volatile int thresholdDivisor = 1;
+
+  /** Makes pages and batches small, so that a few rows fill many. */
+  public void divideThresholds(int divisor) {
+    thresholdDivisor = divisor;
+  }
+
+  @Override
+  public int threshold(int usual) {
+    return Math.max(Math.min(usual, 2), usual / thresholdDivisor);
+  }
 
   public void jump(Duration duration) {
     aheadNanos.addAndGet(duration.toNanos());

@@ -63,9 +63,6 @@ public final class Checkpoint {
   private static void check(Manifest manifest, String key) throws Malformed {
     Malformed.unless(
         manifest.getJournalNumber() == numberIn(key), "it is a copy of another manifest");
-    Malformed.unless(
-        manifest.getPrevious().isEmpty() || numberIn(manifest.getPrevious()) < numberIn(key),
-        "it follows a later checkpoint");
     PageRules.checkManifest(manifest);
   }
 

@@ -25,6 +25,10 @@ public final class PageRules {
   private PageRules() {}
 
   public static void checkManifest(Manifest manifest) throws Malformed {
+    Malformed.unless(
+        manifest.getPrevious().isEmpty()
+            || Checkpoint.numberIn(manifest.getPrevious()) < manifest.getJournalNumber(),
+        "it follows a later checkpoint");
     checkPointers(manifest.getPagesList());
   }
 

@@ -17,10 +17,12 @@ import org.jspecify.annotations.Nullable;
  * gone is damage only if a file still uses it in an entry that was read after that.
  */
 final class BlobCheck {
+  private static final String SOUND = "sound";
+
   private final Remains remains;
   private final Scratch scratch;
   private final ExtentCheck extents;
-  private long unsound;
+  private boolean anyUnsound;
 
   BlobCheck(Remains remains, Scratch scratch, ExtentCheck extents) {
     this.remains = remains;
@@ -31,7 +33,7 @@ final class BlobCheck {
   void check(BlobId blob, @Nullable BlobRow row, boolean deep) throws IOException {
     String key = BlobNames.key(blob);
     OptionalLong size = extents.sizeOf(blob);
-    String verdict = "";
+    String verdict = SOUND;
     if (size.isEmpty()) {
       verdict = "it is missing";
     } else if (row != null && row.getSize() != size.getAsLong()) {
@@ -41,11 +43,10 @@ final class BlobCheck {
           remains
               .quietly(
                   () -> remains.read(Envelope.FOOTER, key, blob.getFooterOffset(), Footer.parser()))
-              .getOrDefault(key, "");
+              .getOrDefault(key, SOUND);
     }
-    unsound += verdict.isEmpty() ? 0 : 1;
-    // The first byte keeps a good verdict apart from none.
-    scratch.put(keyOf(blob), ("=" + verdict).getBytes(UTF_8));
+    anyUnsound |= !verdict.equals(SOUND);
+    scratch.put(keyOf(blob), verdict.getBytes(UTF_8));
   }
 
   boolean wasChecked(BlobId blob) throws IOException {
@@ -54,9 +55,10 @@ final class BlobCheck {
 
   /** For a blob that a file still uses. */
   void reportIfUnsound(BlobId blob) throws IOException {
-    byte[] verdict = unsound == 0 ? null : scratch.get(keyOf(blob));
-    if (verdict != null && verdict.length > 1) {
-      remains.report(BlobNames.key(blob), new String(verdict, UTF_8).substring(1));
+    byte[] stored = anyUnsound ? scratch.get(keyOf(blob)) : null;
+    String verdict = stored == null ? SOUND : new String(stored, UTF_8);
+    if (!verdict.equals(SOUND)) {
+      remains.report(BlobNames.key(blob), verdict);
     }
   }
 

@@ -35,7 +35,14 @@ final class CheckpointLoader {
       this.end = end;
     }
 
-    void load() throws IOException {
+    void load(String listedIn) throws IOException {
+      int last = pages.size() - 1;
+      if (last > 0
+          && (startOf(1).compareTo(start) <= 0
+              || (end != null && startOf(last).compareTo(end) >= 0))) {
+        remains.report(listedIn, "its pages are out of order");
+        return;
+      }
       int first = 0;
       while (first < pages.size()) {
         int next = first + 1;
@@ -78,7 +85,7 @@ final class CheckpointLoader {
         } else if (!PageRules.isAt(page, pointer)) {
           remains.report(object, "it is a copy of another object");
         } else if (pointer.getHeight() > 0) {
-          new Siblings(page.getPagesList(), startOf(index), endOf(index)).load();
+          new Siblings(page.getPagesList(), startOf(index), endOf(index)).load(object);
         } else {
           take(page);
           table.supplied(startOf(index), endOf(index), number);
@@ -103,8 +110,8 @@ final class CheckpointLoader {
     this.lastId = manifest.getLastId();
   }
 
-  void load() throws IOException {
-    new Siblings(top, Rows.FIRST, null).load();
+  void load(String manifestKey) throws IOException {
+    new Siblings(top, Rows.FIRST, null).load(manifestKey);
     table.gaps.noteLastId(number, lastId);
   }
 

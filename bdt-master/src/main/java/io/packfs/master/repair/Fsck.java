@@ -83,7 +83,10 @@ public final class Fsck {
     tableIsDamaged = remains.damagedObjects() > 0;
     secretIsDamaged = reportsSecret();
     Remedy possible = tableIsDamaged || secretIsDamaged ? NONE : remedy;
-    walk(item -> judge(item, possible, out));
+    for (String circle : walk(item -> judge(item, possible, out)).circles) {
+      tableIsDamaged = true;
+      out.accept("DAMAGED " + circle + ": the directory lies beneath itself");
+    }
   }
 
   private boolean checkMovedFiles(boolean deep) throws IOException {
@@ -103,8 +106,10 @@ public final class Fsck {
     return table.catchUp() && extents.flawCount() > flaws;
   }
 
-  private void walk(Visitor<TreeWalk.Item> visitor) throws IOException {
-    new TreeWalk(table.rows(), 0, visitor).fromRoot();
+  private TreeWalk walk(Visitor<TreeWalk.Item> visitor) throws IOException {
+    TreeWalk walk = new TreeWalk(table.rows(), 0, visitor);
+    walk.fromRoot();
+    return walk;
   }
 
   /**
@@ -142,7 +147,7 @@ public final class Fsck {
               + " checked: \"packfs sync\" journals them.");
     }
     advise();
-    return lost + damaged + remains.damagedObjects() == 0;
+    return !tableIsDamaged && lost + damaged + remains.damagedObjects() == 0;
   }
 
   private void advise() {
@@ -158,7 +163,8 @@ public final class Fsck {
     }
     if (tableIsDamaged) {
       out.accept(
-          "The table is damaged, so nothing was changed"
+          "The table is damaged"
+              + (remedied ? "" : ", so nothing was changed")
               + (table.rows().gaps.any() ? ", and files may be missing from this report" : "")
               + ". Restore the objects, or rebuild the volume with \"packfs salvage\".");
     } else if (!usesDeadBlob && damaged + remains.damagedObjects() > (secretIsDamaged ? 1 : 0)) {

@@ -49,9 +49,13 @@ final class Gaps {
    *
    * @param checkpoint a gap up to this entry stands for lost pages, into which any file can have
    *     moved
+   * @param namesKnownAt checkpoints have supplied all names as of this entry or a later one
    */
-  boolean mayHide(long id, long checkpoint) {
+  boolean mayHide(long id, long checkpoint, long namesKnownAt) {
     for (Map.Entry<Long, Long> gap : firstToLast.entrySet()) {
+      if (gap.getValue() <= namesKnownAt) {
+        continue;
+      }
       long after = gap.getKey() <= checkpoint ? 0 : lastIdAt(gap.getKey() - 1);
       Long through = gap.getValue() == OPEN_END ? null : lastIds.get(gap.getValue() + 1);
       if (id > after && (through == null || id <= through)) {

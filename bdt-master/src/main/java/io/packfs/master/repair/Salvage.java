@@ -38,6 +38,7 @@ public final class Salvage {
   private final TableLoader loader;
   private final ExtentCheck extents;
   private final Footers footers;
+  private final long namesKnownAt;
   private final Environment env;
   private final Consumer<String> out;
   private final Set<String> snapshots = new HashSet<>();
@@ -59,6 +60,7 @@ public final class Salvage {
     this.env = env;
     this.out = out;
     loader.loadAllThatHelps();
+    this.namesKnownAt = table.oldestBaseOfNames();
     this.footers = new Footers(remains, table);
   }
 
@@ -242,7 +244,7 @@ public final class Salvage {
   }
 
   private boolean mayBeHidden(long id) throws IOException {
-    return (table.gaps.mayHide(id, table.newestBase()) || wasDisplaced(id))
+    return (table.gaps.mayHide(id, table.newestBase(), namesKnownAt) || wasDisplaced(id))
         && table.placeOf(id) == null;
   }
 

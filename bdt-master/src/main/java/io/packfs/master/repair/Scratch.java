@@ -32,7 +32,7 @@ final class Scratch {
   /** A file's last sighting, inverted to put the newest first, and the file's id. */
   static final char LATEST = 'L';
 
-  /** A blob that a check has looked at, to what is wrong with it, if anything. */
+  /** A blob that a check has looked at, to its verdict. */
   static final char VERDICT = 'B';
 
   /** A blob, to its size in the store. */

@@ -61,6 +61,13 @@ final class StoredTable {
     return Collections.min(bases.values());
   }
 
+  /** Of the rows of files and directories. */
+  long oldestBaseOfNames() {
+    Key first = Key.of(Rows.ENTRY);
+    return range(first, Key.of((char) (Rows.ENTRY + 1))).values().stream()
+        .reduce(baseOf(first), Math::min);
+  }
+
   long newestBase() {
     return newestBase;
   }

@@ -215,7 +215,7 @@ final class TableLoader {
     if (manifest != null && manifest.getJournalNumber() != numberIn(key, Checkpoint.MANIFESTS)) {
       remains.report(key, "it is a copy of another manifest");
     } else if (manifest != null) {
-      new CheckpointLoader(remains, table, manifest).load();
+      new CheckpointLoader(remains, table, manifest).load(key);
     }
   }
 

@@ -7,6 +7,7 @@ import io.packfs.table.Key;
 import io.packfs.table.Row;
 import java.io.IOException;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
@@ -29,6 +30,9 @@ final class TreeWalk {
       this.entry = entry;
     }
   }
+
+  /** The paths of directories that lie beneath themselves, which the walk passed over. */
+  final List<String> circles = new ArrayList<>();
 
   private final StoredTable table;
   private final long pass;
@@ -82,26 +86,30 @@ final class TreeWalk {
   private void below(long directory, String path) throws IOException {
     Deque<Cursor> cursors = new ArrayDeque<>(List.of(enter(directory)));
     Deque<Item> above = new ArrayDeque<>();
+    Set<Long> entered = new HashSet<>(Set.of(directory));
     while (!cursors.isEmpty()) {
       Row row = cursors.element().next();
       if (row == null) {
         cursors.pop();
         if (!above.isEmpty()) {
+          entered.remove(above.element().inode.getId());
           visitor.visit(above.pop());
         }
         continue;
       }
       Inode inode = StoredTable.parse(row, Inode.parser());
-      if (inode == null || !table.isCurrent(row.key(), inode) || inode.getId() == directory) {
+      if (inode == null || !table.isCurrent(row.key(), inode)) {
         continue;
       }
       String parent = above.isEmpty() ? path : above.element().path;
       Item item = new Item(parent + "/" + row.key().name(), inode, StoredTable.entryOf(row));
-      if (inode.getDirectory()) {
+      if (!inode.getDirectory()) {
+        visitor.visit(item);
+      } else if (entered.add(inode.getId())) {
         above.push(item);
         cursors.push(enter(inode.getId()));
       } else {
-        visitor.visit(item);
+        circles.add(item.path);
       }
     }
   }
