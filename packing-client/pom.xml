@@ -39,6 +39,13 @@
           <type>test-jar</type>
           <scope>test</scope>
         </dependency>
+        <!-- PlainReader decodes frames with the reference library, which is not the product's. -->
+        <dependency>
+          <groupId>com.github.luben</groupId>
+          <artifactId>zstd-jni</artifactId>
+          <version>1.5.7-7</version>
+          <scope>test</scope>
+        </dependency>
       </dependencies>
     </profile>
     <!-- For tools/fuzz. -->

@@ -11,12 +11,14 @@ import io.packfs.blob.BlobNames;
 import io.packfs.blob.Checksums;
 import io.packfs.blob.Chunk;
 import io.packfs.blob.Extent;
+import io.packfs.blob.FileContents;
 import io.packfs.blob.StorageClass;
 import io.packfs.blob.Write;
 import io.packfs.client.PackClient;
 import io.packfs.env.Environment;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
+import io.packfs.format.CollectionRow;
 import io.packfs.format.Envelope;
 import io.packfs.format.JournalEntry;
 import io.packfs.format.Manifest;
@@ -69,6 +71,10 @@ class MalformedTest {
         StoredRow.getDefaultInstance(),
         row(Key.of('P'), INODE),
         row(Key.of('u'), INODE),
+        row(Key.of('k', 1), CollectionRow.newBuilder()),
+        row(Key.of('b', 1, 2, 3), INODE).toBuilder()
+            .setValue(ByteString.copyFromUtf8("text"))
+            .build(),
         row(Key.named('e', 1, ".."), INODE),
         row(Key.named('e', 1, "a/b"), INODE),
         row(Key.named('e', 0, ""), INODE),
@@ -141,6 +147,17 @@ class MalformedTest {
     assertFails(Kind.DAMAGED, rig::restart, stored.getKey());
   }
 
+  @Test
+  void aManifestCannotFollowItself() throws IOException {
+    Map.Entry<String, byte[]> stored = rig.bucket.under("checkpoints/manifests/").lastEntry();
+    Manifest.Builder manifest =
+        Envelope.MANIFEST.unwrap(stored.getValue(), Manifest.parser(), "").toBuilder();
+    manifest.setPrevious(stored.getKey());
+    rig.bucket.put(stored.getKey(), Content.of(Envelope.MANIFEST.wrap(manifest.build())));
+
+    assertFails(Kind.DAMAGED, rig::restart, "follows a later checkpoint");
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"", "/", "relative", "/a/../b", "/a//b"})
   void aFooterCannotPutAFileAtAnImpossiblePath(String path) throws IOException {
@@ -162,6 +179,12 @@ class MalformedTest {
     return Stream.of(
         Request.newBuilder().setExtendWithSlice(PushedBlob.getDefaultInstance()),
         Request.newBuilder().setWrite(ChunkBytes.newBuilder().setChunk(CHUNK)),
+        Request.newBuilder()
+            .setExtend(
+                CHUNK.toBuilder()
+                    .setWrite(
+                        CHUNK.getWrite().toBuilder()
+                            .setContents(FileContents.newBuilder().setLength(-1)))),
         Request.newBuilder().setRead(Extent.newBuilder().setLength(Integer.MAX_VALUE)),
         Request.newBuilder().setTruncate(Truncate.newBuilder().setPath("/large").setLength(-1)));
   }

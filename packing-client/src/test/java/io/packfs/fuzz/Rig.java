@@ -13,7 +13,12 @@ import io.packfs.format.JournalEntry;
 import io.packfs.format.VolumeContext;
 import io.packfs.format.VolumeObject;
 import io.packfs.master.Master;
+import io.packfs.master.checkpoint.Checkpoint;
+import io.packfs.master.journal.CheckpointView;
 import io.packfs.master.journal.Journal;
+import io.packfs.master.namespace.ExtentUses;
+import io.packfs.master.repair.Fsck;
+import io.packfs.master.repair.Salvage;
 import io.packfs.metrics.RequestCounts;
 import io.packfs.protocol.Endpoint;
 import io.packfs.protocol.Reply;
@@ -21,6 +26,7 @@ import io.packfs.protocol.Request;
 import io.packfs.protocol.Requests;
 import io.packfs.protocol.WorkerInfo;
 import io.packfs.store.MemoryStore;
+import io.packfs.table.Table;
 import io.packfs.worker.Worker;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -28,6 +34,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Optional;
 
 /** A real master, worker and client on a copy of the fixture. */
 final class Rig implements Endpoint {
@@ -67,8 +74,7 @@ final class Rig implements Endpoint {
   /** Kills the roles if they run, and starts them on the same disk. */
   PackClient restart() throws IOException {
     kill();
-    VolumeContext volume =
-        new VolumeContext(settings, bucket, VolumeObject.open(bucket), env, new Trouble());
+    VolumeContext volume = open();
     JournalEntry head = new Journal(bucket, volume.identity().getId()).head();
     master = Master.claim(volume, head, SELF, MASTER).orElseThrow();
     worker = Worker.start(volume, WORKER_ID, WORKER, master.endpoint());
@@ -83,6 +89,34 @@ final class Rig implements Endpoint {
             new WriteMemory(1 << 20, env),
             new RequestCounts());
     return new PackClient(connection, Durability.BUFFERED, wrote -> {});
+  }
+
+  private VolumeContext open() throws IOException {
+    return new VolumeContext(settings, bucket, VolumeObject.open(bucket), env, new Trouble());
+  }
+
+  void check() throws IOException {
+    Fsck fsck = new Fsck(bucket, emptyTable(), env, line -> {});
+    fsck.check(true, (path, fileId) -> Optional.empty());
+    fsck.summarize(true);
+  }
+
+  void salvage() throws IOException {
+    Salvage salvage = new Salvage(bucket, emptyTable(), env, line -> {});
+    salvage.survey();
+    salvage.copyTo(new Nowhere()).summarize();
+  }
+
+  private Table emptyTable() {
+    Path path = Path.of("/repair");
+    env.disk.delete(path);
+    return env.disk.openTable(path);
+  }
+
+  /** Walks the newest checkpoint, as a collection does. */
+  void takeCensus() throws IOException {
+    Checkpoint newest = Checkpoint.read(bucket, bucket.under(Checkpoint.MANIFESTS).lastKey());
+    new ExtentUses(new CheckpointView(newest, open())).forEach(use -> {});
   }
 
   void kill() throws IOException {

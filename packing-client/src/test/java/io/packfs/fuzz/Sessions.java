@@ -9,6 +9,8 @@ import io.packfs.blob.StorageClass;
 import io.packfs.blob.Write;
 import io.packfs.client.PackClient;
 import io.packfs.client.PackOutput;
+import io.packfs.config.Hints;
+import io.packfs.protocol.Collect;
 import io.packfs.protocol.Commit;
 import io.packfs.protocol.Create;
 import io.packfs.protocol.Heartbeat;
@@ -21,6 +23,7 @@ import io.packfs.protocol.Request;
 import io.packfs.protocol.RequestId;
 import io.packfs.protocol.SetAttributes;
 import io.packfs.protocol.SetExtendedAttribute;
+import io.packfs.protocol.Snapshot;
 import io.packfs.protocol.WorkerInfo;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -37,6 +40,7 @@ final class Sessions {
           Sessions::writeAndRead,
           Sessions::splice,
           Sessions::editNames,
+          Sessions::keepUp,
           Sessions::actAsAnotherProcess,
           (client, rig) -> new Tour(client).change("/lost-with-its-spool"),
           (client, rig) -> new Tour(client).change("/many-extents"));
@@ -73,6 +77,7 @@ final class Sessions {
   private static void splice(PackClient client, Rig rig) throws IOException {
     client.concat("/appended", List.of("/many-extents", "/empty"));
     client.truncate("/appended", 200);
+    client.append("/appended").close();
     client.truncate("/large", 129 << 10);
   }
 
@@ -93,6 +98,27 @@ final class Sessions {
     client.list("/", "a");
     client.delete("/a", true);
     client.losses(true);
+  }
+
+  /** With no background threads, a collection is only queued, and a new snapshot times out. */
+  private static void keepUp(PackClient client, Rig rig) throws IOException {
+    client.setExtendedAttribute(
+        SetExtendedAttribute.newBuilder()
+            .setPath("/a")
+            .setName(Hints.ATTRIBUTE)
+            .setValue(ByteString.copyFromUtf8("life=30d,reads=0.5"))
+            .setMayCreate(true)
+            .build());
+    client.create(create("/a/hinted")).close();
+    new Tour(client).read("/kept/.snapshot/renamed/deleted");
+    rig.call(Request.newBuilder().setFindFile(client.status("/kept/twin-1").getId()).build());
+    client.renameSnapshot("/kept", "renamed", "again");
+    client.deleteSnapshot("/kept", "again");
+    Collect.Builder collect = Collect.newBuilder().setRun(1).setDedup(true);
+    collect.putSettings("gc.grace", "0s").putSettings("gc.horizon", "30d");
+    rig.call(Request.newBuilder().setCollect(collect).build());
+    Snapshot.Builder snapshot = Snapshot.newBuilder().setDirectory("/a").setName("new");
+    Tour.attempt(() -> rig.call(Request.newBuilder().setCreateSnapshot(snapshot).build()));
   }
 
   private static void actAsAnotherProcess(PackClient client, Rig rig) throws IOException {

@@ -18,6 +18,7 @@ final class SettingsTarget implements Target {
           "fs.pack.volume.fuzz.store=hdfs://localhost:8020/dir",
           "fs.pack.store=file://localhost/a/../b\nfs.pack.state.dir=~/state",
           "fs.pack.bind.address=[fe80::1%lo]\nfs.pack.advertised.address=127.0.0.1",
+          "fs.pack.gc.erase.within=1d\nfs.pack.tiering=true\nfs.pack.compression=zstd",
           "fs.pack.s3.access.key=a\nfs.pack.s3.secret.key=b");
 
   @Override

@@ -5,6 +5,7 @@ import io.packfs.table.Disk;
 import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
@@ -12,6 +13,9 @@ import java.util.concurrent.locks.ReentrantLock;
 /** Background threads never run, and a wait only moves the clock. So an input replays exactly. */
 final class StillEnvironment implements Environment {
   private static final Duration ENDLESS = Duration.ofHours(1);
+
+  /** Reads that somebody waits for. They run at once, on the caller's thread. */
+  private static final Set<String> ERRANDS = Set.of("packfs-journal-read", "packfs-repair");
 
   final MemoryDisk disk = new MemoryDisk();
   private final Random random = new Random(1);
@@ -42,6 +46,9 @@ final class StillEnvironment implements Environment {
 
   @Override
   public Running start(String name, Runnable task) {
+    if (ERRANDS.contains(name)) {
+      task.run();
+    }
     return () -> {};
   }
 

@@ -4,11 +4,19 @@ import com.google.protobuf.ByteString;
 import io.packfs.blob.BlobId;
 import io.packfs.blob.BlobLayout;
 import io.packfs.blob.BlobNames;
+import io.packfs.blob.Chunk;
+import io.packfs.blob.FileContents;
+import io.packfs.blob.Footer;
+import io.packfs.blob.Hint;
+import io.packfs.blob.StorageClass;
 import io.packfs.error.PackException;
 import io.packfs.format.Envelope;
 import io.packfs.format.JournalEntry;
 import io.packfs.format.Manifest;
+import io.packfs.format.Page;
+import io.packfs.format.PagePointer;
 import io.packfs.format.VolumeObject;
+import io.packfs.master.checkpoint.Checkpoint;
 import io.packfs.master.journal.Journal;
 import io.packfs.rpc.Secret;
 import io.packfs.store.Content;
@@ -28,7 +36,7 @@ import java.util.NavigableMap;
 import java.util.zip.CRC32C;
 import java.util.zip.InflaterInputStream;
 
-/** Replaces one object of the fixture, then opens the volume and uses it. */
+/** Replaces one object of the fixture, then checks, salvages, opens and uses the volume. */
 final class StoredObjectTarget implements Target {
   /** The mode in which the bytes are a message, and get a valid envelope. */
   static final int SEALED = 1;
@@ -56,14 +64,30 @@ final class StoredObjectTarget implements Target {
     BlobId id = BlobNames.parse(newest.getKey()).orElseThrow();
     ByteString blob = ByteString.copyFrom(newest.getValue());
     int bodyBytes = (int) id.getFooterOffset();
+    byte[] original = blob.substring(bodyBytes).toByteArray();
     return new StoredObjectTarget(
-        List.of(blob.substring(bodyBytes).toByteArray()),
+        List.of(original, Envelope.FOOTER.wrap(asACopy(original))),
         (rig, footer) -> {
           byte[] whole =
               blob.substring(0, bodyBytes).concat(ByteString.copyFrom(footer)).toByteArray();
           tourWith(rig, newest.getKey(), whole);
+          // Only with no table do all footers count.
+          rig.kill();
+          rig.bucket.under("").keySet().removeIf(key -> !key.startsWith(BlobNames.PREFIX));
+          Tour.attempt(rig::salvage);
           BlobLayout.readFooter(rig.bucket, id);
         });
+  }
+
+  private static Footer asACopy(byte[] stored) throws PackException {
+    Footer.Builder footer = Envelope.FOOTER.unwrap(stored, Footer.parser(), "").toBuilder();
+    for (Chunk.Builder chunk : footer.getChunksBuilderList()) {
+      chunk
+          .getWriteBuilder()
+          .setHint(Hint.newBuilder().setLifeDays(365).setReadsPerDay(0.01))
+          .setContents(FileContents.newBuilder().setLength(chunk.getExtent().getLength()));
+    }
+    return footer.setStorageClass(StorageClass.GLACIER_IR).setCopiedAtId(2).build();
   }
 
   /** Each entry of the tail that has rows is tried as the entry after the newest. */
@@ -90,19 +114,62 @@ final class StoredObjectTarget implements Target {
     return replacing("volume");
   }
 
+  /** One leaf with all the fixture's rows. */
   static Target page() throws IOException {
     MemoryStore bucket = new Rig().bucket;
-    Map.Entry<String, byte[]> stored = bucket.under("checkpoints/manifests/").lastEntry();
-    Manifest manifest = Envelope.MANIFEST.unwrap(stored.getValue(), Manifest.parser(), "");
-    String key = manifest.getPages(0).getObject();
+    Page.Builder page = Page.newBuilder();
+    for (PagePointer leaf : leavesIn(bucket)) {
+      page.addAllRows(pageAt(bucket, leaf).getRowsList());
+    }
+    return onlyTopPage(page.build(), 0, page.getRows(0).getKey());
+  }
+
+  /** One page above all the fixture's leaves. */
+  static Target innerPage() throws IOException {
+    List<PagePointer> leaves = leavesIn(new Rig().bucket);
+    return onlyTopPage(
+        Page.newBuilder().addAllPages(leaves).build(), 1, leaves.get(0).getFirstKey());
+  }
+
+  private static Target onlyTopPage(Page original, int height, ByteString firstKey)
+      throws IOException {
+    MemoryStore bucket = new Rig().bucket;
+    String manifestKey = bucket.under(Checkpoint.MANIFESTS).lastKey();
+    Manifest manifest = newestManifest(bucket);
+    String key = manifestKey.replace(Checkpoint.MANIFESTS, Checkpoint.PAGES) + "-99";
+    PagePointer top =
+        PagePointer.newBuilder().setObject(key).setHeight(height).setFirstKey(firstKey).build();
     return new StoredObjectTarget(
-        List.of(bucket.under("").get(key)),
+        List.of(Envelope.PAGE.wrap(original)),
         (rig, page) -> {
-          Manifest.Builder resized = manifest.toBuilder();
-          resized.getPagesBuilder(0).setLength(page.length);
-          rig.bucket.put(stored.getKey(), Content.of(Envelope.MANIFEST.wrap(resized.build())));
+          Manifest.Builder changed = manifest.toBuilder().clearPages();
+          changed.addPages(top.toBuilder().setLength(page.length));
+          rig.bucket.put(manifestKey, Content.of(Envelope.MANIFEST.wrap(changed.build())));
           tourWith(rig, key, page);
+          Tour.attempt(rig::takeCensus);
         });
+  }
+
+  private static List<PagePointer> leavesIn(MemoryStore bucket) throws IOException {
+    List<PagePointer> level = newestManifest(bucket).getPagesList();
+    while (level.get(0).getHeight() > 0) {
+      List<PagePointer> below = new ArrayList<>();
+      for (PagePointer pointer : level) {
+        below.addAll(pageAt(bucket, pointer).getPagesList());
+      }
+      level = below;
+    }
+    return level;
+  }
+
+  private static Manifest newestManifest(MemoryStore bucket) throws IOException {
+    byte[] stored = bucket.under(Checkpoint.MANIFESTS).lastEntry().getValue();
+    return Envelope.MANIFEST.unwrap(stored, Manifest.parser(), "");
+  }
+
+  private static Page pageAt(MemoryStore bucket, PagePointer at) throws IOException {
+    return Envelope.PAGE.read(
+        bucket, at.getObject(), at.getOffset(), at.getLength(), Page.parser());
   }
 
   static Target secret() throws IOException {
@@ -126,6 +193,8 @@ final class StoredObjectTarget implements Target {
 
   private static void tourWith(Rig rig, String key, byte[] object) throws IOException {
     rig.bucket.put(key, Content.of(object));
+    Tour.attempt(rig::check);
+    Tour.attempt(rig::salvage);
     new Tour(rig.restart()).take();
   }
 

@@ -19,6 +19,7 @@ enum Targets {
   JOURNAL_ENTRY(StoredObjectTarget::journalEntry),
   MANIFEST(StoredObjectTarget::manifest),
   PAGE(StoredObjectTarget::page),
+  INNER_PAGE(StoredObjectTarget::innerPage),
   VOLUME(StoredObjectTarget::volume),
   SECRET(StoredObjectTarget::secret),
   SPOOL(LogTarget::spool),

@@ -5,7 +5,9 @@ import io.packfs.client.PackInput;
 import io.packfs.client.PackOutput;
 import io.packfs.env.Environment;
 import io.packfs.error.PackException;
+import io.packfs.protocol.Inode;
 import io.packfs.protocol.Rename;
+import io.packfs.protocol.SnapshotPaths;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,11 +37,17 @@ record Tour(PackClient client) {
       change(path);
     }
     attempt(() -> client.delete("/odd", true));
+    attempt(() -> client.renameSnapshot("/kept", "renamed", "again"));
+    attempt(() -> client.deleteSnapshot("/kept", "again"));
   }
 
   private void visit(String path, List<String> paths) throws IOException {
     attempt(() -> client.extendedAttributes(path));
-    if (client.status(path).getDirectory()) {
+    Inode inode = client.status(path);
+    if (inode.getSnapshots() > 0) {
+      paths.add((path.equals("/") ? path : path + "/") + SnapshotPaths.DIRECTORY);
+    }
+    if (inode.getDirectory()) {
       String prefix = path.equals("/") ? path : path + "/";
       client.list(path, "").getChildrenList().forEach(child -> paths.add(prefix + child.getName()));
     } else {

@@ -6,8 +6,10 @@ import io.packfs.blob.Attributes;
 import io.packfs.error.PackException.Kind;
 import io.packfs.fixture.Fixture;
 import io.packfs.protocol.Child;
+import io.packfs.protocol.Collect;
 import io.packfs.protocol.Inode;
 import io.packfs.protocol.Listing;
+import io.packfs.protocol.SnapshotPaths;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HexFormat;
@@ -28,9 +30,12 @@ class FixtureTest extends VolumeTestBase {
 
     first.write("/new", 100);
     first.release();
-    var second = volume.start("b");
+    var second = volume.set("gc.grace", "0s").start("b");
     second.assertHas("/new", 100);
     second.client.delete("/new", false);
+    assertThat(listing(second)).isEqualTo(fixture.listing());
+    second.client.losses(true);
+    second.collect(Collect.newBuilder().setDedup(true).setCompactAll(true));
     assertThat(listing(second)).isEqualTo(fixture.listing());
   }
 
@@ -69,6 +74,10 @@ class FixtureTest extends VolumeTestBase {
               extended.toString()));
       if (child.getInode().getDirectory()) {
         addChildren(volume, path + "/", lines);
+      }
+      // No listing shows them. The fixtures have them only in top directories.
+      if (child.getInode().getSnapshots() > 0) {
+        addChildren(volume, SnapshotPaths.of(path, ""), lines);
       }
     }
   }

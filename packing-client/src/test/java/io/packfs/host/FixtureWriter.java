@@ -1,13 +1,20 @@
 package io.packfs.host;
 
 import static io.packfs.host.Calls.bytes;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
+import io.packfs.blob.Texts;
 import io.packfs.client.PackOutput;
 import io.packfs.fixture.Fixture;
+import io.packfs.format.Envelope;
+import io.packfs.format.Manifest;
+import io.packfs.master.checkpoint.Checkpoint;
+import io.packfs.protocol.Collect;
 import io.packfs.protocol.SetAttributes;
+import io.packfs.store.ObjectStore;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.time.Duration;
@@ -23,6 +30,7 @@ import org.junit.jupiter.api.Test;
  * <pre>mvn test -Dquick -pl packing-client -am -Dtest=FixtureWriter -Dfixture=NAME</pre>
  */
 class FixtureWriter extends VolumeTestBase {
+  private static final String SNAPSHOT = "/kept/.snapshot/renamed";
   private static final List<String> ODD_NAMES =
       List.of(
           "with space",
@@ -34,7 +42,7 @@ class FixtureWriter extends VolumeTestBase {
           "cafe\u0301",
           "\u65e5\u672c\u8a9e",
           "\ud83d\udce6",
-          "n".repeat(300));
+          "n".repeat(1000)); // Long enough that its page is deflated.
 
   private final Map<String, ByteString> intended = new TreeMap<>();
   private TestVolume.Process host;
@@ -43,7 +51,13 @@ class FixtureWriter extends VolumeTestBase {
   void write() throws IOException {
     Fixture fixture =
         Fixture.named(requireNonNull(System.getProperty("fixture"), "-Dfixture=NAME"));
-    host = volume.set("large.file.size", "64k").start("a");
+    host =
+        volume
+            .set("large.file.size", "64k")
+            .set("compression", "zstd")
+            .set("gc.grace", "0s")
+            .start("a");
+    collectAndPrune();
     loseAFileWithItsSpool();
     fillTheCheckpoint();
     addATail();
@@ -57,6 +71,23 @@ class FixtureWriter extends VolumeTestBase {
           .isEqualTo(file.getValue().toByteArray());
     }
     fixture.save(objects, FixtureTest.listing(host));
+  }
+
+  /** First, as a loss keeps the blobs that there are from being collected. */
+  private void collectAndPrune() throws IOException {
+    host.expect("/kept", "life=365d,reads=0.01");
+    put("/kept/compacted", 90);
+    put("/kept/twin-1", Texts.text("twin", 400));
+    put("/kept/twin-2", Texts.text("twin", 400));
+    put("/kept/deleted", 40);
+    host.client.createSnapshot("/kept", "first");
+    Map.copyOf(intended)
+        .forEach((path, bytes) -> intended.put(path.replace("/kept", SNAPSHOT), bytes));
+    host.client.delete("/kept/deleted", false);
+    intended.remove("/kept/deleted");
+    host.collect(Collect.newBuilder().setDedup(true).setCompactAll(true));
+    assertThat(host.client.status("/kept/twin-1").getExtentsList())
+        .isEqualTo(host.client.status("/kept/twin-2").getExtentsList());
   }
 
   private void loseAFileWithItsSpool() throws IOException {
@@ -74,6 +105,11 @@ class FixtureWriter extends VolumeTestBase {
     put("/concatenated", 70);
     put("/a/b/c/deep", 10);
     put("/to-rename", 20);
+    put("/zstd/small", Texts.text("small", 1000));
+    put("/zstd/cut", Texts.text("cut", 1000));
+    put(
+        "/zstd/mixed",
+        ByteString.copyFromUtf8("0123456\n".repeat(16 * KIB)).concat(Texts.noise("end", 300)));
     host.write("/to-delete", 30);
     host.makeDirectory("/empty-directory");
     for (String name : ODD_NAMES) {
@@ -87,13 +123,22 @@ class FixtureWriter extends VolumeTestBase {
     }
     label("/a", "user.colour", "blue");
     label("/appended", "trusted.empty", "");
-    for (int entry = 0; entry < 24; entry++) {
-      host.setMode("/a/b", 0700 + entry);
-      host.client.sync();
-    }
+    host.setMode("/a/b", 0700);
+    host.client.sync();
+    host.env.divideThresholds(64);
     host.release();
-    assertThat(volume.newestEntry().getCheckpoint()).isNotEmpty();
+    checkTheTree();
     host = volume.start("a");
+  }
+
+  private void checkTheTree() throws IOException {
+    String key = volume.newestEntry().getCheckpoint();
+    Manifest manifest =
+        Envelope.MANIFEST.read(volume.bucket, key, 0, ObjectStore.TO_END, Manifest.parser());
+    assertThat(manifest.getPages(0).getHeight()).isPositive();
+    assertThat(new String(volume.bucket.under(Checkpoint.PAGES).lastEntry().getValue(), ISO_8859_1))
+        .as("a deflated page")
+        .contains("PKPG\0\1\0\1");
   }
 
   private void addATail() throws IOException {
@@ -102,6 +147,12 @@ class FixtureWriter extends VolumeTestBase {
     }
     host.client.truncate("/truncated", 123);
     intended.compute("/truncated", (path, whole) -> whole.substring(0, 123));
+    host.client.truncate("/zstd/cut", 456);
+    intended.compute("/zstd/cut", (path, whole) -> whole.substring(0, 456));
+    try (PackOutput out = host.client.append("/zstd/cut")) {
+      add("/zstd/cut", out, 10);
+    }
+    host.client.renameSnapshot("/kept", "first", "renamed");
     for (int part = 0; part < 5; part++) {
       put("/part", 40 + part);
       host.client.concat("/concatenated", List.of("/part"));
@@ -142,6 +193,13 @@ class FixtureWriter extends VolumeTestBase {
     try (PackOutput out = host.create(path)) {
       add(path, out, length);
     }
+  }
+
+  private void put(String path, ByteString bytes) throws IOException {
+    try (PackOutput out = host.create(path)) {
+      bytes.writeTo(out);
+    }
+    intended.put(path, bytes);
   }
 
   private void add(String path, PackOutput out, int length) throws IOException {
