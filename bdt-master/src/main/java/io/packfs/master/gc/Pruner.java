@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -95,7 +96,7 @@ final class Pruner {
               (id, row) -> {
                 if (row.getDead()
                     && !BlobRows.isHeld(row, heldThroughId)
-                    && job.ledger.peek(txn -> row.equals(new BlobRows(txn).find(id)))) {
+                    && job.ledger.peek(txn -> Objects.equals(row, new BlobRows(txn).find(id)))) {
                   delete(deletes, BlobNames.key(id), row.getSize(), done -> forget(id, row));
                 }
               });

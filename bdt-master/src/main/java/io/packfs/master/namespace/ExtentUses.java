@@ -118,7 +118,7 @@ public final class ExtentUses {
       return false;
     }
     Extent own = txn.get(Extents.key(fileId, Extents.end(old)), Extent.parser());
-    if (old.equals(own)) {
+    if (own != null && own.equals(old)) {
       shifted.forEach(part -> Extents.put(txn, fileId, part));
       return true;
     }

@@ -58,6 +58,7 @@ final class ExtentReads implements Closeable {
   }
 
   /** Reads a stored extent from the start of a block, up to any offset in it. */
+  @SuppressWarnings("ByteBufferBackingArray") // A block wraps the whole of its array.
   void read(Extent extent, long first, long end, Receiver blocks) throws IOException {
     String key = BlobNames.key(extent.getStored().getBlob());
     Blocks.checkKnown(extent);
