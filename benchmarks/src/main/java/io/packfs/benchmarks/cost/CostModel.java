@@ -32,7 +32,7 @@ public final class CostModel implements Callable<Integer> {
   private Map<String, String> properties = new HashMap<>();
 
   @Option(names = "--help", usageHelp = true, description = "Print this.")
-  private boolean help;
+  boolean help;
 
   public static void main(String[] args) {
     System.exit(new CommandLine(new CostModel()).execute(args));
