@@ -247,6 +247,32 @@ class CollectionTest extends VolumeTestBase {
   }
 
   @Test
+  void aStrayCopyOfAnAppendIsNotTakenForTheRestOfTheWriteBeforeIt() throws Exception {
+    PackOutput cutOff = process.create("/log");
+    cutOff.write(bytes("first", KIB));
+    cutOff.hsync();
+    process.crash();
+    volume.run(() -> process = volume.start("b"));
+    try (PackOutput out = process.client.append("/log")) {
+      out.write(bytes("second", KIB));
+    }
+    process.client.sync();
+    int blobs = volume.bucket.under("blobs/").size();
+    process.store.holdPuts("blobs/");
+    TestVolume.Process copier = process;
+    inBackground(() -> copier.collect(ALL));
+    eventually(() -> !copier.store.held().isEmpty());
+    copier.store.holdPuts("journal/");
+    copier.store.letThrough(copier.store.held().get(0));
+    eventually(() -> volume.bucket.under("blobs/").size() > blobs);
+    copier.crash();
+
+    volume.run(() -> process = volume.start("c"));
+
+    assertThat(process.files()).containsOnlyKeys("/log");
+  }
+
+  @Test
   void aCopyThatNoSwapFollowedIsCollected() throws Exception {
     writeFiles("/d", 2, KIB);
     process.client.delete("/d/1", false);

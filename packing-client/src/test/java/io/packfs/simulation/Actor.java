@@ -186,6 +186,7 @@ final class Actor {
             default -> {}
           }
           stream.acknowledged = ending.isEmpty() ? stream.acknowledged : all.size();
+          stream.acknowledgedNanos = world.scheduler.nowNanos();
           stream.closed = closes;
           return true;
         };

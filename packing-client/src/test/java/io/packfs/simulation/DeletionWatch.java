@@ -13,13 +13,14 @@ import io.packfs.master.namespace.Rows;
 import io.packfs.table.Key;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /** Holds each deletion from the bucket, and each entry that lands, to the rules of collection. */
 final class DeletionWatch {
@@ -35,13 +36,13 @@ final class DeletionWatch {
   /** The number of the entry that declared each blob dead. */
   private final Map<String, Long> deaths = new HashMap<>();
 
-  /** Blobs that a file has used, and that are not dead yet. */
-  private final Set<String> onceUsed = new HashSet<>();
+  /** The bytes that a file has ever used, of each blob that is not dead yet. */
+  private final Map<String, BitSet> onceUsed = new HashMap<>();
 
   /** For each unaccepted lost file, the blobs that may have its older copy. */
   private final Map<Long, Set<String>> held = new TreeMap<>();
 
-  private Set<String> usedBeforeLoss = Set.of();
+  private Set<String> holedAtLoss = Set.of();
   private long lossMark;
 
   DeletionWatch(World world, Cluster cluster) {
@@ -65,8 +66,9 @@ final class DeletionWatch {
             world.check(
                 objects.containsKey(blob) && !deaths.containsKey(blob),
                 () -> path + " uses the dead or missing " + blob));
+    table.usedBytes.forEach(
+        (blob, bytes) -> onceUsed.computeIfAbsent(blob, key -> new BitSet()).or(bytes));
     noteLosses();
-    onceUsed.addAll(table.usedBlobs.keySet());
     if (!entry.getCheckpoint().equals(newest().key())) {
       named(Checkpoint.read(cluster.bucket.objects, entry.getCheckpoint()));
     }
@@ -75,10 +77,13 @@ final class DeletionWatch {
   private void noteLosses() throws IOException {
     if (table.lossMark() != lossMark) {
       lossMark = table.lossMark();
-      usedBeforeLoss = Set.copyOf(onceUsed);
+      holedAtLoss =
+          onceUsed.keySet().stream()
+              .filter(blob -> !onceUsed.get(blob).equals(table.usedBytes.get(blob)))
+              .collect(Collectors.toSet());
     }
     held.keySet().retainAll(table.unacceptedLosses.keySet());
-    table.unacceptedLosses.keySet().forEach(file -> held.putIfAbsent(file, usedBeforeLoss));
+    table.unacceptedLosses.keySet().forEach(file -> held.putIfAbsent(file, holedAtLoss));
   }
 
   private Checkpoint newest() {

@@ -82,12 +82,15 @@ final class Episode {
     return (int) steps.stream().filter(step -> step.endNanos < nanos).count();
   }
 
-  /** Whether a copy that was finished at this time may hold this, after at least so many steps. */
-  boolean allowsCopy(Map<String, Seen> seen, int fewestSteps, long endNanos) {
+  /**
+   * Whether a copy that was made between these times may hold this, after at least so many steps.
+   */
+  boolean allowsCopy(Map<String, Seen> seen, int fewestSteps, long startNanos, long endNanos) {
+    BiPredicate<ModelFile, Seen> fits = (file, found) -> file.allowsCopy(found, startNanos);
     long begun = steps.stream().filter(step -> step.startNanos <= endNanos).count();
     for (int i = fewestSteps; i <= begun; i++) {
-      if (matches(states.get(i), seen, ModelFile::allowsCopy)
-          || matches(changed(states.get(i), unknown), seen, ModelFile::allowsCopy)) {
+      if (matches(states.get(i), seen, fits)
+          || matches(changed(states.get(i), unknown), seen, fits)) {
         return true;
       }
     }

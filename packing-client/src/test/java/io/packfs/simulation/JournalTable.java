@@ -2,6 +2,7 @@ package io.packfs.simulation;
 
 import com.google.protobuf.ByteString;
 import io.packfs.blob.BlobNames;
+import io.packfs.blob.BlobRange;
 import io.packfs.blob.Chunk;
 import io.packfs.blob.Extent;
 import io.packfs.format.JournalEntry;
@@ -12,6 +13,8 @@ import io.packfs.protocol.Losses;
 import io.packfs.table.Key;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -23,6 +26,9 @@ final class JournalTable {
 
   /** The key of each blob that a file uses, with the path of one such file. */
   final Map<String, String> usedBlobs = new TreeMap<>();
+
+  /** The bytes of those blobs that files use. */
+  final Map<String, BitSet> usedBytes = new HashMap<>();
 
   /** The lost files that nobody has accepted, by id, with their paths. */
   final Map<Long, String> unacceptedLosses = new TreeMap<>();
@@ -36,6 +42,7 @@ final class JournalTable {
     }
     if (filesChanged) {
       usedBlobs.clear();
+      usedBytes.clear();
       unacceptedLosses.clear();
       walk(1, "");
     }
@@ -67,7 +74,12 @@ final class JournalTable {
     }
     for (Extent extent : extents) {
       if (extent.hasStored()) {
-        usedBlobs.put(BlobNames.key(extent.getStored().getBlob()), path);
+        BlobRange range = extent.getStored();
+        String blob = BlobNames.key(range.getBlob());
+        usedBlobs.put(blob, path);
+        usedBytes
+            .computeIfAbsent(blob, key -> new BitSet())
+            .set((int) range.getOffset(), (int) (range.getOffset() + range.getLength()));
       }
     }
     if (file.getState() == Inode.State.LOST

@@ -18,6 +18,7 @@ record ModelFile(ByteString bytes, Stream stream, List<End> ends) {
   static final class Stream {
     ByteString written = ByteString.EMPTY;
     int acknowledged;
+    long acknowledgedNanos;
     boolean closed;
 
     /** It was appended to or synced, so it may be readable although it lost its end. */
@@ -87,9 +88,17 @@ record ModelFile(ByteString bytes, Stream stream, List<End> ends) {
         && (seen.bytes == null || seen.bytes.size() >= safe);
   }
 
-  /** Whether a snapshot may have this. It has an open file as far as that was handed on. */
-  boolean allowsCopy(Seen seen) {
-    return bytes == null || (longest().startsWith(seen.bytes) && seen.bytes.size() >= bytes.size());
+  /**
+   * Whether a snapshot that began then may have this. An open file counts as far as it is flushed.
+   */
+  boolean allowsCopy(Seen seen, long startNanos) {
+    if (bytes == null) {
+      return true;
+    }
+    boolean flushedBefore =
+        stream != null && !stream.isLog && stream.acknowledgedNanos < startNanos;
+    return longest().startsWith(seen.bytes)
+        && seen.bytes.size() >= (flushedBefore ? stream.acknowledged : bytes.size());
   }
 
   private int safeBytes(long nanos) {

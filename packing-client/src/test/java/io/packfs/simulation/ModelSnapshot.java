@@ -82,7 +82,7 @@ final class ModelSnapshot {
                 ? Math.min(promisedAtStart.getOrDefault(episode, 0), episode.endedBy(startNanos))
                 : episode.endedBy(startNanos);
         world.check(
-            episode.allowsCopy(part, oldest, endNanos),
+            episode.allowsCopy(part, oldest, startNanos, endNanos),
             () -> this + " holds " + part + ", which " + episode.root + " never did:" + episode);
       }
     }

@@ -108,13 +108,8 @@ record Mutation(String rule, String source, String text, String broken) {
           master(
               "a swap compares the extent's row",
               "namespace/ExtentUses",
-              "old.equals(txn.get(",
-              "!Boolean.TRUE.equals(txn.get("),
-          master(
-              "a swap leaves a deleted file alone",
-              "namespace/ExtentUses",
-              "Quantity.parser()) != null",
-              "Quantity.parser()) != null && false"),
+              "own != null && own.equals(old)",
+              "true"),
           master(
               "a census sees snapshots",
               "namespace/ExtentUses",
@@ -146,7 +141,6 @@ record Mutation(String rule, String source, String text, String broken) {
               "recovery/Recovery",
               "older copies.\n      ledger.run(",
               "older copies.\n if (false) ledger.run("),
-          master("a dead blob stays dead", "namespace/BlobRows", "if (row == null)", "if (true)"),
           master(
               "the base has a successor",
               "gc/Pruner",

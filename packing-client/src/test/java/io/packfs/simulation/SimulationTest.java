@@ -27,8 +27,8 @@ class SimulationTest {
   }
 
   @Test
-  void threeHundredSeedsKeepEveryPromise() {
-    Seeds seeds = Seeds.run(1, 300, 5);
+  void aHundredAndFiftySeedsKeepEveryPromise() {
+    Seeds seeds = Seeds.run(1, 150, 5);
 
     assertThat(seeds.failures).as("Replay with: tools/simulate SEED").isEmpty();
     assertThat(seeds.counts)

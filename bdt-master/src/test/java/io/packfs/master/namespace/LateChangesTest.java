@@ -12,9 +12,11 @@ import io.packfs.blob.Checksums;
 import io.packfs.blob.Chunk;
 import io.packfs.blob.Extent;
 import io.packfs.blob.Write;
+import io.packfs.format.BlobRow;
 import io.packfs.format.ExtentUse;
 import io.packfs.format.VolumeIdentity;
 import io.packfs.protocol.Create;
+import io.packfs.protocol.PushedBlob;
 import io.packfs.table.Key;
 import io.packfs.table.Row;
 import java.io.IOException;
@@ -25,7 +27,8 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 
-class AdoptionTest {
+/** Reports and swaps that arrive after the table has moved on. */
+class LateChangesTest {
   private static final BlobId PUSHED = BlobNames.id(1, 1, 10);
   private static final BlobId COPY = BlobNames.id(2, 2, 10);
 
@@ -89,8 +92,7 @@ class AdoptionTest {
 
   @Test
   void aLateReportDoesNotMoveAParkedChunkBackToTheBlobThatCompactionEmptied() throws IOException {
-    new Namespace(txn).makeRootIfAbsent(VolumeIdentity.getDefaultInstance());
-    Write write = new Writes(txn, 1).create(Create.newBuilder().setPath("/file").build());
+    Write write = create();
     Chunk beyondAGap = Chunk.newBuilder().setWrite(write).setExtent(extent(PUSHED, 100)).build();
     new Adoption(txn).adopt(beyondAGap);
     new ExtentUses(txn).swap(uses().get(0), List.of(extent(COPY, 0)));
@@ -98,6 +100,34 @@ class AdoptionTest {
     new Adoption(txn).adopt(beyondAGap);
 
     assertThat(uses()).map(ExtentUse::getExtent).containsExactly(extent(COPY, 100));
+  }
+
+  @Test
+  void aLateReportLeavesADeadBlobDead() throws IOException {
+    BlobRow dead = BlobRow.newBuilder().setDead(true).setAdoptedId(1).build();
+    new BlobRows(txn).put(PUSHED, dead);
+
+    new BlobRows(txn).note(PushedBlob.newBuilder().setId(PUSHED).build());
+
+    assertThat(new BlobRows(txn).find(PUSHED)).isEqualTo(dead);
+  }
+
+  @Test
+  void aSwapWritesNoRowForAFileThatIsBeingReclaimed() throws IOException {
+    Write write = create();
+    for (int offset = 0; offset < 50; offset += 10) {
+      new Adoption(txn)
+          .adopt(Chunk.newBuilder().setWrite(write).setExtent(extent(PUSHED, offset)).build());
+    }
+    ExtentUse withARowOfItsOwn = uses().get(4);
+    new Namespace(txn).delete("/file", false);
+
+    assertThat(new ExtentUses(txn).swap(withARowOfItsOwn, List.of(extent(COPY, 0)))).isFalse();
+  }
+
+  private Write create() throws IOException {
+    new Namespace(txn).makeRootIfAbsent(VolumeIdentity.getDefaultInstance());
+    return new Writes(txn, 1).create(Create.newBuilder().setPath("/file").build());
   }
 
   private List<ExtentUse> uses() throws IOException {
