@@ -8,6 +8,7 @@ import io.packfs.protocol.Inode;
 import io.packfs.protocol.MasterService;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +20,11 @@ final class FileExtents {
   private final String path;
   private final long fileId;
   private volatile List<Extent> head;
+
+  /** The path no longer leads to the file, so only a search finds its inode. */
+  private volatile boolean lacksHead;
+
+  private volatile boolean deleted;
   private volatile List<Extent> page = List.of();
   private volatile List<Extent> pushedSinceOpen = List.of();
 
@@ -31,6 +37,17 @@ final class FileExtents {
 
   /** The extent that holds a byte of the file. */
   Extent at(long position) throws IOException {
+    try {
+      return withoutSearch(position);
+    } catch (PackException e) {
+      if (e.kind() == Kind.NOT_FOUND && lacksHead) {
+        return searchFor(position);
+      }
+      throw e;
+    }
+  }
+
+  private Extent withoutSearch(long position) throws IOException {
     Extent extent = known(position);
     if (extent != null) {
       return extent;
@@ -55,7 +72,9 @@ final class FileExtents {
 
   /** As {@link #askAgain}, for a file that was renamed, and whose bytes have moved as well. */
   Extent searchFor(long position) throws IOException {
-    return in(master.findFile(fileId).orElse(null), position);
+    Optional<Inode> inode = deleted ? Optional.empty() : master.findFile(fileId);
+    deleted = inode.isEmpty();
+    return in(inode.orElse(null), position);
   }
 
   private Extent in(@Nullable Inode inode, long position) throws IOException {
@@ -68,7 +87,8 @@ final class FileExtents {
     head = inode == null ? List.of() : inode.getExtentsList();
     page = List.of();
     pushedSinceOpen = List.of();
-    return at(position);
+    lacksHead = inode == null;
+    return withoutSearch(position);
   }
 
   /** Notes that a buffered extent is in the bucket now, and returns it with its new place. */

@@ -311,6 +311,60 @@ class CollectionTest extends VolumeTestBase {
   }
 
   @Test
+  void aSliceThatOvertookAnEarlierOneSurvivesCompaction() throws Exception {
+    volume.set("large.file.size", "64k");
+    restartWith("blob.size", "2m");
+    process.write("/small", KIB);
+    process.client.sync();
+    int length = 2200 * KIB;
+    PackOutput out = process.create("/large");
+    process.store.holdPuts("blobs/");
+    out.write(bytes("/large", length));
+    eventually(() -> process.store.held().size() == 1);
+    String first = process.store.held().get(0);
+    Future<?> closing = inBackground(out::close);
+    eventually(() -> process.store.held().size() == 2);
+    process.store.letThrough(process.store.held().get(1));
+    eventually(() -> volume.bucket.under("blobs/").size() == 2);
+    Future<?> collection = inBackground(() -> process.collect(ALL));
+    eventually(
+        () -> {
+          process.store.held().stream()
+              .filter(key -> !key.equals(first))
+              .forEach(process.store::letThrough);
+          return collection.isDone();
+        });
+    volume.finish(collection);
+    process.store.heal();
+    volume.finish(closing);
+
+    process.assertHas("/large", length);
+  }
+
+  @Test
+  void aRenamedFileIsReadBackwardsAfterCompaction() throws Exception {
+    byte[] content = bytes("/d/file", 8 * KIB);
+    try (PackOutput out = process.create("/d/file")) {
+      for (int i = 0; i < 8; i++) {
+        out.write(content, i * KIB, KIB);
+        out.hflush();
+      }
+    }
+    process.write("/gone", KIB);
+    process.client.sync();
+    PackInput in = process.client.open("/d/file");
+    in.checksums(8 * KIB, (crc, bytes) -> {});
+    process.client.delete("/gone", false);
+    process.rename("/d", "/e");
+    process.collect(ALL);
+
+    in.seek(7 * KIB);
+    in.readNBytes(KIB);
+    in.seek(0);
+    assertThat(in.readAllBytes()).isEqualTo(content);
+  }
+
+  @Test
   void theSlicesOfAnAbandonedUploadAreCollected() throws IOException {
     restartWith("large.file.size", "64k");
     restartWith("blob.size", "128k");
@@ -359,6 +413,57 @@ class CollectionTest extends VolumeTestBase {
 
     assertThat(process.collect().getHeldBlobs()).isEqualTo(1);
     assertThat(volume.holds(bytes("/file", KIB))).isTrue();
+  }
+
+  @Test
+  void aLossHoldsWhatDiedAroundItEvenIfTheLostFileIsDeletedAndNothingElse() throws IOException {
+    process.write("/output", KIB);
+    process.client.sync();
+    process.write("/other", KIB);
+    process.client.sync();
+    process.client.delete("/output", false);
+    process.write("/attempt", 2 * KIB);
+    process.crash();
+    Files.move(volume.spool("a"), directory.resolve("away"));
+    process = volume.start("a");
+    process.client.delete("/attempt", false);
+    process.collect();
+
+    process.client.delete("/other", false);
+    process.collect();
+
+    assertThat(volume.holds(bytes("/output", KIB))).isTrue();
+    assertThat(volume.holds(bytes("/other", KIB))).isFalse();
+  }
+
+  @Test
+  void deadBlobsGoEvenIfNoCopyCanBeWritten() throws IOException {
+    restartWith("timeout", "1s");
+    process.write("/gone", KIB);
+    process.client.sync();
+    writeFiles("/d", 2, KIB);
+    process.client.delete("/gone", false);
+    process.client.delete("/d/0", false);
+    process.client.sync();
+    process.store.failPuts("blobs/");
+
+    assertFails(Kind.UNAVAILABLE, () -> process.collect(ALL)).hasMessageContaining("compacting");
+
+    assertThat(volume.holds(bytes("/gone", KIB))).isFalse();
+    process.assertHas("/d/1", KIB);
+  }
+
+  @Test
+  void aNewDeadlineWakesAVolumeThatWasAtRest() throws IOException {
+    writeFiles("/d", 2, 100);
+    process.client.delete("/d/0", false);
+    process.collect();
+    process.collect();
+    volume.set("gc.interval", "1h");
+
+    restartWith("gc.erase.within", "3h");
+
+    process.passTimeUntil(Duration.ofMinutes(1), () -> !volume.holds(bytes("/d/0", 100)));
   }
 
   @Test

@@ -132,10 +132,10 @@ record Mutation(String rule, String source, String text, String broken) {
               "new Monitor(volume.env()).enter()) { return checkpointer.takeNow();"),
           master(
               "only a second census buries",
-              "gc/Sweep",
-              "countRewrite(row, use, rewrite);",
-              "countRewrite(row, use, rewrite); put(id, row.toBuilder().setDead(true));"),
-          master("a loss holds blobs", "namespace/BlobRows", "lossMark != 0 &&", "false &&"),
+              "gc/Compaction",
+              "count(use, rewrite);",
+              "count(use, rewrite); job.edit(txn -> new io.packfs.master.namespace.BlobRows(txn).put(id, row.toBuilder().setDead(true).build()));"),
+          master("a loss holds blobs", "gc/Hold", "marks.isPresent() &&", "false &&"),
           master(
               "a loss holds recovered blobs",
               "recovery/Recovery",
@@ -177,7 +177,7 @@ record Mutation(String rule, String source, String text, String broken) {
               "gc/CollectionRun",
               ".adopt(BlobNames.PREFIX)",
               ""),
-          master("gc.erase.within", "gc/Sweep", "deadline.isEmpty() ||", "true ||"),
+          master("gc.erase.within", "gc/Compaction", "deadline.isEmpty() ||", "true ||"),
           master(
               "a snapshot has no lost file",
               "namespace/SnapshotCopy",

@@ -32,11 +32,12 @@ public final class PageCache implements Pages {
     }
   }
 
-  /** About 1.5 million files. */
-  private static final long STORED_BYTES = 32 << 20;
+  /** At most about 1.5 million files. */
+  private static final long STORED_BYTES =
+      Math.min(32 << 20, Runtime.getRuntime().maxMemory() / 16);
 
   /** On the heap they take about twice that. */
-  private static final long PARSED_BYTES = 12 << 20;
+  private static final long PARSED_BYTES = STORED_BYTES / 8 * 3;
 
   private static final int LONGEST_RUN_PAGES = 64;
   private static final int LONGEST_RUN_BYTES = 1 << 20;

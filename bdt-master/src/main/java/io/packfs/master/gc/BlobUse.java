@@ -23,7 +23,12 @@ public final class BlobUse {
   long liveBytes;
   long readBytes;
   long gets;
+  long unhashedBytes;
   boolean holdsCutBytes;
+
+  /** Some of its bytes cannot move. */
+  boolean isPinned;
+
   private @Nullable Span span;
 
   public BlobUse(BlobRow row, long bodyBytes, double ageDays) {
@@ -66,7 +71,7 @@ public final class BlobUse {
   }
 
   boolean hasHoles() {
-    return liveBytes < bodyBytes || holdsCutBytes;
+    return isDead() || liveBytes < bodyBytes || holdsCutBytes;
   }
 
   /** With their share of the footer. */

@@ -2,7 +2,11 @@ package io.packfs.master.gc;
 
 import io.packfs.blob.BlobId;
 import io.packfs.blob.BlobRange;
+import io.packfs.blob.Blocks;
 import io.packfs.blob.Extent;
+import io.packfs.blob.Hint;
+import io.packfs.config.Hints;
+import io.packfs.format.BlobRow;
 import io.packfs.format.ExtentUse;
 import io.packfs.master.checkpoint.Checkpoint;
 import io.packfs.master.journal.CheckpointView;
@@ -13,6 +17,7 @@ import io.packfs.table.Key;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Optional;
 import java.util.function.Function;
 
 /** Every use of stored bytes in one checkpoint, sorted by blob in a scratch table on disk. */
@@ -69,6 +74,27 @@ final class Census implements Closeable {
 
   void forEachBlob(BlobRows.Visitor visitor) throws IOException {
     blobs.forEach(visitor);
+  }
+
+  BlobUse useOf(BlobId id, BlobRow row) throws IOException {
+    job.spend(Pace.ROW_BYTES);
+    long now = job.env.wallMillis();
+    double horizonDays = job.policy.horizonDays();
+    BlobUse use = new BlobUse(row, id.getFooterOffset(), Hints.days(now - id.getTimestampMillis()));
+    forEachPiece(
+        id,
+        piece -> {
+          Optional<Hint> hint = piece.hint();
+          use.add(
+              piece.start(),
+              piece.end(),
+              hint,
+              hint.isPresent() ? piece.daysLeft(now) : horizonDays);
+          use.holdsCutBytes |= Blocks.holdsCutBytes(piece.extent);
+          use.isPinned |= piece.isParked();
+          use.unhashedBytes += Fingerprinter.isNew(piece) ? piece.extent.getLength() : 0;
+        });
+    return use;
   }
 
   /** In the blob's order. */

@@ -2,6 +2,7 @@ package io.packfs.master.gc;
 
 import io.packfs.blob.BlobNames;
 import io.packfs.config.Keys;
+import io.packfs.env.Persistence;
 import io.packfs.master.journal.Landings;
 import io.packfs.master.journal.StrayBlobs;
 import io.packfs.master.namespace.Schedule;
@@ -20,6 +21,7 @@ final class CollectionRun {
   private final SnapshotMaker checkpoints;
   private final LossRecord losses;
   private final Path scratchDirectory;
+  private boolean moreToCompact;
 
   CollectionRun(Job job, SnapshotMaker checkpoints, LossRecord losses, Path scratchDirectory) {
     this.job = job;
@@ -30,23 +32,67 @@ final class CollectionRun {
 
   void run() throws IOException {
     if (job.options.getDryRun()) {
-      sweep(true);
+      dryRun();
       return;
     }
+    long beganMillis = job.env.wallMillis();
+    // First what earlier collections left, in case this one never gets further.
+    job.step("deleting");
+    new Pruner(job, losses).run(checkpoints.checkpointInForce());
     job.step("adopting unknown blobs");
     new StrayBlobs(new Landings(job.ledger), job.store).adopt(BlobNames.PREFIX);
     boolean changed = job.ledger.change(txn -> new Schedule(txn).begin());
     if (job.options.getDedup()) {
       deduplicate();
     }
-    Sweep sweep = sweep(true);
-    if (job.report.getRewrittenBlobs() > 0) {
-      // Only a new census shows that no rename or snapshot kept a use of the old copy.
-      sweep = sweep(false);
+    Sweep last = round(true);
+    while (moreToCompact) {
+      last = round(false);
     }
+    Optional<Duration> nextIn = nextIn(changed, last);
+    boolean holesRemain = last.holesRemain;
+    job.ledger.edit(txn -> new Schedule(txn).end(beganMillis, nextIn, holesRemain));
+  }
+
+  /** Returns the sweep that saw the volume as the round leaves it. */
+  private Sweep round(boolean isFirst) throws IOException {
+    Sweep sweep;
+    Compaction compaction;
+    IOException failure = null;
+    try (Census census = census()) {
+      Hold hold = new Hold(job, losses);
+      sweep = sweep(census, hold, isFirst);
+      compaction = new Compaction(job, census, hold);
+      try {
+        job.step("compacting");
+        compaction.run();
+      } catch (IOException e) {
+        Persistence.rethrowIfFinal(e);
+        failure = e;
+      }
+    }
+    if (compaction.rewrittenBlobs > 0) {
+      // Only a new census shows that no rename or snapshot kept a use of the old copy.
+      try (Census census = census()) {
+        sweep = sweep(census, new Hold(job, losses), false);
+      }
+    }
+    // Also if no copy could be written: a full store needs it most.
     prune(sweep);
-    Optional<Duration> nextIn = nextIn(changed, sweep);
-    job.ledger.edit(txn -> new Schedule(txn).end(nextIn));
+    if (failure != null) {
+      job.step("compacting");
+      throw failure;
+    }
+    moreToCompact = compaction.isFull() && sweep.newlyDead > 0;
+    return sweep;
+  }
+
+  private void dryRun() throws IOException {
+    try (Census census = census()) {
+      Hold hold = new Hold(job, losses);
+      sweep(census, hold, true);
+      new Compaction(job, census, hold).run();
+    }
   }
 
   private void deduplicate() throws IOException {
@@ -60,13 +106,14 @@ final class CollectionRun {
     }
   }
 
-  private Sweep sweep(boolean mayRewrite) throws IOException {
-    try (Census census = census()) {
-      job.step(mayRewrite ? "compacting" : "finding the blobs that compaction emptied");
-      Sweep sweep = new Sweep(job, census, losses.heldThroughId(), mayRewrite);
-      sweep.run();
-      return sweep;
+  private Sweep sweep(Census census, Hold hold, boolean isFirst) throws IOException {
+    job.step("finding dead blobs");
+    Sweep sweep = new Sweep(job, census, hold);
+    sweep.run();
+    if (isFirst) {
+      job.report.mergeFrom(sweep.found.build());
     }
+    return sweep;
   }
 
   private Census census() throws IOException {
@@ -88,9 +135,6 @@ final class CollectionRun {
   }
 
   private Optional<Duration> nextIn(boolean changed, Sweep sweep) {
-    if (sweep.awaitsErasure) {
-      return Optional.of(Duration.ZERO);
-    }
     if (changed || job.report.getWaitingBytes() > 0) {
       return Optional.of(job.settings.get(Keys.GC_GRACE));
     }

@@ -139,7 +139,7 @@ public final class Collector {
   }
 
   private boolean isDue(Transaction txn) throws IOException {
-    return new Schedule(txn).isDue(volume.identity().getCreatedMillis(), interval);
+    return new Schedule(txn).isDue(volume.identity().getCreatedMillis(), volume.settings());
   }
 
   private Optional<Asked> nextAsked() {
@@ -155,6 +155,14 @@ public final class Collector {
     CollectReport report =
         collect(Collect.getDefaultInstance(), volume.settings(), pace, news -> {});
     LOG.debug("Collected {}: {}", volume.store(), report);
+    if (report.getHeldBlobs() > 0) {
+      LOG.warn(
+          "{} blobs of {} are not collected: they may hold older copies of what was lost. See"
+              + " \"packfs sync pack://{}\", and then add --accept-loss.",
+          report.getHeldBlobs(),
+          volume.store(),
+          volume.settings().volume());
+    }
   }
 
   private void collectAsAsked(Asked run) throws IOException {
@@ -164,7 +172,9 @@ public final class Collector {
       run.report = collect(run.request, run.settings, pace, news -> run.report = news);
     } catch (IOException e) {
       Persistence.rethrowIfFinal(e);
-      Kind kind = e instanceof PackException ? ((PackException) e).kind() : Kind.UNAVAILABLE;
+      // One that calls for another peer would have the asker poll for this same failure.
+      boolean keepsKind = e instanceof PackException && !((PackException) e).callsForAnotherPeer();
+      Kind kind = keepsKind ? ((PackException) e).kind() : Kind.UNAVAILABLE;
       failure =
           new PackException(
               kind,
@@ -184,7 +194,19 @@ public final class Collector {
       Collect options, Settings settings, Pace pace, Consumer<CollectReport> news)
       throws IOException {
     Job job = new Job(volume, settings, ledger, options, pace, news);
-    new CollectionRun(job, snapshots, losses, scratch).run();
+    try {
+      new CollectionRun(job, snapshots, losses, scratch).run();
+    } catch (PackException | RuntimeException | OutOfMemoryError e) {
+      // The master must outlive a collection that cannot run, or each next one would end too.
+      ledger.checkRunning();
+      if (e instanceof PackException && !PackException.is(e, Kind.CLOSED)) {
+        throw e;
+      }
+      throw new PackException(
+          Kind.UNAVAILABLE,
+          e instanceof OutOfMemoryError ? e + ". Give the master a larger heap." : e.toString(),
+          e);
+    }
     return job.report.setDone(true).clearStep().build();
   }
 }

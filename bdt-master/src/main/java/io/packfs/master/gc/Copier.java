@@ -36,7 +36,7 @@ final class Copier {
     Copy(Piece piece, List<Blocks.Encoded> parts) {
       this.piece = piece;
       this.parts = parts;
-      this.path = piece.uses.get(0).getFile().getPath();
+      this.path = piece.ownUses().get(0).getFile().getPath();
       this.directory = path.substring(0, path.lastIndexOf('/'));
     }
   }
@@ -52,7 +52,7 @@ final class Copier {
     }
   }
 
-  final long blobBytes;
+  private final long blobBytes;
   private final Job job;
   private final long copiedAtId;
   private final Map<List<Object>, Group> groups = new LinkedHashMap<>();
@@ -65,7 +65,7 @@ final class Copier {
 
   Copier(Job job, Census census) {
     this.job = job;
-    this.blobBytes = Math.min(CompactionPolicy.BLOB_BYTES, job.settings.get(Keys.BLOB_SIZE));
+    this.blobBytes = Math.min(Job.BUFFER_BYTES, job.settings.get(Keys.BLOB_SIZE));
     this.copiedAtId = census.checkpoint.lastId();
     this.copierId = job.env.randomLong();
   }
@@ -123,7 +123,7 @@ final class Copier {
         Extent extent =
             BlobLayout.at(offset, part.extent.toBuilder().setFileOffset(within).build());
         copy.placed.add(extent);
-        copy.piece.uses.forEach(use -> footer.addChunks(chunkOf(use, extent)));
+        copy.piece.ownUses().forEach(use -> footer.addChunks(chunkOf(use, extent)));
         body.add(part.bytes);
         offset += part.bytes.size();
         within += extent.getLength();

@@ -37,7 +37,8 @@ final class Fingerprinter {
   }
 
   static boolean isNew(Piece piece) {
-    return piece.uses.stream().anyMatch(use -> use.getExtent().getDigest().isEmpty());
+    return !piece.isParked()
+        && piece.uses.stream().anyMatch(use -> use.getExtent().getDigest().isEmpty());
   }
 
   void run() throws IOException {

@@ -3,6 +3,7 @@ package io.packfs.master.gc;
 import io.packfs.blob.Extent;
 import io.packfs.config.Settings;
 import io.packfs.env.Environment;
+import io.packfs.format.BlobRow;
 import io.packfs.format.ExtentUse;
 import io.packfs.format.VolumeContext;
 import io.packfs.master.journal.Ledger;
@@ -18,6 +19,10 @@ import java.util.function.Consumer;
 
 /** What all steps of one collection share. Only the collector's thread uses it. */
 final class Job {
+  /** The most that its reads under way may hold, and as much again its next blobs. */
+  static final long BUFFER_BYTES =
+      Math.min(CompactionPolicy.BLOB_BYTES, Runtime.getRuntime().maxMemory() / 16);
+
   private static final long NEWS_NANOS = Duration.ofMillis(500).toNanos();
   private static final int EDITS_PER_CHANGE = 500;
 
@@ -30,6 +35,7 @@ final class Job {
 
   final Ledger ledger;
   final Collect options;
+  final CompactionPolicy policy;
   final CollectReport.Builder report = CollectReport.newBuilder();
   private final Pace pace;
   private final Consumer<CollectReport> news;
@@ -49,6 +55,7 @@ final class Job {
     this.settings = settings;
     this.ledger = ledger;
     this.options = options;
+    this.policy = new CompactionPolicy(settings);
     this.pace = pace;
     this.news = news;
   }
@@ -80,7 +87,15 @@ final class Job {
     edit(txn -> new ExtentUses(txn).swap(use, parts));
   }
 
+  void countDeath(BlobRow row) {
+    report.setDeadBlobs(report.getDeadBlobs() + 1);
+    report.setDeadBytes(report.getDeadBytes() + row.getSize());
+  }
+
   void commit() throws IOException {
+    if (edits.isEmpty()) {
+      return;
+    }
     ledger.edit(
         txn -> {
           for (Ledger.Action edit : edits) {

@@ -42,6 +42,17 @@ final class Piece {
     return other.getStored().equals(extent.getStored()) && other.getLength() == extent.getLength();
   }
 
+  boolean isParked() {
+    return uses.stream().anyMatch(ExtentUse::getParked);
+  }
+
+  /** The uses that a footer should tell of. Snapshots would repeat them many times over. */
+  List<ExtentUse> ownUses() {
+    List<ExtentUse> own = new ArrayList<>(uses);
+    own.removeIf(use -> SnapshotPaths.isInside(use.getFile().getPath()));
+    return own.isEmpty() ? uses.subList(0, 1) : own;
+  }
+
   /** The longest life and the summed reads of its files, or empty if one has no hint. */
   Optional<Hint> hint() {
     Hint.Builder all = Hint.newBuilder();

@@ -16,7 +16,6 @@ final class Pipeline implements Closeable {
   }
 
   private static final int MOST_REQUESTS = 16;
-  private static final long MOST_BYTES = 32 << 20;
 
   private static final class Stage<T> {
     final Errand<T> request;
@@ -45,7 +44,7 @@ final class Pipeline implements Closeable {
   <T> void start(long bytes, Errand.Task<T> request, Then<T> then) throws IOException {
     job.spend(Math.max(bytes, Pace.REQUEST_BYTES));
     while (stages.size() == MOST_REQUESTS
-        || (!stages.isEmpty() && bytesUnderWay + bytes > MOST_BYTES)) {
+        || (!stages.isEmpty() && bytesUnderWay + bytes > Job.BUFFER_BYTES)) {
       finishOldest();
     }
     stages.add(new Stage<>(Errand.start(job.env, "packfs-collect", request), then, bytes));

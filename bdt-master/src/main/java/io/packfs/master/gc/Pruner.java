@@ -8,6 +8,7 @@ import io.packfs.master.checkpoint.Checkpoint;
 import io.packfs.master.journal.CheckpointView;
 import io.packfs.master.journal.Journal;
 import io.packfs.master.namespace.BlobRows;
+import io.packfs.master.namespace.Transaction;
 import io.packfs.master.peers.LossRecord;
 import io.packfs.store.ObjectStore;
 import io.packfs.store.StoredObject;
@@ -15,7 +16,6 @@ import java.io.IOException;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -89,20 +89,25 @@ final class Pruner {
   }
 
   private void deleteDeadBlobs(Checkpoint base) throws IOException {
-    long heldThroughId = losses.heldThroughId();
+    Hold hold = new Hold(job, losses);
     try (Pipeline deletes = new Pipeline(job)) {
       new BlobRows(new CheckpointView(base, job.volume))
           .forEach(
               (id, row) -> {
-                if (row.getDead()
-                    && !BlobRows.isHeld(row, heldThroughId)
-                    && job.ledger.peek(txn -> Objects.equals(row, new BlobRows(txn).find(id)))) {
+                if (row.getDead() && job.ledger.peek(txn -> isStillDue(txn, id, row, hold))) {
                   delete(deletes, BlobNames.key(id), row.getSize(), done -> forget(id, row));
                 }
               });
       deletes.finish();
     }
     job.commit();
+  }
+
+  /** The blob may have been deleted since, or even have been pushed and adopted once more. */
+  private static boolean isStillDue(Transaction txn, BlobId id, BlobRow dead, Hold hold)
+      throws IOException {
+    BlobRow now = new BlobRows(txn).find(id);
+    return now != null && now.getAdoptedId() == dead.getAdoptedId() && !hold.keeps(now);
   }
 
   private void forget(BlobId id, BlobRow row) throws IOException {

@@ -1,84 +1,53 @@
 package io.packfs.master.gc;
 
-import static java.util.Objects.requireNonNull;
-
-import com.google.protobuf.ByteString;
 import io.packfs.blob.BlobId;
 import io.packfs.blob.BlobNames;
-import io.packfs.blob.Blocks;
-import io.packfs.blob.Hint;
-import io.packfs.blob.StorageClass;
-import io.packfs.config.Hints;
 import io.packfs.config.Keys;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
 import io.packfs.format.BlobRow;
 import io.packfs.master.namespace.BlobRows;
+import io.packfs.master.namespace.Schedule;
 import io.packfs.protocol.CollectReport;
 import java.io.IOException;
-import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
 
 /**
- * Goes through a census's blobs: declares the unused ones dead, and rewrites those that it pays to.
+ * Goes through a census's blobs, and notes in their rows which are dead, have holes or are held.
  */
 final class Sweep {
-  /** Of all dead blobs, those of earlier collections too. */
+  /** What it found, as far as the report tells of the volume. */
+  final CollectReport.Builder found = CollectReport.newBuilder();
+
+  /** Of all dead blobs that no loss holds, those of earlier collections too. */
   long deadBytes;
 
-  boolean awaitsErasure;
+  long newlyDead;
+  boolean holesRemain;
   boolean dependsOnDate;
 
   private final Job job;
-  private final CollectReport.Builder report;
   private final Census census;
-  private final long heldThroughId;
-  private final boolean mayRewrite;
-  private final CompactionPolicy policy;
-  private final PieceReader reader;
-  private final Copier copier;
-  private final CompactionPolicy.Round round;
+  private final Hold hold;
 
-  Sweep(Job job, Census census, long heldThroughId, boolean mayRewrite) {
+  Sweep(Job job, Census census, Hold hold) {
     this.job = job;
-    this.report = job.report;
     this.census = census;
-    this.heldThroughId = heldThroughId;
-    this.mayRewrite = mayRewrite;
-    this.policy = new CompactionPolicy(job.settings);
-    this.reader = new PieceReader(job);
-    this.copier = new Copier(job, census);
-    this.round =
-        policy.round(
-            job.options.getCompactAll(), job.env.threshold(CompactionPolicy.FEWEST_TO_MERGE));
+    this.hold = hold;
   }
 
   void run() throws IOException {
-    if (mayRewrite) {
-      report.setFiles(census.files);
-      census.forEachBlob(this::count);
+    found.setFiles(census.files);
+    census.forEachBlob(this::sweep);
+    long mark = hold.unsurveyedMark();
+    if (mark != 0 && mark <= census.checkpoint.lastId() && !job.options.getDryRun()) {
+      job.edit(txn -> new Schedule(txn).noteSurveyedLoss(mark));
     }
-    try (reader) {
-      census.forEachBlob(this::sweep);
-      reader.finish();
-    }
-    copier.finish();
-  }
-
-  private void count(BlobId id, BlobRow row) {
-    report.setBlobs(report.getBlobs() + 1).setBlobBytes(report.getBlobBytes() + row.getSize());
-    if (!row.getDead() && !isHeld(row)) {
-      round.count(row);
-    }
+    job.commit();
   }
 
   private void sweep(BlobId id, BlobRow row) throws IOException {
-    job.spend(Pace.ROW_BYTES);
-    BlobUse use = useOf(id, row);
-    if (mayRewrite) {
-      report.setLiveBytes(report.getLiveBytes() + use.liveBytes);
-    }
+    BlobUse use = census.useOf(id, row);
     if (row.getDead() && !use.isDead()) {
       throw new PackException(
           Kind.DAMAGED,
@@ -86,116 +55,46 @@ final class Sweep {
               + BlobNames.key(id)
               + ". Rebuild the volume with packfs salvage.");
     }
-    dependsOnDate |= isHeld(row) || use.demands.keySet().stream().anyMatch(Optional::isPresent);
-    if (isHeld(row)) {
-      report.setHeldBlobs(report.getHeldBlobs() + (mayRewrite && use.hasHoles() ? 1 : 0));
+    count(row, use);
+    BlobRow.Builder next = row.toBuilder();
+    if (use.hasHoles() && hold.keeps(row)) {
+      found.setHeldBlobs(found.getHeldBlobs() + 1);
+      dependsOnDate = true;
+      next.setHeldFor(hold.mayKeep(row) ? hold.unsurveyedMark() : row.getHeldFor());
     } else if (use.isDead()) {
-      bury(id, row);
-    } else {
-      considerRewriting(id, row, use);
+      countDead(row);
+      next.setDead(true);
+    } else if (use.hasHoles()) {
+      holesRemain = true;
+      if (row.getHoledMillis() == 0 && job.settings.find(Keys.GC_ERASE_WITHIN).isPresent()) {
+        next.setHoledMillis(job.env.wallMillis());
+      }
+    }
+    if (!next.build().equals(row) && !job.options.getDryRun()) {
+      job.edit(txn -> new BlobRows(txn).put(id, next.build()));
     }
   }
 
-  private BlobUse useOf(BlobId id, BlobRow row) throws IOException {
-    long now = job.env.wallMillis();
-    double ageDays = Hints.days(now - id.getTimestampMillis());
-    BlobUse use = new BlobUse(row, id.getFooterOffset(), ageDays);
-    census.forEachPiece(
-        id,
-        piece -> {
-          Optional<Hint> hint = piece.hint();
-          double days = hint.isPresent() ? piece.daysLeft(now) : policy.horizonDays();
-          use.add(piece.start(), piece.end(), hint, days);
-          use.holdsCutBytes |= Blocks.holdsCutBytes(piece.extent);
-          if (job.options.getDryRun() && job.options.getDedup() && Fingerprinter.isNew(piece)) {
-            report.setHashedBytes(report.getHashedBytes() + piece.extent.getLength());
-          }
-        });
-    return use;
+  private void count(BlobRow row, BlobUse use) {
+    found.setBlobs(found.getBlobs() + 1).setBlobBytes(found.getBlobBytes() + row.getSize());
+    found.setLiveBytes(found.getLiveBytes() + use.liveBytes);
+    if (job.options.getDryRun() && job.options.getDedup()) {
+      found.setHashedBytes(found.getHashedBytes() + use.unhashedBytes);
+    }
+    dependsOnDate |=
+        use.demands.keySet().stream().anyMatch(Optional::isPresent)
+            || (!use.isDead() && job.policy.price(use).waits());
   }
 
-  private void bury(BlobId id, BlobRow row) throws IOException {
+  private void countDead(BlobRow row) {
     deadBytes += row.getSize();
     if (row.getDead()) {
-      // A real run learns what still waits when it has deleted.
-      report.setWaitingBytes(
-          report.getWaitingBytes() + (job.options.getDryRun() ? row.getSize() : 0));
-      return;
+      found.setWaitingBytes(found.getWaitingBytes() + row.getSize());
+    } else {
+      newlyDead++;
+      job.countDeath(row);
+      double saved = job.policy.monthlyCost(row.getSize(), row.getStorageClass());
+      found.setDollarsSavedMonthly(found.getDollarsSavedMonthly() + saved);
     }
-    countDeath(row);
-    if (mayRewrite) {
-      double saved = policy.monthlyCost(row.getSize(), row.getStorageClass());
-      report.setDollarsSavedMonthly(report.getDollarsSavedMonthly() + saved);
-    }
-    put(id, row.toBuilder().setDead(true));
-  }
-
-  private void considerRewriting(BlobId id, BlobRow row, BlobUse use) throws IOException {
-    boolean mustErase = mustErase(id, row, use);
-    CompactionPolicy.Rewrite rewrite = policy.price(use);
-    dependsOnDate |= rewrite.waits();
-    if (!mayRewrite || !(mustErase || round.takes(use, rewrite))) {
-      return;
-    }
-    countRewrite(row, use, rewrite);
-    if (!job.options.getDryRun()) {
-      census.forEachPiece(
-          id,
-          piece -> {
-            StorageClass target = requireNonNull(rewrite.targets.get(piece.hint()));
-            reader.read(piece, bytes -> copier.add(piece, List.of(copyOf(piece, bytes)), target));
-          });
-    }
-  }
-
-  private static Blocks.Encoded copyOf(Piece piece, ByteString bytes) throws IOException {
-    return Blocks.encodeLike(piece.extent, bytes).withDigest(piece.extent.getDigest());
-  }
-
-  /** One collection notes the holes, and the last that can still meet the deadline rewrites. */
-  private boolean mustErase(BlobId id, BlobRow row, BlobUse use) throws IOException {
-    Optional<Duration> deadline = job.settings.find(Keys.GC_ERASE_WITHIN);
-    if (deadline.isEmpty() || !use.hasHoles()) {
-      return false;
-    }
-    awaitsErasure = true;
-    long now = job.env.wallMillis();
-    long holedMillis = row.getHoledMillis() == 0 ? now : row.getHoledMillis();
-    if (row.getHoledMillis() == 0) {
-      put(id, row.toBuilder().setHoledMillis(now));
-    }
-    Duration needed =
-        job.settings.get(Keys.GC_INTERVAL).multipliedBy(3).plus(job.settings.get(Keys.GC_GRACE));
-    return now - holedMillis >= deadline.get().minus(needed).toMillis();
-  }
-
-  private void countRewrite(BlobRow row, BlobUse use, CompactionPolicy.Rewrite rewrite) {
-    report
-        .setRewrittenBlobs(report.getRewrittenBlobs() + 1)
-        .setReadBytes(report.getReadBytes() + use.readBytes)
-        .setGets(report.getGets() + use.gets)
-        .setWrittenBytes(report.getWrittenBytes() + rewrite.writtenBytes)
-        .setPuts(report.getPuts() + rewrite.puts)
-        .setDollars(report.getDollars() + rewrite.dollars)
-        .setDollarsSavedMonthly(report.getDollarsSavedMonthly() + rewrite.dollarsSavedMonthly);
-    if (job.options.getDryRun()) {
-      countDeath(row);
-    }
-  }
-
-  private void countDeath(BlobRow row) {
-    report
-        .setDeadBlobs(report.getDeadBlobs() + 1)
-        .setDeadBytes(report.getDeadBytes() + row.getSize());
-  }
-
-  private void put(BlobId id, BlobRow.Builder row) throws IOException {
-    if (!job.options.getDryRun()) {
-      job.edit(txn -> new BlobRows(txn).put(id, row.build()));
-    }
-  }
-
-  private boolean isHeld(BlobRow row) {
-    return BlobRows.isHeld(row, heldThroughId);
   }
 }

@@ -7,6 +7,7 @@ import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
 import io.packfs.error.Trouble;
 import io.packfs.format.VolumeContext;
+import io.packfs.master.checkpoint.Checkpoint;
 import io.packfs.master.checkpoint.PageCache;
 import io.packfs.master.namespace.Transaction;
 import java.io.IOException;
@@ -277,12 +278,24 @@ public final class Ledger {
   private <T> T attempt(Needs needs, Step<T> step) throws IOException {
     CachedPages pages = new CachedPages(pageCache);
     while (true) {
+      Checkpoint checkpoint = journaled.checkpoint();
       try (Monitor.Held held = monitor.enter()) {
         awaitWithLease("the journal to be written", () -> mayRun(needs));
         return step.run(
             new Draft(table, pages, Math.max(firstId, backlog.lastId()), env.wallMillis()));
       } catch (CachedPages.Miss miss) {
-        pages.fetch(miss);
+        fetch(pages, miss, checkpoint);
+      }
+    }
+  }
+
+  private void fetch(CachedPages pages, CachedPages.Miss miss, Checkpoint from) throws IOException {
+    try {
+      pages.fetch(miss);
+    } catch (PackException e) {
+      // While the GET was slow, a collection with a short grace may have pruned that checkpoint.
+      if (e.kind() != Kind.DAMAGED || from.equals(journaled.checkpoint())) {
+        throw e;
       }
     }
   }

@@ -80,11 +80,7 @@ public final class Adoption {
       return false;
     }
     if (offset > file.inode.getLength()) {
-      Key parked = Key.of(Rows.PARKED, file.inode.getId(), offset);
-      // A blob may be reported again after compaction has moved its chunk, and be dead by then.
-      if (txn.get(parked, Chunk.parser()) == null) {
-        txn.put(parked, chunk);
-      }
+      txn.put(Key.of(Rows.PARKED, file.inode.getId(), offset), chunk);
       file.row.setHasParkedChunks(true);
       return true;
     }

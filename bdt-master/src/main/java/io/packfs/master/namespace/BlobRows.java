@@ -39,11 +39,6 @@ public final class BlobRows {
     put(blob.getId(), row);
   }
 
-  /** Whether the blob was there at the loss with this mark. 0 is no loss. */
-  public static boolean isHeld(BlobRow row, long lossMark) {
-    return lossMark != 0 && row.getAdoptedId() <= lossMark;
-  }
-
   public void put(BlobId id, BlobRow row) {
     txn.put(Rows.blob(id), row);
   }

@@ -1,7 +1,6 @@
 package io.packfs.master.namespace;
 
 import com.google.protobuf.ByteString;
-import io.packfs.blob.Hint;
 import io.packfs.config.Hints;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
@@ -57,13 +56,13 @@ final class ExtendedAttributeRows {
   }
 
   /** The directory's own hint, or else the one from above it. */
-  static @Nullable Hint hintOf(Transaction txn, Node directory, @Nullable Hint inherited)
-      throws IOException {
+  static @Nullable ByteString hintOf(
+      Transaction txn, Node directory, @Nullable ByteString inherited) throws IOException {
     ByteString text =
         directory.inode.getHasExtendedAttributes()
             ? new ExtendedAttributeRows(txn).of(directory).getValuesMap().get(Hints.ATTRIBUTE)
             : null;
-    return text == null ? inherited : Hints.parse(text.toStringUtf8(), directory.place.getName());
+    return text == null ? inherited : text;
   }
 
   private static void check(SetExtendedAttribute request, boolean exists, int count)

@@ -1,10 +1,12 @@
 package io.packfs.master.namespace;
 
+import com.google.protobuf.ByteString;
 import io.packfs.blob.Chunk;
 import io.packfs.blob.Extent;
 import io.packfs.blob.FileContents;
 import io.packfs.blob.Hint;
 import io.packfs.blob.Write;
+import io.packfs.config.Hints;
 import io.packfs.format.ExtentUse;
 import io.packfs.format.Quantity;
 import io.packfs.format.Unsettled;
@@ -45,7 +47,8 @@ public final class ExtentUses {
           @Override
           public Optional<Hint> directory(Optional<Hint> above, String path, Node node)
               throws IOException {
-            return Optional.ofNullable(ExtendedAttributeRows.hintOf(txn, node, above.orElse(null)));
+            ByteString own = ExtendedAttributeRows.hintOf(txn, node, null);
+            return own == null ? above : Optional.of(Hints.parse(own.toStringUtf8(), path));
           }
 
           @Override
@@ -72,12 +75,12 @@ public final class ExtentUses {
   }
 
   private void visitFile(Node node, Write file, Visitor visitor) throws IOException {
+    ExtentUse.Builder use = ExtentUse.newBuilder().setPlace(node.place).setFile(file);
     Extents.Visitor each =
         extent -> {
           if (extent.hasStored()) {
             boolean ends =
                 !node.inode.getUnsettled() && Extents.end(extent) == node.inode.getLength();
-            ExtentUse.Builder use = ExtentUse.newBuilder().setPlace(node.place).setFile(file);
             visitor.visit(use.setExtent(extent).setEndsFile(ends).build());
           }
         };
@@ -86,6 +89,7 @@ public final class ExtentUses {
     }
     Extents.forEachOverflowing(txn, node.inode, each);
     if (node.inode.getUnsettled()) {
+      use.setParked(true);
       Key parked = Key.of(Rows.PARKED, node.id());
       for (Row chunk : txn.scan(parked, parked, Integer.MAX_VALUE)) {
         each.visit(Chunk.parseFrom(chunk.value()).getExtent());
@@ -98,7 +102,7 @@ public final class ExtentUses {
    *
    * @param parts in order, with offsets from the start of the use's extent
    */
-  public boolean swap(ExtentUse use, List<Extent> parts) throws IOException {
+  public void swap(ExtentUse use, List<Extent> parts) throws IOException {
     Extent old = use.getExtent();
     long fileId = use.getFile().getFileId();
     List<Extent> shifted = new ArrayList<>();
@@ -111,27 +115,15 @@ public final class ExtentUses {
     int index = node == null || node.id() != fileId ? -1 : node.inode.getExtentsList().indexOf(old);
     if (node != null && index >= 0) {
       tree.save(node.place, Extents.replaceInline(txn, node.inode, index, shifted));
-      return true;
+      return;
     }
     // New rows of a deleted file could fall behind the reclaimer.
     if (txn.get(Key.of(Rows.RECLAIM, fileId), Quantity.parser()) != null) {
-      return false;
+      return;
     }
     Extent own = txn.get(Extents.key(fileId, Extents.end(old)), Extent.parser());
     if (own != null && own.equals(old)) {
       shifted.forEach(part -> Extents.put(txn, fileId, part));
-      return true;
     }
-    return shifted.size() == 1 && swapParked(fileId, old, shifted.get(0));
-  }
-
-  private boolean swapParked(long fileId, Extent old, Extent copy) throws IOException {
-    Key key = Key.of(Rows.PARKED, fileId, old.getFileOffset());
-    Chunk parked = txn.get(key, Chunk.parser());
-    if (parked == null || !parked.getExtent().equals(old)) {
-      return false;
-    }
-    txn.put(key, parked.toBuilder().setExtent(copy).build());
-    return true;
   }
 }

@@ -25,12 +25,13 @@ public final class Reclaimer {
    * @param master this master's first id, which marks the snapshot that it is still making
    */
   public Optional<Long> next(long afterId, long master) throws IOException {
-    for (Row row : txn.scan(Key.of(Rows.RECLAIM), Key.of(Rows.RECLAIM, afterId + 1), 2)) {
-      if (Quantity.parseFrom(row.value()).getValue() != master) {
-        return Optional.of(row.key().number(0));
-      }
+    List<Row> first = txn.scan(Key.of(Rows.RECLAIM), Key.of(Rows.RECLAIM, afterId + 1), 1);
+    if (first.isEmpty()) {
+      return Optional.empty();
     }
-    return Optional.empty();
+    long id = first.get(0).key().number(0);
+    boolean inUse = Quantity.parseFrom(first.get(0).value()).getValue() == master;
+    return inUse ? next(id, master) : Optional.of(id);
   }
 
   /**

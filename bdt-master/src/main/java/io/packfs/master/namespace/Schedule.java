@@ -1,5 +1,7 @@
 package io.packfs.master.namespace;
 
+import io.packfs.config.Keys;
+import io.packfs.config.Settings;
 import io.packfs.format.CollectionRow;
 import io.packfs.table.Key;
 import java.io.IOException;
@@ -21,13 +23,16 @@ public final class Schedule {
     this.txn = txn;
   }
 
-  public boolean isDue(long volumeCreatedMillis, Duration interval) throws IOException {
+  public boolean isDue(long volumeCreatedMillis, Settings settings) throws IOException {
     CollectionRow row = row();
     long now = txn.nowMillis();
+    long last = row.getBeganMillis() == 0 ? volumeCreatedMillis : row.getBeganMillis();
+    boolean mustErase = row.getHolesRemain() && settings.find(Keys.GC_ERASE_WITHIN).isPresent();
     // Either way, so that a clock that was once far ahead does not end all collection.
-    return Math.abs(now - (row.getEndedMillis() == 0 ? volumeCreatedMillis : row.getEndedMillis()))
-            >= interval.toMillis()
-        && (row.getChanged() || (row.getDueMillis() != 0 && now >= row.getDueMillis()));
+    return Math.abs(now - last) >= settings.get(Keys.GC_INTERVAL).toMillis()
+        && (row.getChanged()
+            || mustErase
+            || (row.getDueMillis() != 0 && now >= row.getDueMillis()));
   }
 
   /** Keeps a collection due until it ends. Returns whether anything changed since the last. */
@@ -37,10 +42,20 @@ public final class Schedule {
     return row.getChanged() || row.getDueMillis() == UNFINISHED;
   }
 
-  public void end(Optional<Duration> nextIn) throws IOException {
-    long now = txn.nowMillis();
-    long due = nextIn.map(wait -> now + wait.toMillis()).orElse(0L);
-    txn.put(KEY, row().toBuilder().setEndedMillis(now).setDueMillis(due).build());
+  public void end(long beganMillis, Optional<Duration> nextIn, boolean holesRemain)
+      throws IOException {
+    long due = nextIn.map(wait -> txn.nowMillis() + wait.toMillis()).orElse(0L);
+    CollectionRow.Builder row = row().toBuilder().setBeganMillis(beganMillis).setDueMillis(due);
+    txn.put(KEY, row.setHolesRemain(holesRemain).build());
+  }
+
+  /** The blobs that losses up to this mark hold have that in their rows. */
+  public long surveyedLoss() throws IOException {
+    return row().getSurveyedLoss();
+  }
+
+  public void noteSurveyedLoss(long mark) throws IOException {
+    txn.put(KEY, row().toBuilder().setSurveyedLoss(mark).build());
   }
 
   public void noteChange() throws IOException {

@@ -1,7 +1,9 @@
 package io.packfs.master.namespace;
 
+import com.google.protobuf.ByteString;
 import io.packfs.blob.Attributes;
 import io.packfs.blob.Hint;
+import io.packfs.config.Hints;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
 import io.packfs.format.Place;
@@ -24,7 +26,7 @@ final class Tree {
 
   private final Transaction txn;
   private int directoriesMade;
-  private @Nullable Hint hint;
+  private @Nullable ByteString hint;
 
   Tree(Transaction txn) {
     this.txn = txn;
@@ -97,8 +99,8 @@ final class Tree {
   }
 
   /** The hint that applies in the last {@link #directory}. */
-  Optional<Hint> hint() {
-    return Optional.ofNullable(hint);
+  Optional<Hint> hint(String path) throws PackException {
+    return hint == null ? Optional.empty() : Optional.of(Hints.parse(hint.toStringUtf8(), path));
   }
 
   int directoriesMade() {

@@ -2,10 +2,12 @@ package io.packfs.master.namespace;
 
 import io.packfs.blob.Attributes;
 import io.packfs.blob.BlobLayout;
+import io.packfs.blob.BlobNames;
 import io.packfs.blob.Chunk;
 import io.packfs.blob.Write;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
+import io.packfs.format.BlobRow;
 import io.packfs.format.Unsettled.Phase;
 import io.packfs.protocol.Create;
 import io.packfs.protocol.Inode;
@@ -96,7 +98,7 @@ public final class Writes {
     file.row.setWriteId(writeId).setClient(client).setPhase(Phase.WRITING);
     file.save();
     Write.Builder write = Write.newBuilder();
-    tree.hint().ifPresent(write::setHint);
+    tree.hint(path).ifPresent(write::setHint);
     if (file.inode.getTruncated()) {
       write.setContents(Extents.contentsOf(txn, file.inode.build()));
     }
@@ -112,6 +114,11 @@ public final class Writes {
   /** A slice that a footer has brought may be collected by now, so only a new one is noted. */
   void extendWithSlice(PushedBlob slice) throws IOException {
     if (extend(BlobLayout.placed(slice.getFooter().getChunks(0), slice.getId()))) {
+      BlobRow known = new BlobRows(txn).find(slice.getId());
+      if (known != null && known.getDead()) {
+        throw RowRules.contradiction(
+            BlobNames.key(slice.getId()) + " is dead, yet a writer has it");
+      }
       new BlobRows(txn).note(slice);
     }
   }

@@ -9,6 +9,7 @@ import io.packfs.table.Key;
 import java.io.IOException;
 import java.util.Collections;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 
@@ -48,11 +49,16 @@ public final class LossRecord {
     return report.build();
   }
 
-  /** Blobs that were adopted up to this id may hold the only older copy of a lost file. */
-  public long heldThroughId() throws IOException {
+  /** The marks, unless every loss has healed or has been accepted. */
+  public Optional<Losses> outstanding() throws IOException {
     AtomicBoolean anyLost = new AtomicBoolean();
     forEachLostFile(false, path -> anyLost.set(true));
-    return anyLost.get() ? refresh().getLatest() : 0;
+    Losses marks = refresh();
+    boolean any =
+        anyLost.get()
+            || marks.getLatestUncleanTakeover() > marks.getAccepted()
+            || missesChunksSince(marks.getAccepted());
+    return any ? Optional.of(marks) : Optional.empty();
   }
 
   /** Sees each lost file that nobody has accepted. */

@@ -49,6 +49,7 @@ public final class LocalState implements Closeable {
       env.disk().delete(directory);
       openTable();
     }
+    env.disk().delete(scratchDirectory());
     table().rebase(checkpoint);
     long have = kept ? table().position().getEntry().getNumber() : checkpoint.journalNumber();
     JournalTail.apply(table(), have, head, journal, env);

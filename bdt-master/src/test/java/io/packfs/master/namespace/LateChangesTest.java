@@ -91,15 +91,14 @@ class LateChangesTest {
   private final Transaction txn = new MemoryRows();
 
   @Test
-  void aLateReportDoesNotMoveAParkedChunkBackToTheBlobThatCompactionEmptied() throws IOException {
+  void aParkedChunkNeverMovesSinceItsWriterMayYetNameItsPlace() throws IOException {
     Write write = create();
     Chunk beyondAGap = Chunk.newBuilder().setWrite(write).setExtent(extent(PUSHED, 100)).build();
     new Adoption(txn).adopt(beyondAGap);
+
     new ExtentUses(txn).swap(uses().get(0), List.of(extent(COPY, 0)));
 
-    new Adoption(txn).adopt(beyondAGap);
-
-    assertThat(uses()).map(ExtentUse::getExtent).containsExactly(extent(COPY, 100));
+    assertThat(uses()).map(ExtentUse::getExtent).containsExactly(extent(PUSHED, 100));
   }
 
   @Test
@@ -122,7 +121,9 @@ class LateChangesTest {
     ExtentUse withARowOfItsOwn = uses().get(4);
     new Namespace(txn).delete("/file", false);
 
-    assertThat(new ExtentUses(txn).swap(withARowOfItsOwn, List.of(extent(COPY, 0)))).isFalse();
+    new ExtentUses(txn).swap(withARowOfItsOwn, List.of(extent(COPY, 0)));
+
+    assertThat(Extents.page(txn, write.getFileId(), 0)).containsExactly(extent(PUSHED, 40));
   }
 
   private Write create() throws IOException {

@@ -1,0 +1,117 @@
+package io.packfs.master.gc;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.protobuf.ByteString;
+import io.packfs.blob.BlobId;
+import io.packfs.blob.Blocks;
+import io.packfs.blob.StorageClass;
+import io.packfs.config.Keys;
+import io.packfs.format.BlobRow;
+import io.packfs.protocol.CollectReport;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+
+/** Rewrites those of a census's blobs that the policy takes, or that must be erased. */
+final class Compaction {
+  /** Then the old blobs are freed before it goes on, so that the store never holds all twice. */
+  private static final int ROUND_MEBIBYTES = 16 * 1024;
+
+  long rewrittenBlobs;
+
+  private final Job job;
+  private final Census census;
+  private final Hold hold;
+  private final CompactionPolicy.Round round;
+  private final PieceReader reader;
+  private final Copier copier;
+  private long writtenBytes;
+
+  Compaction(Job job, Census census, Hold hold) {
+    this.job = job;
+    this.census = census;
+    this.hold = hold;
+    this.round =
+        job.policy.round(
+            job.options.getCompactAll(), job.env.threshold(CompactionPolicy.FEWEST_TO_MERGE));
+    this.reader = new PieceReader(job);
+    this.copier = new Copier(job, census);
+  }
+
+  void run() throws IOException {
+    census.forEachBlob(
+        (id, row) -> {
+          if (!row.getDead() && !hold.keeps(row)) {
+            round.count(row);
+          }
+        });
+    try (reader) {
+      census.forEachBlob(this::consider);
+      reader.finish();
+    }
+    copier.finish();
+  }
+
+  /** Whether it stopped at the end of a round, and not for lack of work. */
+  boolean isFull() {
+    return writtenBytes >> 20 >= ROUND_MEBIBYTES && !job.options.getDryRun();
+  }
+
+  private void consider(BlobId id, BlobRow row) throws IOException {
+    if (isFull()) {
+      return;
+    }
+    BlobUse use = census.useOf(id, row);
+    if (use.isDead() || use.isPinned || (use.hasHoles() && hold.keeps(row))) {
+      return;
+    }
+    CompactionPolicy.Rewrite rewrite = job.policy.price(use);
+    if (!mustErase(row, use) && !round.takes(use, rewrite)) {
+      return;
+    }
+    count(use, rewrite);
+    if (job.options.getDryRun()) {
+      job.countDeath(row);
+      return;
+    }
+    census.forEachPiece(
+        id,
+        piece -> {
+          StorageClass target = requireNonNull(rewrite.targets.get(piece.hint()));
+          reader.read(piece, bytes -> copier.add(piece, List.of(copyOf(piece, bytes)), target));
+        });
+  }
+
+  private static Blocks.Encoded copyOf(Piece piece, ByteString bytes) throws IOException {
+    return Blocks.encodeLike(piece.extent, bytes).withDigest(piece.extent.getDigest());
+  }
+
+  /** One collection notes the holes, and the last that can still meet the deadline rewrites. */
+  private boolean mustErase(BlobRow row, BlobUse use) {
+    Optional<Duration> deadline = job.settings.find(Keys.GC_ERASE_WITHIN);
+    if (deadline.isEmpty() || !use.hasHoles()) {
+      return false;
+    }
+    long holedForMillis =
+        row.getHoledMillis() == 0 ? 0 : job.env.wallMillis() - row.getHoledMillis();
+    Duration needed =
+        job.settings.get(Keys.GC_INTERVAL).multipliedBy(3).plus(job.settings.get(Keys.GC_GRACE));
+    return holedForMillis >= deadline.get().minus(needed).toMillis();
+  }
+
+  private void count(BlobUse use, CompactionPolicy.Rewrite rewrite) {
+    rewrittenBlobs++;
+    writtenBytes += rewrite.writtenBytes;
+    CollectReport.Builder report = job.report;
+    report
+        .setRewrittenBlobs(report.getRewrittenBlobs() + 1)
+        .setReadBytes(report.getReadBytes() + use.readBytes)
+        .setGets(report.getGets() + use.gets)
+        .setWrittenBytes(report.getWrittenBytes() + rewrite.writtenBytes)
+        .setPuts(report.getPuts() + rewrite.puts)
+        .setDollars(report.getDollars() + rewrite.dollars)
+        .setDollarsSavedMonthly(report.getDollarsSavedMonthly() + rewrite.dollarsSavedMonthly);
+  }
+}
