@@ -191,8 +191,8 @@ record Mutation(String rule, String source, String text, String broken) {
           master(
               "a snapshot is not reclaimed as it is made",
               "namespace/Reclaimer",
-              ".getValue() != master",
-              ".getValue() != -1"),
+              ".getValue() == master",
+              ".getValue() == -1"),
           master(
               "snapshots keep their directory",
               "namespace/Snapshots",
