@@ -83,6 +83,7 @@ class Soak {
       startAll(proxy);
       bringFaults(0, FAULTS / 4);
       Map<String, Footprint> early = footprints();
+List<String> earlyObjects = store.keys("");
       bringFaults(FAULTS / 4, FAULTS);
       Map<String, Footprint> late = footprints();
       System.out.printf("%s%n%s%nEarly: %s%nLate: %s%n", counts, proxy.counts(), early, late);
@@ -90,8 +91,8 @@ class Soak {
         seat.child().kill();
       }
       verifyFromTheBucket();
-      verifyCollectionsKeptUp();
-      late.forEach((name, footprint) -> footprint.assertHasNotOutgrown(early.get(name)));
+      verifyCollectionsKeptUp(earlyObjects);
+late.forEach((name, footprint) -> footprint.assertHasNotOutgrown(early.get(name)));
     }
   }
 
@@ -204,15 +205,13 @@ class Soak {
     return footprints;
   }
 
-  /** Each job leaves a blob of its own, and an entry, until a collection merges and prunes. */
-  private void verifyCollectionsKeptUp() throws IOException {
-    int blobs = store.keys("blobs/").size();
-    int entries = store.keys("journal/").size();
-    long written = store.head().getNumber();
-    System.out.printf("%d blobs are left, and %d of %d entries%n", blobs, entries, written);
-    assertThat(blobs).as("blobs").isLessThan(printed(Jobs.COMMITTED).size() / 2);
-    assertThat((long) entries).as("journal entries").isLessThan(written / 2);
-  }
+  /** The blobs that barriers leave get merged, and the journal is pruned. */
+private void verifyCollectionsKeptUp(List<String> earlyObjects) throws IOException {
+List<String> objects = store.keys("");
+long kept = earlyObjects.stream().filter(objects::contains).count();
+System.out.printf("%d objects are left, and %d of the early %d%n", objects.size(), kept, earlyObjects.size());
+assertThat(kept).as("early objects that are left").isLessThan(earlyObjects.size() / 2);
+}
 
   private void verifyFromTheBucket() throws IOException, InterruptedException {
     List<String> jobs = printed(Jobs.COMMITTED);
