@@ -109,9 +109,17 @@ public final class Journal {
   public boolean append(JournalEntry entry) throws IOException {
     String key = key(entry.getNumber());
     byte[] bytes = Envelope.JOURNAL_ENTRY.wrap(entry);
-    // A PUT whose reply was lost looks like a rival's. The entry's random tag tells them apart.
-    return store.putIfAbsent(key, Content.of(bytes))
-        || Arrays.equals(bytes, store.get(key, 0, ObjectStore.TO_END));
+    try {
+      // A PUT whose reply was lost looks like a rival's. The entry's random tag tells them apart.
+      return store.putIfAbsent(key, Content.of(bytes))
+          || Arrays.equals(bytes, store.get(key, 0, ObjectStore.TO_END));
+    } catch (PackException e) {
+      // Only a later master can have pruned the entry between the two requests.
+      if (e.kind() == Kind.NOT_FOUND) {
+        return false;
+      }
+      throw e;
+    }
   }
 
   /** Whether no entry follows this one, by a listing. Throws if the store was emptied before it. */
