@@ -57,7 +57,7 @@ public final class RequestRules {
             "Cannot change "
                 + shown(path)
                 + ": the name .snapshot is kept for snapshots, which are read-only. Copy the files"
-                + " out, or use -deleteSnapshot.");
+                + " out, or use -deleteSnapshot");
       }
     }
     switch (request.getCallCase()) {

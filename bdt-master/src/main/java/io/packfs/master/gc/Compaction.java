@@ -74,6 +74,7 @@ final class Compaction {
     count(use, rewrite);
     if (job.options.getDryRun()) {
       job.countDeath(row);
+      job.report.setPuts(job.report.getPuts() + rewrite.puts);
       return;
     }
     census.forEachPiece(
@@ -110,7 +111,6 @@ final class Compaction {
         .setReadBytes(report.getReadBytes() + use.readBytes)
         .setGets(report.getGets() + use.gets)
         .setWrittenBytes(report.getWrittenBytes() + rewrite.writtenBytes)
-        .setPuts(report.getPuts() + rewrite.puts)
         .setDollars(report.getDollars() + rewrite.dollars)
         .setDollarsSavedMonthly(report.getDollarsSavedMonthly() + rewrite.dollarsSavedMonthly);
   }

@@ -103,6 +103,7 @@ final class Copier {
             .thenComparing(copy -> copy.path)
             .thenComparingLong(copy -> copy.piece.uses.get(0).getExtent().getFileOffset()));
     PushedBlob blob = push(group);
+    job.report.setPuts(job.report.getPuts() + 1);
     job.edit(txn -> new BlobRows(txn).note(blob));
     for (Copy copy : group.copies) {
       copy.placed.replaceAll(extent -> BlobLayout.in(blob.getId(), extent));

@@ -33,7 +33,7 @@ public final class Snapshots {
           "Cannot move or delete "
               + path
               + ": it, or a directory beneath it, has snapshots. Delete them first, with"
-              + " -deleteSnapshot.");
+              + " -deleteSnapshot");
     }
   }
 
