@@ -184,6 +184,29 @@ class CollectedSalvageTest extends RepairTestBase {
   }
 
   @Test
+  void aStaleRowDoesNotStandInForADeduplicatedEndThatFellInAGap() throws IOException {
+    host.write("/log", 50);
+    for (int extent = 1; extent < 6; extent++) {
+      append(host, "/log", bytes(extent, 50));
+    }
+    List<String> gap =
+        journaled(
+            host,
+            () -> {
+              host.client.truncate("/log", 210);
+              append(host, "/log", MORE);
+            });
+    host.setMode("/log", 0600);
+    host.release();
+    gap.forEach(volume.bucket::delete);
+    // As a deduplication of the append would.
+    volume.bucket.delete(volume.bucket.under("blobs/").lastKey());
+
+    salvage();
+    assertThat(copy.files()).containsOnlyKeys("/lost+found/log.partial");
+  }
+
+  @Test
   void aDeduplicatedFileComesBackOnceTheBytesThatItSharesAreCompacted() throws IOException {
     appendADuplicate("/file", 0);
     host.client.sync();

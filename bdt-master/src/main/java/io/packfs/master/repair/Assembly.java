@@ -73,6 +73,7 @@ final class Assembly {
   private boolean ended = true;
   private boolean readableIfCut;
   private boolean usesFooters;
+  private boolean endIsGuessed;
 
   /** The newest word on what the file's start must be. */
   private FileContents expected = FileContents.getDefaultInstance();
@@ -134,11 +135,14 @@ final class Assembly {
             .forEach(this::put);
       }
     }
+    boolean footersEndElsewhere = length != item.inode.getLength();
     cutTo(item.inode.getLength());
     ended = true;
     usesFooters = pieces.values().stream().anyMatch(piece -> !fromRows.contains(piece.extent));
     if (!usesFooters && !mayBeStale) {
       expected = FileContents.getDefaultInstance();
+    } else {
+      endIsGuessed = footersEndElsewhere && item.inode.getTruncated() && !item.inode.getUnsettled();
     }
   }
 
@@ -180,6 +184,7 @@ final class Assembly {
     }
     if (write.hasContents()) {
       expected = write.getContents();
+      endIsGuessed = false;
     }
   }
 
@@ -255,8 +260,15 @@ final class Assembly {
     return pieces.values();
   }
 
-  /** Whether the pieces, which must leave no hole, are not all of one version of the file. */
-  boolean mixesVersions(ExtentReads reads) throws IOException {
+  /** Why pieces that leave no hole may still not be one version of the file, or null. */
+  @Nullable String doubt(ExtentReads reads) throws IOException {
+    if (mixesVersions(reads)) {
+      return "some of its bytes are from before a truncate, and those that replaced them are gone";
+    }
+    return endIsGuessed ? "it was truncated, and its last bytes may be from before that" : null;
+  }
+
+  private boolean mixesVersions(ExtentReads reads) throws IOException {
     splitAt(expected.getLength());
     JoinedChecksum checksum = new JoinedChecksum();
     for (Piece piece : pieces.headMap(expected.getLength()).values()) {

@@ -61,10 +61,7 @@ final class FileCopies {
 
   void copy(File file) throws IOException {
     IntactRuns intact = new IntactRuns(file.bytes, extents);
-    String loss = intact.loss();
-    if (loss == null && file.bytes.mixesVersions(reads)) {
-      loss = "some of its bytes are from before a truncate, and those that replaced them are gone";
-    }
+    String loss = intact.loss() == null ? file.bytes.doubt(reads) : intact.loss();
     if (loss == null && (file.bytes.ended() || file.bytes.readableIfCut())) {
       reads.then(() -> beginWhole(file));
       copyAndEnd(file, intact.runs.isEmpty() ? List.of() : intact.runs.get(0));
