@@ -206,8 +206,8 @@ record Mutation(String rule, String source, String text, String broken) {
           client(
               "a reader finds a renamed file",
               "client/FileExtents",
-              "master.findFile(fileId).orElse(null)",
-              "null"));
+              "master.findFile(fileId)",
+              "Optional.empty()"));
 
   private static Mutation master(String rule, String name, String text, String broken) {
     return new Mutation(rule, MASTER + name + ".java", text, broken);

@@ -199,6 +199,7 @@ public final class Collector {
     } catch (PackException | RuntimeException | OutOfMemoryError e) {
       // The master must outlive a collection that cannot run, or each next one would end too.
       ledger.checkRunning();
+      ledger.checkNotDeposed(e);
       if (e instanceof PackException && !PackException.is(e, Kind.CLOSED)) {
         throw e;
       }

@@ -1,6 +1,7 @@
 package io.packfs.master.gc;
 
 import io.packfs.env.Monitor;
+import io.packfs.error.PackException;
 import io.packfs.format.VolumeContext;
 import io.packfs.master.checkpoint.Checkpoint;
 import io.packfs.master.journal.CheckpointView;
@@ -51,6 +52,9 @@ public final class SnapshotMaker {
               copy.link(txn);
               return Reply.newBuilder();
             });
+      } catch (PackException e) {
+        ledger.checkNotDeposed(e);
+        throw e;
       } finally {
         abandonUnlessLinked(copy);
       }

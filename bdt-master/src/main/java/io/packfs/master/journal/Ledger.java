@@ -295,8 +295,16 @@ public final class Ledger {
     } catch (PackException e) {
       // While the GET was slow, a collection with a short grace may have pruned that checkpoint.
       if (e.kind() != Kind.DAMAGED || from.equals(journaled.checkpoint())) {
+        checkNotDeposed(e);
         throw e;
       }
+    }
+  }
+
+  /** What a deposed master finds missing, its successor may have pruned. That is no damage. */
+  public void checkNotDeposed(Throwable failure) throws IOException {
+    if (PackException.is(failure, Kind.DAMAGED)) {
+      call(txn -> true);
     }
   }
 
