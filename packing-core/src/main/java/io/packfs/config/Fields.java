@@ -34,7 +34,11 @@ final class Fields {
   }
 
   Duration time(String name) throws BadValue {
-    return Quantity.time("0").parse(text(name));
+    try {
+      return Quantity.time("0").parse(text(name));
+    } catch (BadValue e) {
+      throw new BadValue("has a value of " + name + " that is not a time of up to 3650d", remedy);
+    }
   }
 
   private String text(String name) {

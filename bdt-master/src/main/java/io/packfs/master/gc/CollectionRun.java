@@ -117,6 +117,7 @@ final class CollectionRun {
   }
 
   private Census census() throws IOException {
+    job.dropEdits();
     job.step("finding what is in use");
     return Census.take(job, checkpoints.newCheckpoint(), scratchDirectory);
   }

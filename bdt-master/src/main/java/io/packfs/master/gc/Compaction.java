@@ -17,7 +17,7 @@ import java.util.Optional;
 /** Rewrites those of a census's blobs that the policy takes, or that must be erased. */
 final class Compaction {
   /** Then the old blobs are freed before it goes on, so that the store never holds all twice. */
-  private static final int ROUND_MEBIBYTES = 16 * 1024;
+  private static final long SMALLEST_ROUND_BYTES = 16L << 30;
 
   long rewrittenBlobs;
 
@@ -56,7 +56,8 @@ final class Compaction {
 
   /** Whether it stopped at the end of a round, and not for lack of work. */
   boolean isFull() {
-    return writtenBytes >> 20 >= ROUND_MEBIBYTES && !job.options.getDryRun();
+    long roundBytes = Math.max(SMALLEST_ROUND_BYTES, job.report.getLiveBytes() / 10);
+    return writtenBytes >= roundBytes && !job.options.getDryRun();
   }
 
   private void consider(BlobId id, BlobRow row) throws IOException {

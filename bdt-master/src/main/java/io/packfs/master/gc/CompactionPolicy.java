@@ -61,6 +61,9 @@ public final class CompactionPolicy {
     private long smallBlobs;
     private long freshSmallBlobs;
 
+    /** Earlier copies join a merge only in proportion to what is new, or it could grow for ever. */
+    private long roomForCopies = smallBytes;
+
     private Round(boolean compactAll, long fewestToMerge) {
       this.compactAll = compactAll;
       this.fewestToMerge = fewestToMerge;
@@ -71,14 +74,25 @@ public final class CompactionPolicy {
         smallBlobs++;
         // What merging leaves small is no reason to merge again.
         freshSmallBlobs += row.getCopy() ? 0 : 1;
+        roomForCopies += row.getCopy() ? 0 : row.getSize();
       }
     }
 
     public boolean takes(BlobUse blob, Rewrite rewrite) {
-      boolean merges = compactAll ? smallBlobs > 1 : freshSmallBlobs >= fewestToMerge;
       return rewrite.pays()
           || (compactAll && blob.hasHoles())
-          || (merges && isSmall(blob.size, blob.storageClass));
+          || (isSmall(blob.size, blob.storageClass) && merges(blob));
+    }
+
+    private boolean merges(BlobUse blob) {
+      if (compactAll) {
+        return smallBlobs > 1;
+      }
+      if (freshSmallBlobs < fewestToMerge || (blob.isCopy && blob.size > roomForCopies)) {
+        return false;
+      }
+      roomForCopies -= blob.isCopy ? blob.size : 0;
+      return true;
     }
 
     private boolean isSmall(long size, StorageClass storageClass) {

@@ -92,6 +92,11 @@ final class Job {
     report.setDeadBytes(report.getDeadBytes() + row.getSize());
   }
 
+  /** An edit that a failure left behind must not apply after a census that did not see it. */
+  void dropEdits() {
+    edits.clear();
+  }
+
   void commit() throws IOException {
     if (edits.isEmpty()) {
       return;

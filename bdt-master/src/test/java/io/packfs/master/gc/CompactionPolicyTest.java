@@ -8,6 +8,7 @@ import io.packfs.config.Settings;
 import io.packfs.format.BlobRow;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -44,6 +45,25 @@ class CompactionPolicyTest {
 
     assertThat(policy.price(blob).pays()).isEqualTo(pays);
     assertThat(policy.price(blob).waits()).isEqualTo(waits);
+  }
+
+  @Test
+  void aMergeTakesFewOfManySmallCopies() {
+    BlobRow fresh = BlobRow.newBuilder().setSize(1000).build();
+    BlobRow copy = BlobRow.newBuilder().setSize(1 << 20).setCopy(true).build();
+    List<BlobRow> rows = new ArrayList<>(Collections.nCopies(100, copy));
+    rows.addAll(Collections.nCopies(16, fresh));
+    CompactionPolicy.Round round = policy.round(false, CompactionPolicy.FEWEST_TO_MERGE);
+    rows.forEach(round::count);
+
+    rows.removeIf(
+        row -> {
+          BlobUse blob = new BlobUse(row, row.getSize(), 0);
+          blob.add(0, row.getSize(), Optional.empty(), policy.horizonDays());
+          return round.takes(blob, policy.price(blob));
+        });
+
+    assertThat(rows).hasSize(96).containsOnly(copy);
   }
 
   @Test
