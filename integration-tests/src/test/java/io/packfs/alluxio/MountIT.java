@@ -175,6 +175,23 @@ class MountIT {
   }
 
   @Test
+  void aSnapshotIsReadThroughAlluxioAndOutlivesADeleteThere() throws Exception {
+    Path tree = smallFiles(5);
+    Driver outside = sandbox.newMachine(store).driver();
+    outside.fs("-put", "" + tree, "/d").output();
+    outside.fs("-createSnapshot", "/d", "s").output();
+    cluster.mount("/frozen", store);
+
+    assertThat(client.syncAndList("/frozen")).hasSize(5);
+    assertThat(client.tryFs("mv", "/frozen/d", "/frozen/e").out()).contains("has snapshots");
+    assertThat(client.tryFs("rm", "-R", "-U", "/frozen/d").out()).contains("has snapshots");
+    client.compare(tree, "/frozen/d/.snapshot/s").output();
+    assertThat(client.put(tree, "/frozen/d/.snapshot/s/new", "THROUGH").out())
+        .contains("read-only");
+    outside.exit();
+  }
+
+  @Test
   void mountsOfOneVolumeShareItsFilesAndThoseOfAnotherDoNot() throws Exception {
     Path tree = smallFiles(20);
     cluster.mount("/one", store);
