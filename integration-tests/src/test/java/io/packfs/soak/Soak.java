@@ -83,7 +83,7 @@ class Soak {
       startAll(proxy);
       bringFaults(0, FAULTS / 4);
       Map<String, Footprint> early = footprints();
-List<String> earlyObjects = store.keys("");
+      List<String> earlyObjects = store.keys("");
       bringFaults(FAULTS / 4, FAULTS);
       Map<String, Footprint> late = footprints();
       System.out.printf("%s%n%s%nEarly: %s%nLate: %s%n", counts, proxy.counts(), early, late);
@@ -92,7 +92,7 @@ List<String> earlyObjects = store.keys("");
       }
       verifyFromTheBucket();
       verifyCollectionsKeptUp(earlyObjects);
-late.forEach((name, footprint) -> footprint.assertHasNotOutgrown(early.get(name)));
+      late.forEach((name, footprint) -> footprint.assertHasNotOutgrown(early.get(name)));
     }
   }
 
@@ -206,12 +206,13 @@ late.forEach((name, footprint) -> footprint.assertHasNotOutgrown(early.get(name)
   }
 
   /** The blobs that barriers leave get merged, and the journal is pruned. */
-private void verifyCollectionsKeptUp(List<String> earlyObjects) throws IOException {
-List<String> objects = store.keys("");
-long kept = earlyObjects.stream().filter(objects::contains).count();
-System.out.printf("%d objects are left, and %d of the early %d%n", objects.size(), kept, earlyObjects.size());
-assertThat(kept).as("early objects that are left").isLessThan(earlyObjects.size() / 2);
-}
+  private void verifyCollectionsKeptUp(List<String> earlyObjects) throws IOException {
+    List<String> objects = store.keys("");
+    long kept = earlyObjects.stream().filter(objects::contains).count();
+    System.out.printf(
+        "%d objects are left, and %d of the early %d%n", objects.size(), kept, earlyObjects.size());
+    assertThat(kept).as("early objects that are left").isLessThan(earlyObjects.size() / 2);
+  }
 
   private void verifyFromTheBucket() throws IOException, InterruptedException {
     List<String> jobs = printed(Jobs.COMMITTED);
