@@ -43,7 +43,7 @@ final class Compaction {
   void run() throws IOException {
     census.forEachBlob(
         (id, row) -> {
-          if (!row.getDead() && !hold.keeps(row)) {
+          if (!row.getDead() && !hold.hasMarked(row)) {
             round.count(row);
           }
         });

@@ -28,7 +28,11 @@ final class Hold {
 
   /** Whether it keeps a blob that has dead bytes. */
   boolean keeps(BlobRow row) {
-    return marks.isPresent() && (row.getHeldFor() > marks.get().getAccepted() || mayKeep(row));
+    return marks.isPresent() && (hasMarked(row) || mayKeep(row));
+  }
+
+  boolean hasMarked(BlobRow row) {
+    return marks.filter(all -> row.getHeldFor() > all.getAccepted()).isPresent();
   }
 
   /** Whether a blob that has dead bytes must be marked. */
