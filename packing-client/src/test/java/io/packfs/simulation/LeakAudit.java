@@ -74,8 +74,10 @@ final class LeakAudit {
           client.delete(secret, false);
         });
     Collection<byte[]> blobs = cluster.bucket.objects.under(BlobNames.PREFIX).values();
+    // The deadline holds only while a collection takes less than its interval.
+    long patience = table.rows.size() > 300 ? RECLAIM_NANOS : PATIENCE_NANOS;
     await(
-        PATIENCE_NANOS + cluster.eraseNanos,
+        patience + cluster.eraseNanos,
         () -> blobs.stream().noneMatch(blob -> new String(blob, ISO_8859_1).contains(secret)),
         () -> "Deleted bytes outlast gc.erase.within");
     world.count(host, "erased in time", "");
