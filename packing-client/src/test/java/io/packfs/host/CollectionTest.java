@@ -437,6 +437,20 @@ class CollectionTest extends VolumeTestBase {
   }
 
   @Test
+  void aLossHoldsAnOlderCopyThatReachedTheBucketOnlyAfterIt() throws IOException {
+    process.write("/lost", KIB);
+    process.crash();
+    Files.move(volume.spool("a"), directory.resolve("away"));
+    process = volume.start("a");
+    process.write("/older", KIB);
+    process.client.delete("/older", false);
+
+    assertThat(process.collect().getHeldBlobs()).isEqualTo(1);
+
+    assertThat(volume.holds(bytes("/older", KIB))).isTrue();
+  }
+
+  @Test
   void deadBlobsGoEvenIfNoCopyCanBeWritten() throws IOException {
     restartWith("timeout", "1s");
     process.write("/gone", KIB);

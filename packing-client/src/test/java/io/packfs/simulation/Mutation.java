@@ -137,11 +137,6 @@ record Mutation(String rule, String source, String text, String broken) {
               "count(use, rewrite); job.edit(txn -> new io.packfs.master.namespace.BlobRows(txn).put(id, row.toBuilder().setDead(true).build()));"),
           master("a loss holds blobs", "gc/Hold", "marks.isPresent() &&", "false &&"),
           master(
-              "a loss holds recovered blobs",
-              "recovery/Recovery",
-              "older copies.\n      ledger.run(",
-              "older copies.\n if (false) ledger.run("),
-          master(
               "the base has a successor",
               "gc/Pruner",
               "= baseBefore(newest)",

@@ -1,7 +1,9 @@
 package io.packfs.master.gc;
 
 import io.packfs.format.BlobRow;
+import io.packfs.master.namespace.Casualties;
 import io.packfs.master.namespace.Schedule;
+import io.packfs.master.namespace.Transaction;
 import io.packfs.master.peers.LossRecord;
 import io.packfs.protocol.Losses;
 import java.io.IOException;
@@ -9,34 +11,35 @@ import java.util.Optional;
 
 /**
  * The blobs that a loss keeps, because their dead bytes may be the only older copy of what was
- * lost. The first census after the loss marks those that have any. Until then it keeps all from
- * before it.
+ * lost. The first census after the loss marks those that have any. Until then it keeps them all.
  */
 final class Hold {
+  private final long latestBefore;
   private final Optional<Losses> marks;
   private final long surveyed;
 
   Hold(Job job, LossRecord losses) throws IOException {
+    this.latestBefore = losses.refresh().getLatest();
     this.marks = losses.outstanding();
     this.surveyed = job.ledger.peek(txn -> new Schedule(txn).surveyedLoss());
   }
 
-  /** The mark of the latest loss that no census has yet been searched for, or 0. */
+  /** The mark of the latest loss, if no census has followed it yet, or else 0. */
   long unsurveyedMark() {
     return marks.map(Losses::getLatest).filter(latest -> latest > surveyed).orElse(0L);
   }
 
   /** Whether it keeps a blob that has dead bytes. */
   boolean keeps(BlobRow row) {
-    return marks.isPresent() && (hasMarked(row) || mayKeep(row));
+    return marks.isPresent() && (hasMarked(row) || unsurveyedMark() != 0);
   }
 
   boolean hasMarked(BlobRow row) {
     return marks.filter(all -> row.getHeldFor() > all.getAccepted()).isPresent();
   }
 
-  /** Whether a blob that has dead bytes must be marked. */
-  boolean mayKeep(BlobRow row) {
-    return unsurveyedMark() != 0 && row.getAdoptedId() <= unsurveyedMark();
+  /** Whether nothing has been lost since it was made. */
+  boolean isCurrent(Transaction txn) throws IOException {
+    return new Casualties(txn).marks().getLatest() == latestBefore;
   }
 }

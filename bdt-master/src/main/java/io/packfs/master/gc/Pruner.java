@@ -107,7 +107,10 @@ final class Pruner {
   private static boolean isStillDue(Transaction txn, BlobId id, BlobRow dead, Hold hold)
       throws IOException {
     BlobRow now = new BlobRows(txn).find(id);
-    return now != null && now.getAdoptedId() == dead.getAdoptedId() && !hold.keeps(now);
+    return now != null
+        && now.getAdoptedId() == dead.getAdoptedId()
+        && hold.isCurrent(txn)
+        && !hold.keeps(now);
   }
 
   private void forget(BlobId id, BlobRow row) throws IOException {

@@ -60,7 +60,7 @@ final class Sweep {
     if (use.hasHoles() && hold.keeps(row)) {
       found.setHeldBlobs(found.getHeldBlobs() + 1);
       dependsOnDate = true;
-      next.setHeldFor(hold.mayKeep(row) ? hold.unsurveyedMark() : row.getHeldFor());
+      next.setHeldFor(Math.max(hold.unsurveyedMark(), row.getHeldFor()));
     } else if (use.isDead()) {
       countDead(row);
       next.setDead(true);

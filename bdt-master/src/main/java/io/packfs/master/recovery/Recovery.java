@@ -49,10 +49,6 @@ public final class Recovery {
     if (!state.wasReleased() || losses.getLatest() > losses.getAccepted()) {
       new StrayBlobs(landings, store).adopt(BlobNames.PREFIX);
     }
-    if (!state.historyIsWhole()) {
-      // Again, so that the loss also holds the blobs just adopted, which may have older copies.
-      ledger.run(txn -> new Casualties(txn).noteUncleanTakeover());
-    }
     landings.footersWereRead();
   }
 
