@@ -68,6 +68,7 @@ final class LeakAudit {
     String secret = "/the secret";
     host.run(
         client -> {
+          client.losses(true);
           Commitments.create(client, "/its neighbour");
           Commitments.create(client, secret);
           client.sync();

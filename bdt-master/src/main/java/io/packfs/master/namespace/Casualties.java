@@ -42,6 +42,8 @@ public final class Casualties {
   public void acceptUpTo(long mark) throws IOException {
     if (marks().getAccepted() < mark) {
       txn.put(MARKS, marks().toBuilder().setAccepted(mark).build());
+      // The blobs that the loss held can go now.
+      new Schedule(txn).noteChange();
     }
   }
 
