@@ -91,7 +91,9 @@ final class FileBlocks {
         extents.catchUp();
       }
       Extent current = findAgain(extent, position);
-      if (current.equals(extent) || (current.hasBuffered() && extent.hasStored())) {
+      // Buffered bytes that differ were appended after a truncate.
+      boolean sameBytes = current.getChecksumsList().equals(extent.getChecksumsList());
+      if (current.equals(extent) || (sameBytes && current.hasBuffered() && extent.hasStored())) {
         break;
       }
       extent = current;

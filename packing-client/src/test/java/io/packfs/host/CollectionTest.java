@@ -193,6 +193,20 @@ class CollectionTest extends VolumeTestBase {
   }
 
   @Test
+  void aStreamThatOutlivesATruncateAndAnAppendReportsNoDamage() throws IOException {
+    process.write("/file", 10);
+    process.client.sync();
+    PackInput in = process.client.open("/file");
+    process.client.truncate("/file", 0);
+    process.collect();
+    try (PackOutput out = process.client.append("/file")) {
+      out.write(bytes("new", 10));
+    }
+
+    assertThat(in.readAllBytes()).isEqualTo(bytes("new", 10));
+  }
+
+  @Test
   void aScanThatFailsHalfwayDeletesNothing() throws IOException {
     for (int i = 0; i < 2000; i++) {
       process.write("/d/" + i + "-".repeat(100), 10);

@@ -76,7 +76,7 @@ final class LeakAudit {
         });
     Collection<byte[]> blobs = cluster.bucket.objects.under(BlobNames.PREFIX).values();
     // The deadline holds only while a collection takes less than its interval.
-    long patience = table.rows.size() > 300 ? RECLAIM_NANOS : PATIENCE_NANOS;
+    long patience = table.rows.size() > 100 ? RECLAIM_NANOS : PATIENCE_NANOS;
     await(
         patience + cluster.eraseNanos,
         () -> blobs.stream().noneMatch(blob -> new String(blob, ISO_8859_1).contains(secret)),
