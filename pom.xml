@@ -6,7 +6,7 @@
 
   <groupId>io.packfs</groupId>
   <artifactId>packfs-parent</artifactId>
-  <version>0.1.0-SNAPSHOT</version>
+  <version>0.1.0</version>
   <packaging>pom</packaging>
 
   <name>PackFS</name>

@@ -7,7 +7,7 @@
   <!-- No parent: the versions that PackFS pins must not change what Alluxio brings. -->
   <groupId>io.packfs</groupId>
   <artifactId>alluxio-release</artifactId>
-  <version>0.1.0-SNAPSHOT</version>
+  <version>0.1.0</version>
   <packaging>pom</packaging>
   <description>Copies Alluxio to target/jars, and a Hadoop client for its jobs to target/hadoop.</description>
 

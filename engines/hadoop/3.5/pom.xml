@@ -7,7 +7,7 @@
   <parent>
     <groupId>io.packfs</groupId>
     <artifactId>hadoop-release</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.1.0</version>
     <relativePath>../release/pom.xml</relativePath>
   </parent>
 

@@ -7,7 +7,7 @@
   <parent>
     <groupId>io.packfs</groupId>
     <artifactId>packfs-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.1.0</version>
     <relativePath>../../../pom.xml</relativePath>
   </parent>
 

@@ -7,7 +7,7 @@
   <!-- No parent: the versions that PackFS pins must not change what a release of Hadoop brings. -->
   <groupId>io.packfs</groupId>
   <artifactId>hadoop-release</artifactId>
-  <version>0.1.0-SNAPSHOT</version>
+  <version>0.1.0</version>
   <packaging>pom</packaging>
   <description>The parent of each release of Hadoop, which copies its jars to target/jars.</description>
 

@@ -7,7 +7,7 @@
   <!-- No parent: the versions that PackFS pins must not reach Spark's class path. -->
   <groupId>io.packfs</groupId>
   <artifactId>spark-4</artifactId>
-  <version>0.1.0-SNAPSHOT</version>
+  <version>0.1.0</version>
   <packaging>pom</packaging>
   <description>Makes target/ a SPARK_HOME of Spark 4.</description>
 
