@@ -1,11 +1,14 @@
 package io.packfs.cli;
 
+import io.packfs.cli.console.Errors;
+import io.packfs.cli.console.Exit;
+import io.packfs.cli.console.Verbosity;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.HelpCommand;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ScopeType;
 
 /** Parses and runs every command but {@code fs}, and prints the help. */
 @Command(
@@ -32,9 +35,6 @@ import picocli.CommandLine.ParameterException;
       "Settings also come from core-site.xml, in HADOOP_CONF_DIR or else in conf/."
     })
 final class Commands {
-  /** The status of a command that ran to its end, and has bad news. */
-  static final int FOUND_PROBLEMS = 3;
-
   /** Only an entry in the help: {@link Main} runs the shell itself. */
   @Command(
       name = "fs",
@@ -44,8 +44,19 @@ final class Commands {
   @Option(
       names = {"-h", "-help", "--help"},
       usageHelp = true,
+      scope = ScopeType.INHERIT,
       hidden = true)
   boolean help;
+
+  @Option(
+      names = "--verbose",
+      scope = ScopeType.INHERIT,
+      description = "Adds PackFS's log, and the stack trace of a failure.")
+  void beVerbose(boolean verbose) {
+    if (verbose) {
+      Verbosity.raise();
+    }
+  }
 
   static int run(String... args) {
     CommandLine parser =
@@ -55,11 +66,16 @@ final class Commands {
             .setExecutionExceptionHandler(
                 (failure, command, parsed) -> {
                   Errors.report(failure);
-                  return ExitCode.SOFTWARE;
+                  return Exit.FAILED;
                 });
+    parser
+        .getCommandSpec()
+        .usageMessage()
+        .exitCodeListHeading("%nExit codes:%n")
+        .exitCodeList(Exit.meanings());
     if (args.length == 0) {
       parser.usage(System.err);
-      return ExitCode.USAGE;
+      return Exit.USAGE;
     }
     return parser.execute(args);
   }
@@ -81,6 +97,6 @@ final class Commands {
               : "\"packfs help\" lists the commands.";
       Errors.report("Unknown command \"" + args[0] + "\". " + advice);
     }
-    return ExitCode.USAGE;
+    return Exit.USAGE;
   }
 }

@@ -1,5 +1,9 @@
 package io.packfs.cli;
 
+import io.packfs.cli.console.Errors;
+import io.packfs.cli.console.Exit;
+import io.packfs.cli.console.StopSignal;
+import io.packfs.cli.console.VolumeArguments;
 import io.packfs.config.Settings;
 import io.packfs.host.Daemon;
 import java.io.IOException;
@@ -7,7 +11,6 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 
 /** Runs a daemon in the foreground, until a signal stops it. */
@@ -38,11 +41,11 @@ abstract class DaemonCommand implements Callable<Integer> {
   public Integer call() throws IOException {
     Settings settings = volume.settings();
     StopSignal stop = StopSignal.forThisThread();
-    int status = ExitCode.SOFTWARE;
+    int status = Exit.FAILED;
     try {
       serve(settings, stop);
       tell("Stopped");
-      status = ExitCode.OK;
+      status = Exit.OK;
     } catch (IOException | RuntimeException e) {
       Errors.report(e);
     } finally {

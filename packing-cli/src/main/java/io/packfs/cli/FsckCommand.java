@@ -1,12 +1,14 @@
 package io.packfs.cli;
 
+import io.packfs.cli.console.Exit;
+import io.packfs.cli.console.Terminal;
+import io.packfs.cli.console.VolumeArguments;
 import io.packfs.host.Repairs;
 import java.io.IOException;
 import java.util.EnumSet;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
@@ -39,8 +41,8 @@ final class FsckCommand implements Callable<Integer> {
     if (deleteLost) {
       options.add(Repairs.Option.DELETE_LOST);
     }
-    return Repairs.fsck(volume.settingsOfWhole(volume.uri), options, Terminal::println)
-        ? ExitCode.OK
-        : Commands.FOUND_PROBLEMS;
+    return Repairs.fsck(volume.settingsOfWhole(volume.uri()), options, Terminal::println)
+        ? Exit.OK
+        : Exit.FOUND_PROBLEMS;
   }
 }

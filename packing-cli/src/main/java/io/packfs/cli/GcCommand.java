@@ -1,5 +1,10 @@
 package io.packfs.cli;
 
+import io.packfs.cli.console.Errors;
+import io.packfs.cli.console.Exit;
+import io.packfs.cli.console.StopSignal;
+import io.packfs.cli.console.Terminal;
+import io.packfs.cli.console.VolumeArguments;
 import io.packfs.client.PackClient;
 import io.packfs.config.Settings;
 import io.packfs.env.Environment;
@@ -9,7 +14,6 @@ import io.packfs.protocol.CollectReport;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
@@ -47,22 +51,22 @@ final class GcCommand implements Callable<Integer> {
   boolean dedup;
 
   /** Until the collection has ended. */
-  private int status = ExitCode.SOFTWARE;
+  private int status = Exit.FAILED;
 
   @Override
   public Integer call() throws IOException {
-    Settings settings = volume.settingsOfWhole(volume.uri);
+    Settings settings = volume.settingsOfWhole(volume.uri());
     // This process may be the host, and then Ctrl-C must release the volume.
     StopSignal stop = StopSignal.forThisThread();
     try (PackClient client = Volumes.connectToExisting(settings)) {
       stop.interrupting(() -> collect(client));
-      if (status == ExitCode.SOFTWARE) {
+      if (status == Exit.FAILED) {
         Errors.report(
             "Stopped, with nothing lost. The master, or the next collection, does the rest.");
       }
     } catch (IOException | RuntimeException e) {
       Errors.report(e);
-      status = ExitCode.SOFTWARE;
+      status = Exit.FAILED;
     } finally {
       stop.exitWith(status);
     }
@@ -75,7 +79,7 @@ final class GcCommand implements Callable<Integer> {
     GcProgress progress =
         new GcProgress(dryRun, Environment.system()::monotonicNanos, System.err::println);
     CollectReport report = client.collect(options, progress::show);
-    new GcReport(options, report, volume.uri).lines().forEach(Terminal::println);
-    status = report.getDamagedExtents() > 0 ? Commands.FOUND_PROBLEMS : ExitCode.OK;
+    new GcReport(options, report, volume.uri()).lines().forEach(Terminal::println);
+    status = report.getDamagedExtents() > 0 ? Exit.FOUND_PROBLEMS : Exit.OK;
   }
 }

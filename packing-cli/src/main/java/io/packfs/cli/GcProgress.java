@@ -1,5 +1,7 @@
 package io.packfs.cli;
 
+import io.packfs.cli.console.Amounts;
+import io.packfs.cli.console.Terminal;
 import io.packfs.protocol.CollectReport;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,8 +1,8 @@
 package io.packfs.cli;
 
-import static io.packfs.cli.Amounts.bytes;
-import static io.packfs.cli.Amounts.count;
-import static io.packfs.cli.Amounts.dollars;
+import static io.packfs.cli.console.Amounts.bytes;
+import static io.packfs.cli.console.Amounts.count;
+import static io.packfs.cli.console.Amounts.dollars;
 
 import io.packfs.protocol.Collect;
 import io.packfs.protocol.CollectReport;

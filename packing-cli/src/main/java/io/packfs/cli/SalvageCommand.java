@@ -1,10 +1,12 @@
 package io.packfs.cli;
 
+import io.packfs.cli.console.Exit;
+import io.packfs.cli.console.Terminal;
+import io.packfs.cli.console.VolumeArguments;
 import io.packfs.host.Repairs;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
@@ -28,8 +30,8 @@ final class SalvageCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     return Repairs.salvage(
-            volume.settingsOfWhole(volume.uri), volume.settingsOfWhole(target), Terminal::println)
-        ? ExitCode.OK
-        : Commands.FOUND_PROBLEMS;
+            volume.settingsOfWhole(volume.uri()), volume.settingsOfWhole(target), Terminal::println)
+        ? Exit.OK
+        : Exit.FOUND_PROBLEMS;
   }
 }

@@ -1,5 +1,6 @@
 package io.packfs.cli;
 
+import io.packfs.cli.console.Errors;
 import io.packfs.host.Volumes;
 import java.io.File;
 import java.io.IOException;

@@ -1,5 +1,9 @@
 package io.packfs.cli;
 
+import io.packfs.cli.console.Errors;
+import io.packfs.cli.console.Exit;
+import io.packfs.cli.console.Terminal;
+import io.packfs.cli.console.VolumeArguments;
 import io.packfs.client.PackClient;
 import io.packfs.host.Volumes;
 import io.packfs.protocol.LossReport;
@@ -7,7 +11,6 @@ import java.io.IOException;
 import java.io.PrintStream;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
@@ -34,20 +37,20 @@ final class SyncCommand implements Callable<Integer> {
       }
     }
     if (losses.getLostFiles() == 0 && !losses.getUncleanTakeover()) {
-      return ExitCode.OK;
+      return Exit.OK;
     }
     if (accept) {
       describe(losses, System.out);
       System.out.println("Accepted: commits go on without what is lost.");
-      return ExitCode.OK;
+      return Exit.OK;
     }
     describe(losses, System.err);
     Errors.report(
         "Not everything has reached the bucket. To go on without it, stop the jobs that were"
             + " running, then run \"packfs sync "
-            + volume.uri
+            + volume.uri()
             + " --accept-loss\".");
-    return ExitCode.SOFTWARE;
+    return Exit.FAILED;
   }
 
   private static void describe(LossReport losses, PrintStream out) {

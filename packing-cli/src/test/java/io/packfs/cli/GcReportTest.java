@@ -2,6 +2,7 @@ package io.packfs.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.packfs.cli.console.Amounts;
 import io.packfs.protocol.Collect;
 import io.packfs.protocol.CollectReport;
 import java.util.ArrayList;

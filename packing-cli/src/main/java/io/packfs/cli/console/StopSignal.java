@@ -1,12 +1,12 @@
-package io.packfs.cli;
+package io.packfs.cli.console;
 
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 
 /** Turns SIGTERM and SIGINT into an interrupt, and lets the interrupted thread pick the status. */
-final class StopSignal {
+public final class StopSignal {
   /** Work that goes on until it is interrupted. */
-  interface Service {
+  public interface Service {
     void run() throws IOException;
   }
 
@@ -18,14 +18,14 @@ final class StopSignal {
   private StopSignal() {}
 
   /** From now on, the JVM does not exit before {@link #exitWith}. */
-  static StopSignal forThisThread() {
+  public static StopSignal forThisThread() {
     StopSignal signal = new StopSignal();
     Runtime.getRuntime().addShutdownHook(new Thread(signal::onShutdown, "packfs-stop"));
     return signal;
   }
 
   /** Runs the service until a signal. No interrupt reaches what the thread does afterwards. */
-  void interrupting(Service service) throws IOException {
+  public void interrupting(Service service) throws IOException {
     try {
       if (allowInterrupt(true)) {
         service.run();
@@ -40,7 +40,7 @@ final class StopSignal {
     }
   }
 
-  void exitWith(int code) {
+  public void exitWith(int code) {
     status.complete(code);
   }
 

@@ -1,4 +1,4 @@
-package io.packfs.cli;
+package io.packfs.cli.console;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;

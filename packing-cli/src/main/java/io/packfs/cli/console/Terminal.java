@@ -1,20 +1,20 @@
-package io.packfs.cli;
+package io.packfs.cli.console;
 
 import java.util.regex.Pattern;
 
 /** Keeps text that holds file names from steering the terminal. */
-final class Terminal {
+public final class Terminal {
   /** Controls, line separators, and the marks that reorder text. */
   private static final Pattern UNSAFE =
       Pattern.compile("[\\p{Cc}\\p{Zl}\\p{Zp}\\x{202a}-\\x{202e}\\x{2066}-\\x{2069}]");
 
   private Terminal() {}
 
-  static void println(String line) {
+  public static void println(String line) {
     System.out.println(escape(line));
   }
 
-  static String escape(String line) {
+  public static String escape(String line) {
     return UNSAFE
         .matcher(line)
         .replaceAll(unsafe -> String.format("\\\\u%04x", (int) unsafe.group().charAt(0)));

@@ -1,0 +1,28 @@
+package io.packfs.cli.console;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import picocli.CommandLine.Option;
+
+/** The {@code --json} option, as a picocli mixin, and the printing that it governs. */
+public final class Output {
+  @Option(names = "--json", description = "Prints the report as one JSON object.")
+  boolean json;
+
+  /** Call it once. */
+  public void print(Report report) {
+    if (json) {
+      // The escapes are JSON's own, and JSON is UTF-8 whatever the locale.
+      byte[] line = (Terminal.escape(report.toJson()) + "\n").getBytes(UTF_8);
+      System.out.write(line, 0, line.length);
+      System.out.flush();
+    } else {
+      report.toLines().forEach(System.out::println);
+    }
+  }
+
+  /** Prints a line ahead of the report. With JSON it goes to standard error. */
+  public void tell(String line) {
+    (json ? System.err : System.out).println(Terminal.escape(line));
+  }
+}
