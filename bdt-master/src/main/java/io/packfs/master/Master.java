@@ -23,14 +23,17 @@ import io.packfs.master.peers.Silence;
 import io.packfs.master.peers.Workers;
 import io.packfs.master.recovery.LocalState;
 import io.packfs.master.recovery.Recovery;
+import io.packfs.master.status.Stocktaker;
 import io.packfs.protocol.Endpoint;
 import io.packfs.protocol.WorkerInfo;
+import io.packfs.protocol.WorkerLoad;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -49,6 +52,7 @@ public final class Master implements Closeable {
   private final Workers workers;
   private final Clients clients;
   private final Collector collector;
+  private final Stocktaker stocktaker;
   private final MasterCalls calls;
   private final List<Environment.Running> threads = new ArrayList<>();
 
@@ -65,9 +69,12 @@ public final class Master implements Closeable {
     this.workers = new Workers(volume, ledger, losses);
     this.clients = new Clients(volume, ledger, self.getClient());
     SnapshotMaker snapshots = new SnapshotMaker(volume, ledger, checkpointer);
-    this.collector = new Collector(volume, ledger, snapshots, losses, state.scratchDirectory());
+    Path scratch = state.scratchDirectory();
+    this.collector = new Collector(volume, ledger, snapshots, losses, scratch.resolve("census"));
+    this.stocktaker = new Stocktaker(env, ledger, scratch.resolve("inventory"));
     this.calls =
-        new MasterCalls(volume, self, ledger, workers, clients, losses, collector, snapshots);
+        new MasterCalls(
+            volume, self, ledger, workers, clients, losses, collector, snapshots, stocktaker);
   }
 
   /**
@@ -115,10 +122,11 @@ public final class Master implements Closeable {
    *
    * @param pushNow makes that worker start to push, without waiting
    */
-  public void serve(WorkerInfo worker, Runnable pushNow) throws IOException {
+  public void serve(WorkerInfo worker, Runnable pushNow, Supplier<WorkerLoad> load)
+      throws IOException {
     recovery.finish(self);
     losses.refresh();
-    workers.start(worker, pushNow);
+    workers.start(worker, pushNow, load);
     clients.start();
     startChore("packfs-housekeeper", new Housekeeper(ledger, checkpointer, env)::run);
     startChore("packfs-successor", writer::watchForSuccessor);
@@ -186,6 +194,7 @@ public final class Master implements Closeable {
   public void close() throws IOException {
     stop();
     threads.forEach(Environment.Running::stop);
+    stocktaker.stop();
     state.close();
   }
 

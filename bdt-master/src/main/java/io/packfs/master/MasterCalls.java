@@ -10,6 +10,7 @@ import io.packfs.master.gc.Collector;
 import io.packfs.master.gc.SnapshotMaker;
 import io.packfs.master.journal.Ledger;
 import io.packfs.master.namespace.Answers;
+import io.packfs.master.namespace.Call;
 import io.packfs.master.namespace.Changes;
 import io.packfs.master.namespace.FileSearch;
 import io.packfs.master.namespace.Reads;
@@ -19,6 +20,8 @@ import io.packfs.master.peers.Clients;
 import io.packfs.master.peers.CommitCheck;
 import io.packfs.master.peers.LossRecord;
 import io.packfs.master.peers.Workers;
+import io.packfs.master.status.Meter;
+import io.packfs.master.status.Stocktaker;
 import io.packfs.protocol.Endpoint;
 import io.packfs.protocol.Reply;
 import io.packfs.protocol.Request;
@@ -42,6 +45,8 @@ final class MasterCalls implements Endpoint {
   private final LossRecord losses;
   private final Collector collector;
   private final SnapshotMaker snapshots;
+  private final Stocktaker stocktaker;
+  private final Meter meter;
   private final long workersBackByNanos;
 
   MasterCalls(
@@ -52,7 +57,8 @@ final class MasterCalls implements Endpoint {
       Clients clients,
       LossRecord losses,
       Collector collector,
-      SnapshotMaker snapshots) {
+      SnapshotMaker snapshots,
+      Stocktaker stocktaker) {
     this.env = volume.env();
     this.strict = self.getTask();
     this.ledger = ledger;
@@ -61,6 +67,8 @@ final class MasterCalls implements Endpoint {
     this.losses = losses;
     this.collector = collector;
     this.snapshots = snapshots;
+    this.stocktaker = stocktaker;
+    this.meter = new Meter(volume, ledger, workers, losses);
     this.workersBackByNanos =
         env.monotonicNanos() + volume.settings().get(Keys.MAX_LAG).dividedBy(4).toNanos();
   }
@@ -68,9 +76,12 @@ final class MasterCalls implements Endpoint {
   @Override
   public Reply call(Request request) throws IOException {
     RequestRules.check(request);
-    if (Requests.isChange(request)) {
-      return change(request);
-    }
+    Reply reply = Requests.isChange(request) ? change(request) : answer(request);
+    meter.count(request);
+    return reply;
+  }
+
+  private Reply answer(Request request) throws IOException {
     Reply.Builder reply = Reply.newBuilder();
     switch (request.getCallCase()) {
       case BARRIER:
@@ -82,8 +93,13 @@ final class MasterCalls implements Endpoint {
         return reply.setLossReport(losses.report(request.getLosses().getAccept())).build();
       case COLLECT:
         return reply.setCollectReport(collector.ask(request.getCollect())).build();
+      case ACTIVITY:
+        return reply.setActivity(meter.activity()).build();
+      case CONTENTS:
+        Duration mostAge = Duration.ofMillis(request.getContents().getMostAgeMillis());
+        return reply.setContents(stocktaker.ask(mostAge)).build();
       case FIND_FILE:
-        return FileSearch.find(request.getFindFile(), step -> ledger.call(step::in));
+        return FileSearch.find(request.getFindFile(), ledger::call);
       case HEARTBEAT:
         return reply.setNumber(workers.heartbeat(request.getHeartbeat())).build();
       case WORKERS:
@@ -136,11 +152,11 @@ final class MasterCalls implements Endpoint {
     }
   }
 
-  private Reply once(Request request, Ledger.Call<Reply.Builder> change) throws IOException {
+  private Reply once(Request request, Call<Reply.Builder> change) throws IOException {
     return ledger.change(txn -> once(txn, request, change));
   }
 
-  private Reply once(Transaction txn, Request request, Ledger.Call<Reply.Builder> change)
+  private Reply once(Transaction txn, Request request, Call<Reply.Builder> change)
       throws IOException {
     Optional<Reply> earlier =
         request.hasId() ? new Answers(txn).earlier(request) : Optional.empty();

@@ -60,12 +60,7 @@ public final class Connection {
   private final Semaphore freeOutputs = new Semaphore(MAX_OUTPUTS);
 
   public Connection(
-      VolumeContext volume,
-      Endpoint endpoint,
-      long client,
-      BlobCache cache,
-      WriteMemory memory,
-      RequestCounts requests) {
+      VolumeContext volume, Endpoint endpoint, long client, BlobCache cache, WriteMemory memory) {
     this.env = volume.env();
     this.guard = new LossGuard(endpoint, volume.store().toString(), volume.settings().volume());
     this.commits = new Commits(guard, volume.settings(), client);
@@ -76,7 +71,7 @@ public final class Connection {
     this.memory = memory;
     this.encoder = new ChunkEncoder(volume.settings().get(Keys.COMPRESSION));
     this.slices = new SliceUploads(volume, memory, encoder);
-    this.requests = requests;
+    this.requests = volume.requests();
     this.settings = volume.settings();
     long blobBodyBytes = settings.get(Keys.BLOB_SIZE) - FOOTER_ROOM_BYTES;
     sliceBytes = (int) Math.min(LARGEST_SLICE_BYTES, blobBodyBytes);

@@ -2,14 +2,10 @@ package io.packfs.host;
 
 import io.packfs.config.Keys;
 import io.packfs.config.Settings;
-import io.packfs.env.Environment;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
-import io.packfs.error.Trouble;
 import io.packfs.format.VolumeContext;
-import io.packfs.metrics.RequestCounts;
 import io.packfs.rpc.Transport;
-import io.packfs.store.Stores;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.function.Consumer;
@@ -38,9 +34,6 @@ public interface Daemon extends Closeable {
       throw new PackException(
           Kind.MISCONFIGURED, "A daemon writes to the store: unset fs.pack.read.only");
     }
-    Environment env = Environment.system();
-    Trouble trouble = new Trouble();
-    return Opening.open(
-        settings, Stores.open(settings, env, new RequestCounts(), trouble), env, trouble);
+    return Opening.open(settings);
   }
 }

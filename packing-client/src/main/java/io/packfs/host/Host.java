@@ -48,7 +48,7 @@ final class Host implements Endpoint, Closeable {
           ThisProcess.asWorker(slot, self.getAddress(), self.getPort(), volume.env())
               .setTakesWrites(true)
               .build();
-      master.serve(info, worker::pushNow);
+      master.serve(info, worker::pushNow, worker::load);
       worker.takeWrites();
       return Optional.of(new Host(volume, slot, master, worker));
     } catch (IOException | RuntimeException e) {

@@ -9,7 +9,6 @@ import io.packfs.config.Keys;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
 import io.packfs.format.VolumeContext;
-import io.packfs.metrics.RequestCounts;
 import io.packfs.rpc.Transport;
 import java.io.Closeable;
 import java.io.IOException;
@@ -27,25 +26,13 @@ final class OpenVolume {
     this.connection = connection;
   }
 
-  /** Returns once a master answers, which may be this process. Closes the store if it fails. */
+  /**
+   * Returns once a master answers, which may be this process. Closes the store if it fails.
+   *
+   * @param packs whether this process packs its own writes, and never hosts
+   */
   static OpenVolume join(
-      VolumeContext volume,
-      Transport transport,
-      BlobCache cache,
-      WriteMemory memory,
-      RequestCounts requests)
-      throws IOException {
-    return join(volume, transport, cache, memory, requests, false);
-  }
-
-  /** With {@code packs}, this process packs its own writes, and never hosts. */
-  static OpenVolume join(
-      VolumeContext volume,
-      Transport transport,
-      BlobCache cache,
-      WriteMemory memory,
-      RequestCounts requests,
-      boolean packs)
+      VolumeContext volume, Transport transport, BlobCache cache, WriteMemory memory, boolean packs)
       throws IOException {
     Closeable opened = volume.store();
     try {
@@ -56,8 +43,7 @@ final class OpenVolume {
                   ? new PackingNode(volume, transport)
                   : new Node(volume, Role.of(volume.settings(), volume.env()), transport);
       opened = member;
-      Connection connection =
-          new Connection(volume, member, member.client(), cache, memory, requests);
+      Connection connection = new Connection(volume, member, member.client(), cache, memory);
       connection.joinedAt(member.join(connection::hasOpenOutputs));
       return new OpenVolume(member, connection);
     } catch (IOException | RuntimeException e) {

@@ -144,7 +144,10 @@ final class Peers implements Closeable {
   private Secret secret() throws IOException {
     Secret known = secret;
     if (known == null) {
-      known = Secret.readOrCreate(volume.store(), volume.identity(), volume.env());
+      known =
+          volume.settings().get(Keys.READ_ONLY)
+              ? Secret.read(volume.store(), volume.identity())
+              : Secret.readOrCreate(volume.store(), volume.identity(), volume.env());
       secret = known;
     }
     return known;

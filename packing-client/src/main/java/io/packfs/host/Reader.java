@@ -3,11 +3,16 @@ package io.packfs.host;
 import io.packfs.config.Keys;
 import io.packfs.format.VolumeContext;
 import io.packfs.master.journal.Replica;
+import io.packfs.master.namespace.Inventory;
+import io.packfs.protocol.Contents;
 import io.packfs.protocol.Reply;
 import io.packfs.protocol.Request;
 import io.packfs.store.ObjectStore;
+import io.packfs.table.Disk;
+import io.packfs.table.ScratchTable;
 import java.io.IOException;
 import java.util.function.BooleanSupplier;
+import java.util.function.LongConsumer;
 
 /** A {@code read.only} process: it needs no master, and never writes to the store. */
 final class Reader implements Member {
@@ -46,6 +51,13 @@ final class Reader implements Member {
   @Override
   public Reply call(Request request) throws IOException {
     return replica.call(request);
+  }
+
+  /** Counts what the journal holds. */
+  Contents.Builder count(Disk disk, LongConsumer progress) throws IOException {
+    try (ScratchTable scratch = new ScratchTable(disk, slot.path().resolve("inventory"))) {
+      return Inventory.take(replica::read, scratch, progress);
+    }
   }
 
   @Override

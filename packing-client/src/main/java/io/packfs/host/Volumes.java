@@ -11,7 +11,6 @@ import io.packfs.error.Failures;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
 import io.packfs.error.Trouble;
-import io.packfs.format.VolumeContext;
 import io.packfs.format.VolumeObject;
 import io.packfs.metrics.RequestCounts;
 import io.packfs.rpc.Transport;
@@ -57,13 +56,9 @@ public final class Volumes {
         if (client != null) {
           return client;
         }
-        RequestCounts requests = new RequestCounts();
-        Trouble trouble = new Trouble();
-        VolumeContext volume =
-            Opening.open(settings, Stores.open(settings, ENV, requests, trouble), ENV, trouble);
         current =
             OpenVolume.join(
-                volume, Transport.netty(), cache(settings), WRITE_MEMORY, requests, packs);
+                Opening.open(settings), Transport.netty(), cache(settings), WRITE_MEMORY, packs);
         if (mounted) {
           current.serveJobsOfAnyAge();
         }

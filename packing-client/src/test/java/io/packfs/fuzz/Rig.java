@@ -78,21 +78,17 @@ final class Rig implements Endpoint {
     JournalEntry head = new Journal(bucket, volume.identity().getId()).head();
     master = Master.claim(volume, head, SELF, MASTER).orElseThrow();
     worker = Worker.start(volume, WORKER_ID, WORKER, master.endpoint());
-    master.serve(WorkerInfo.newBuilder().setId(WORKER_ID).build(), worker::pushNow);
+    master.serve(WorkerInfo.newBuilder().setId(WORKER_ID).build(), worker::pushNow, worker::load);
     worker.takeWrites();
     Connection connection =
         new Connection(
-            volume,
-            this,
-            CLIENT_ID,
-            new BlobCache(0, env),
-            new WriteMemory(1 << 20, env),
-            new RequestCounts());
+            volume, this, CLIENT_ID, new BlobCache(0, env), new WriteMemory(1 << 20, env));
     return new PackClient(connection, Durability.BUFFERED, wrote -> {});
   }
 
   private VolumeContext open() throws IOException {
-    return new VolumeContext(settings, bucket, VolumeObject.open(bucket), env, new Trouble());
+    return new VolumeContext(
+        settings, bucket, VolumeObject.open(bucket), env, new Trouble(), new RequestCounts());
   }
 
   void check() throws IOException {

@@ -20,11 +20,7 @@ public record SimulatedRoles(
   /** Closing the client is the process's orderly exit. */
   public PackClient connect(int cacheBytes) throws IOException {
     return OpenVolume.join(
-            open(),
-            transport,
-            new BlobCache(cacheBytes, env),
-            new WriteMemory(1 << 20, env),
-            new RequestCounts())
+            open(), transport, new BlobCache(cacheBytes, env), new WriteMemory(1 << 20, env), false)
         .newClient(settings.get(Keys.DURABILITY));
   }
 
@@ -38,7 +34,8 @@ public record SimulatedRoles(
 
   private VolumeContext open() throws IOException {
     Trouble trouble = new Trouble();
-    ObjectStore store = Stores.guard(backEnd, settings, env, new RequestCounts(), trouble);
-    return Opening.open(settings, store, env, trouble);
+    RequestCounts requests = new RequestCounts();
+    ObjectStore store = Stores.guard(backEnd, settings, env, requests, trouble);
+    return Opening.open(settings, store, env, trouble, requests);
   }
 }

@@ -17,6 +17,7 @@ import io.packfs.format.Envelope;
 import io.packfs.format.JournalEntry;
 import io.packfs.format.VolumeContext;
 import io.packfs.metrics.RequestCounts;
+import io.packfs.store.CountingStore;
 import io.packfs.store.FaultyStore;
 import io.packfs.store.MemoryStore;
 import java.io.Closeable;
@@ -166,7 +167,6 @@ final class TestVolume implements Closeable {
             plug,
             new BlobCache(0, env),
             new WriteMemory(writeMemoryBytes, env),
-            new RequestCounts(),
             packs);
     Process process = new Process(open, store, env, plug);
     running.add(process);
@@ -187,10 +187,25 @@ final class TestVolume implements Closeable {
     return worker;
   }
 
+  /** Looks at the volume through a link on which every PUT fails. */
+  Observer observe() throws IOException {
+    FaultyStore store = new FaultyStore(bucket);
+    store.failPuts("");
+    VolumeContext context = set("read.only", "true").open("observer", store, newClocks());
+    set("read.only", "false");
+    return Observer.of(context, network.newPlug());
+  }
+
   private VolumeContext open(String machine, FaultyStore store, Environment env)
       throws IOException {
     set("state.dir", root.resolve(machine).toString());
-    return Opening.open(Settings.of("test", properties), store, env, new Trouble());
+    RequestCounts requests = new RequestCounts();
+    return Opening.open(
+        Settings.of("test", properties),
+        new CountingStore(store, requests),
+        env,
+        new Trouble(),
+        requests);
   }
 
   private JumpingEnvironment newClocks() {

@@ -45,6 +45,13 @@ public final class Settings {
     return new Settings(volume, values, givenForCollection, opener);
   }
 
+  /** Equal settings, under which nothing is written to the store. */
+  public Settings asReadOnly() {
+    Map<Setting<?>, Object> changed = new LinkedHashMap<>(values);
+    changed.put(Keys.READ_ONLY, true);
+    return new Settings(volume, changed, givenForCollection, opener);
+  }
+
   /** The settings of collection that were given and not left at their defaults, by name. */
   public Map<String, String> givenForCollection() {
     return givenForCollection;

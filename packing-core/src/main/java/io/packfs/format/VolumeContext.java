@@ -3,6 +3,7 @@ package io.packfs.format;
 import io.packfs.config.Settings;
 import io.packfs.env.Environment;
 import io.packfs.error.Trouble;
+import io.packfs.metrics.RequestCounts;
 import io.packfs.store.ObjectStore;
 
 /** What every role of one volume in one process is given to work with. */
@@ -12,18 +13,21 @@ public final class VolumeContext {
   private final VolumeIdentity identity;
   private final Environment env;
   private final Trouble trouble;
+  private final RequestCounts requests;
 
   public VolumeContext(
       Settings settings,
       ObjectStore store,
       VolumeIdentity identity,
       Environment env,
-      Trouble trouble) {
+      Trouble trouble,
+      RequestCounts requests) {
     this.settings = settings;
     this.store = store;
     this.identity = identity;
     this.env = env;
     this.trouble = trouble;
+    this.requests = requests;
   }
 
   public Settings settings() {
@@ -44,5 +48,10 @@ public final class VolumeContext {
 
   public Trouble trouble() {
     return trouble;
+  }
+
+  /** Those sent to {@link #store}. */
+  public RequestCounts requests() {
+    return requests;
   }
 }

@@ -1,6 +1,8 @@
 package io.packfs.metrics;
 
+import io.packfs.protocol.Traffic;
 import java.util.EnumMap;
+import java.util.Locale;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.concurrent.ConcurrentSkipListMap;
@@ -15,6 +17,7 @@ public final class RequestCounts {
   private final Map<Request, Map<String, LongAdder>> counts = new EnumMap<>(Request.class);
   private final LongAdder bytesRead = new LongAdder();
   private final LongAdder bytesWritten = new LongAdder();
+  private final LongAdder failedPuts = new LongAdder();
 
   public RequestCounts() {
     for (Request request : Request.values()) {
@@ -35,6 +38,19 @@ public final class RequestCounts {
 
   public void recordWritten(long bytes) {
     bytesWritten.add(bytes);
+  }
+
+  public void recordFailedPut() {
+    failedPuts.increment();
+  }
+
+  /** The counts so far, as processes tell each other. */
+  public Traffic traffic() {
+    Traffic.Builder traffic = Traffic.newBuilder().setFailedUploads(failedPuts.sum());
+    for (Request request : Request.values()) {
+      traffic.putRequests(request.name().toLowerCase(Locale.ROOT), count(request));
+    }
+    return traffic.build();
   }
 
   public long total() {

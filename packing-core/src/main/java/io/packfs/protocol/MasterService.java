@@ -3,6 +3,7 @@ package io.packfs.protocol;
 import io.packfs.blob.Extent;
 import io.packfs.blob.Write;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 
@@ -30,6 +31,12 @@ public interface MasterService {
 
   /** The total size of the volume's blobs. */
   long storedBytes() throws IOException;
+
+  /** What the master is doing. It does not wake an idle one. */
+  Activity activity() throws IOException;
+
+  /** A count that began at most this long ago. Ask again until it is done. */
+  Contents contents(Duration mostAge) throws IOException;
 
   Write create(Create request) throws IOException;
 

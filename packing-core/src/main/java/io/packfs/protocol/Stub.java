@@ -6,6 +6,7 @@ import io.packfs.blob.Chunk;
 import io.packfs.blob.Extent;
 import io.packfs.blob.Write;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 
@@ -52,6 +53,18 @@ public final class Stub implements MasterService, WorkerService {
   @Override
   public long storedBytes() throws IOException {
     return send(request().setStoredBytes(NOTHING)).getNumber();
+  }
+
+  @Override
+  public Activity activity() throws IOException {
+    return send(request().setActivity(NOTHING)).getActivity();
+  }
+
+  @Override
+  public Contents contents(Duration mostAge) throws IOException {
+    return send(request()
+            .setContents(CountContents.newBuilder().setMostAgeMillis(mostAge.toMillis())))
+        .getContents();
   }
 
   @Override

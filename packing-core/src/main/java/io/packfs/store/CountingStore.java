@@ -7,11 +7,11 @@ import java.util.List;
 import java.util.Optional;
 
 /** Counts each request before it is sent, so that failed ones count too. */
-final class CountingStore implements ObjectStore {
+public final class CountingStore implements ObjectStore {
   private final ObjectStore store;
   private final RequestCounts counts;
 
-  CountingStore(ObjectStore store, RequestCounts counts) {
+  public CountingStore(ObjectStore store, RequestCounts counts) {
     this.store = store;
     this.counts = counts;
   }
@@ -19,18 +19,26 @@ final class CountingStore implements ObjectStore {
   @Override
   public void put(String key, Content content) throws IOException {
     counts.record(Request.PUT, key);
-    store.put(key, content);
+    try {
+      store.put(key, content);
+    } catch (IOException e) {
+      counts.recordFailedPut();
+      throw e;
+    }
     counts.recordWritten(content.length());
   }
 
   @Override
   public boolean putIfAbsent(String key, Content content) throws IOException {
     counts.record(Request.PUT, key);
-    boolean stored = store.putIfAbsent(key, content);
-    if (stored) {
-      counts.recordWritten(content.length());
+    try {
+      boolean stored = store.putIfAbsent(key, content);
+      counts.recordWritten(stored ? content.length() : 0);
+      return stored;
+    } catch (IOException e) {
+      counts.recordFailedPut();
+      throw e;
     }
-    return stored;
   }
 
   @Override

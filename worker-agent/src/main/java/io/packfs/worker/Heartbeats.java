@@ -74,7 +74,8 @@ public final class Heartbeats {
         .setRun(run)
         .setSequence(number)
         .setWorker(info.toBuilder().setTakesWrites(takesWrites && !stuck))
-        .setStuck(stuck);
+        .setStuck(stuck)
+        .setLoad(worker.load());
   }
 
   private long send(Heartbeat.Builder beat) throws IOException {

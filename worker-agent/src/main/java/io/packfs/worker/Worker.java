@@ -12,6 +12,7 @@ import io.packfs.protocol.Reply;
 import io.packfs.protocol.Request;
 import io.packfs.protocol.RequestRules;
 import io.packfs.protocol.Requests;
+import io.packfs.protocol.WorkerLoad;
 import io.packfs.table.Disk;
 import io.packfs.worker.spool.PushedTable;
 import io.packfs.worker.spool.Spool;
@@ -121,6 +122,10 @@ public final class Worker implements Endpoint, Closeable {
   /** Whether its uploads have failed for half of {@code max.lag}. */
   boolean isStuck() {
     return packer.isStuck();
+  }
+
+  public WorkerLoad load() {
+    return packer.load();
   }
 
   /** False once it is closed, or one of its threads has failed. */

@@ -14,6 +14,7 @@ import io.packfs.master.namespace.BlobRows;
 import io.packfs.master.namespace.ExtentUses;
 import io.packfs.master.namespace.Transaction;
 import io.packfs.table.Key;
+import io.packfs.table.ScratchTable;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -28,12 +29,12 @@ final class Census implements Closeable {
   private static final int MOST_USES = 10_000;
 
   final Checkpoint checkpoint;
-  final Scratch scratch;
+  final SortedUses scratch;
   long files;
   private final Job job;
   private final BlobRows blobs;
 
-  private Census(Job job, Checkpoint checkpoint, Transaction table, Scratch scratch) {
+  private Census(Job job, Checkpoint checkpoint, Transaction table, SortedUses scratch) {
     this.job = job;
     this.checkpoint = checkpoint;
     this.blobs = new BlobRows(table);
@@ -43,7 +44,9 @@ final class Census implements Closeable {
   /** Throws unless it has seen the whole table. */
   static Census take(Job job, Checkpoint checkpoint, Path directory) throws IOException {
     Transaction table = new CheckpointView(checkpoint, job.volume);
-    Census census = new Census(job, checkpoint, table, new Scratch(job.env.disk(), directory));
+    Census census =
+        new Census(
+            job, checkpoint, table, new SortedUses(new ScratchTable(job.env.disk(), directory)));
     try {
       census.files = new ExtentUses(table).forEach(census::add);
       return census;
@@ -110,18 +113,17 @@ final class Census implements Closeable {
   /** Gathers neighbouring uses in the scratch table that have the same extent. */
   void forEachPiece(Key prefix, Function<ExtentUse, Extent> extentOf, Piece.Visitor visitor)
       throws IOException {
-    try (Scratch.Uses uses = scratch.scan(prefix)) {
-      ExtentUse use = uses.next();
-      while (use != null) {
-        Piece piece = new Piece(extentOf.apply(use));
-        while (use != null
-            && piece.is(extentOf.apply(use))
-            && piece.uses.size() < job.env.threshold(MOST_USES)) {
-          piece.uses.add(use);
-          use = uses.next();
-        }
-        visitor.visit(piece);
+    SortedUses.Uses uses = scratch.scan(prefix);
+    ExtentUse use = uses.next();
+    while (use != null) {
+      Piece piece = new Piece(extentOf.apply(use));
+      while (use != null
+          && piece.is(extentOf.apply(use))
+          && piece.uses.size() < job.env.threshold(MOST_USES)) {
+        piece.uses.add(use);
+        use = uses.next();
       }
+      visitor.visit(piece);
     }
   }
 

@@ -7,13 +7,14 @@ import io.packfs.format.BlobRow;
 import io.packfs.format.ExtentUse;
 import io.packfs.format.VolumeContext;
 import io.packfs.master.journal.Ledger;
+import io.packfs.master.namespace.Call;
+import io.packfs.master.namespace.EditQueue;
 import io.packfs.master.namespace.ExtentUses;
 import io.packfs.protocol.Collect;
 import io.packfs.protocol.CollectReport;
 import io.packfs.store.ObjectStore;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -24,7 +25,6 @@ final class Job {
       Math.min(CompactionPolicy.BLOB_BYTES, Runtime.getRuntime().maxMemory() / 16);
 
   private static final long NEWS_NANOS = Duration.ofMillis(500).toNanos();
-  private static final int EDITS_PER_CHANGE = 500;
 
   final VolumeContext volume;
   final Environment env;
@@ -39,7 +39,7 @@ final class Job {
   final CollectReport.Builder report = CollectReport.newBuilder();
   private final Pace pace;
   private final Consumer<CollectReport> news;
-  private final List<Ledger.Action> edits = new ArrayList<>();
+  private final EditQueue edits;
   private long toldNanos;
 
   Job(
@@ -54,6 +54,7 @@ final class Job {
     this.store = volume.store();
     this.settings = settings;
     this.ledger = ledger;
+    this.edits = new EditQueue(ledger::change, volume.env());
     this.options = options;
     this.policy = new CompactionPolicy(settings);
     this.pace = pace;
@@ -75,12 +76,9 @@ final class Job {
   }
 
   /** Changes the live table, at the latest in {@link #commit}. The edit may be run again. */
-  void edit(Ledger.Action edit) throws IOException {
-    edits.add(edit);
+  void edit(Call.Action edit) throws IOException {
     spend(Pace.ROW_BYTES);
-    if (edits.size() >= env.threshold(EDITS_PER_CHANGE)) {
-      commit();
-    }
+    edits.add(edit);
   }
 
   void swap(ExtentUse use, List<Extent> parts) throws IOException {
@@ -94,19 +92,10 @@ final class Job {
 
   /** An edit that a failure left behind must not apply after a census that did not see it. */
   void dropEdits() {
-    edits.clear();
+    edits.drop();
   }
 
   void commit() throws IOException {
-    if (edits.isEmpty()) {
-      return;
-    }
-    ledger.edit(
-        txn -> {
-          for (Ledger.Action edit : edits) {
-            edit.run(txn);
-          }
-        });
-    edits.clear();
+    edits.commit();
   }
 }

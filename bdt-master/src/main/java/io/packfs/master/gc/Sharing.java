@@ -50,18 +50,17 @@ final class Sharing {
   }
 
   private void findCopies() throws IOException {
-    try (Scratch.Uses uses = census.scratch.scan(Key.of(BY_DIGEST))) {
-      Extent original = Extent.getDefaultInstance();
-      for (ExtentUse use = uses.next(); use != null; use = uses.next()) {
-        job.spend(Pace.ROW_BYTES);
-        Extent extent = use.getExtent();
-        if (!extent.getDigest().equals(original.getDigest())) {
-          original = extent;
-        } else if (!extent.getStored().equals(original.getStored())
-            && extent.getChecksumsList().equals(original.getChecksumsList())) {
-          ExtentUse copy = use.toBuilder().setOriginal(original).build();
-          census.scratch.add(BY_ORIGINAL, Census.placeOf(original), copy);
-        }
+    SortedUses.Uses uses = census.scratch.scan(Key.of(BY_DIGEST));
+    Extent original = Extent.getDefaultInstance();
+    for (ExtentUse use = uses.next(); use != null; use = uses.next()) {
+      job.spend(Pace.ROW_BYTES);
+      Extent extent = use.getExtent();
+      if (!extent.getDigest().equals(original.getDigest())) {
+        original = extent;
+      } else if (!extent.getStored().equals(original.getStored())
+          && extent.getChecksumsList().equals(original.getChecksumsList())) {
+        ExtentUse copy = use.toBuilder().setOriginal(original).build();
+        census.scratch.add(BY_ORIGINAL, Census.placeOf(original), copy);
       }
     }
   }

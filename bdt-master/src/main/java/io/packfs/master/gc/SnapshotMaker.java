@@ -7,6 +7,8 @@ import io.packfs.master.checkpoint.Checkpoint;
 import io.packfs.master.journal.CheckpointView;
 import io.packfs.master.journal.Checkpointer;
 import io.packfs.master.journal.Ledger;
+import io.packfs.master.namespace.Call;
+import io.packfs.master.namespace.EditQueue;
 import io.packfs.master.namespace.SnapshotCopy;
 import io.packfs.master.namespace.Snapshots;
 import io.packfs.protocol.Reply;
@@ -22,7 +24,7 @@ import org.slf4j.LoggerFactory;
 public final class SnapshotMaker {
   /** Makes the change that links a finished copy, and returns its reply. */
   public interface Linker {
-    Reply link(Ledger.Call<Reply.Builder> change) throws IOException;
+    Reply link(Call<Reply.Builder> change) throws IOException;
   }
 
   private static final Logger LOG = LoggerFactory.getLogger(SnapshotMaker.class);
@@ -43,7 +45,7 @@ public final class SnapshotMaker {
     ledger.call(
         txn -> new Snapshots(txn).checkNameIsFree(request.getDirectory(), request.getName()));
     SnapshotCopy copy =
-        new SnapshotCopy(request, edit -> ledger.edit(edit::apply), ledger.firstId, volume.env());
+        new SnapshotCopy(request, new EditQueue(ledger::change, volume.env()), ledger.firstId);
     try (Monitor.Held held = copying.enter()) {
       try {
         copy.copyFrom(new CheckpointView(checkpointer.takeNow(), volume));

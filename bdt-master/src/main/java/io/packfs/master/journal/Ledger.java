@@ -9,7 +9,7 @@ import io.packfs.error.Trouble;
 import io.packfs.format.VolumeContext;
 import io.packfs.master.checkpoint.Checkpoint;
 import io.packfs.master.checkpoint.PageCache;
-import io.packfs.master.namespace.Transaction;
+import io.packfs.master.namespace.Call;
 import java.io.IOException;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -19,16 +19,6 @@ import org.jspecify.annotations.Nullable;
  * bucket falls behind. Its lock guards the backlog, and is never held across a store request.
  */
 public final class Ledger {
-  /** A call's work. */
-  public interface Call<T> {
-    T run(Transaction txn) throws IOException;
-  }
-
-  /** A call's work, with no result. */
-  public interface Action {
-    void run(Transaction txn) throws IOException;
-  }
-
   /** What a call must wait for. */
   private enum Needs {
     NOTHING,
@@ -130,12 +120,9 @@ public final class Ledger {
     }
   }
 
-  public void run(Action action) throws IOException {
-    call(
-        txn -> {
-          action.run(txn);
-          return true;
-        });
+  /** As {@link #call}, with no result. */
+  public void run(Call.Action action) throws IOException {
+    call(action);
   }
 
   /** Runs a client's change, once the bucket is close enough behind. */
@@ -144,12 +131,8 @@ public final class Ledger {
   }
 
   /** As {@link #change}, with no result. */
-  public void edit(Action action) throws IOException {
-    change(
-        txn -> {
-          action.run(txn);
-          return true;
-        });
+  public void edit(Call.Action action) throws IOException {
+    change(action);
   }
 
   <T> T withDraft(Step<T> step) throws IOException {
@@ -231,6 +214,18 @@ public final class Ledger {
       }
       monitor.signalAll();
     }
+  }
+
+  /** How long the oldest change that is not in the bucket has waited. */
+  public Duration lag() {
+    try (Monitor.Held held = monitor.enter()) {
+      return Duration.ofNanos(backlog.lagNanos(env.monotonicNanos()));
+    }
+  }
+
+  /** The number of the journal's newest entry. */
+  public long journalNumber() {
+    return journaled.position().getEntry().getNumber();
   }
 
   public boolean isDrained() {

@@ -9,6 +9,7 @@ import io.packfs.format.JournalEntry;
 import io.packfs.format.VolumeContext;
 import io.packfs.master.checkpoint.Checkpoint;
 import io.packfs.master.checkpoint.PageCache;
+import io.packfs.master.namespace.Call;
 import io.packfs.master.namespace.FileSearch;
 import io.packfs.master.namespace.Namespace;
 import io.packfs.master.namespace.Reads;
@@ -62,6 +63,8 @@ public final class Replica implements Endpoint, Closeable {
     if (Requests.isChange(request)
         || Requests.isBarrier(request)
         || request.hasLosses()
+        || request.hasActivity()
+        || request.hasContents()
         || request.hasCollect()) {
       throw new PackException(
           Kind.ACCESS_DENIED, volume.store() + " is open read-only: unset fs.pack.read.only");
@@ -74,26 +77,27 @@ public final class Replica implements Endpoint, Closeable {
       return Reply.getDefaultInstance();
     }
     RequestRules.check(request);
+    return request.hasFindFile()
+        ? FileSearch.find(request.getFindFile(), this::read)
+        : read(view -> Reads.answer(view, request).build());
+  }
+
+  /** Runs a call that only reads, against a table that lags by at most a flush interval. */
+  public <T> T read(Call<T> call) throws IOException {
     try {
-      return answer(request);
+      return followAndRead(call);
     } catch (PackException e) {
       if (e.kind() != Kind.DAMAGED) {
         throw e;
       }
       // With a short grace, the master may have pruned what this replica was about to read.
       expire();
-      return answer(request);
+      return followAndRead(call);
     }
   }
 
-  private Reply answer(Request request) throws IOException {
+  private <T> T followAndRead(Call<T> call) throws IOException {
     follow();
-    return request.hasFindFile()
-        ? FileSearch.find(request.getFindFile(), step -> read(step::in))
-        : read(view -> Reads.answer(view, request).build());
-  }
-
-  private <T> T read(Ledger.Call<T> call) throws IOException {
     CachedPages pages = new CachedPages(pageCache);
     while (true) {
       try (Monitor.Held held = monitor.enter()) {

@@ -13,16 +13,6 @@ public final class FileSearch {
   private static final int PAGE = 1000;
   private static final Key ENTRIES = Key.of(Rows.ENTRY);
 
-  /** Runs a step against the table as it is then. */
-  public interface Steps {
-    Optional<Key> run(Step step) throws IOException;
-  }
-
-  /** Returns where to go on, or empty when the search is over. */
-  public interface Step {
-    Optional<Key> in(Transaction txn) throws IOException;
-  }
-
   private final long fileId;
   private final Reply.Builder reply = Reply.newBuilder();
 
@@ -31,19 +21,20 @@ public final class FileSearch {
   }
 
   /** The reply has no inode if there is no such file. */
-  public static Reply find(long fileId, Steps steps) throws IOException {
+  public static Reply find(long fileId, Call.Runner table) throws IOException {
     FileSearch search = new FileSearch(fileId);
     // Twice, since a rename can move the row from ahead of the search to behind it.
     for (int pass = 0; pass < 2 && !search.reply.hasInode(); pass++) {
       Optional<Key> next = Optional.of(ENTRIES);
       while (next.isPresent()) {
         Key from = next.get();
-        next = steps.run(txn -> search.look(txn, from));
+        next = table.run(txn -> search.look(txn, from));
       }
     }
     return search.reply.build();
   }
 
+  /** Returns where to go on, or empty when the search is over. */
   private Optional<Key> look(Transaction txn, Key from) throws IOException {
     List<Row> rows = txn.scan(ENTRIES, from, PAGE);
     for (Row row : rows) {

@@ -1,6 +1,5 @@
 package io.packfs.master.namespace;
 
-import io.packfs.env.Environment;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
 import io.packfs.format.Place;
@@ -11,8 +10,6 @@ import io.packfs.protocol.Snapshot;
 import io.packfs.protocol.SnapshotPaths;
 import io.packfs.table.Key;
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,37 +17,22 @@ import org.jspecify.annotations.Nullable;
  * Until the copy is linked it counts as deleted, so the next master reclaims what a crash leaves.
  */
 public final class SnapshotCopy {
-  /** A change to the live table, which may be run again. */
-  public interface Edit {
-    void apply(Transaction txn) throws IOException;
-  }
-
-  /** Applies an edit to the live table. */
-  public interface Target {
-    void commit(Edit edit) throws IOException;
-  }
-
-  private static final int EDITS_PER_CHANGE = 500;
-
   /** One copied inode. It gets its id when its edit runs. */
   private static final class Copy {
     Inode inode = Inode.getDefaultInstance();
   }
 
   private final Snapshot request;
-  private final Target target;
   private final long master;
-  private final int editsPerChange;
-  private final List<Edit> edits = new ArrayList<>();
+  private final EditQueue edits;
   private final Copy top = new Copy();
   private long directoryId;
 
   /** The master's first id tells its own reclaimer to leave the copy alone. */
-  public SnapshotCopy(Snapshot request, Target target, long master, Environment env) {
+  public SnapshotCopy(Snapshot request, EditQueue edits, long master) {
     this.request = request;
-    this.target = target;
+    this.edits = edits;
     this.master = master;
-    this.editsPerChange = env.threshold(EDITS_PER_CHANGE);
   }
 
   public void copyFrom(Transaction source) throws IOException {
@@ -63,8 +45,8 @@ public final class SnapshotCopy {
           @Override
           public @Nullable Copy directory(Copy parent, String path, Node node) throws IOException {
             if (node.id() == directoryId) {
-              add(copyInto(top, source, node));
-              add(txn -> txn.insert(reclaimKey(), Rows.quantity(master)));
+              edits.add(copyInto(top, source, node));
+              edits.add(txn -> txn.insert(reclaimKey(), Rows.quantity(master)));
               return top;
             }
             return SnapshotPaths.isInside(path) ? null : copyChild(parent, source, node);
@@ -75,7 +57,7 @@ public final class SnapshotCopy {
             copyFile(parent, source, path, node);
           }
         });
-    flush();
+    edits.commit();
   }
 
   public void link(Transaction txn) throws IOException {
@@ -107,13 +89,15 @@ public final class SnapshotCopy {
     }
     Copy copy = copyChild(parent, source, node);
     Extents.forEachOverflowing(
-        source, node.inode, extent -> add(txn -> Extents.put(txn, copy.inode.getId(), extent)));
+        source,
+        node.inode,
+        extent -> edits.add(txn -> Extents.put(txn, copy.inode.getId(), extent)));
   }
 
   private Copy copyChild(Copy parent, Transaction source, Node node) throws IOException {
     Copy copy = new Copy();
-    Edit copying = copyInto(copy, source, node);
-    add(
+    Call.Action copying = copyInto(copy, source, node);
+    edits.add(
         txn -> {
           copying.apply(txn);
           Place place = Rows.place(parent.inode.getId(), node.place.getName());
@@ -123,7 +107,7 @@ public final class SnapshotCopy {
   }
 
   /** An open file is copied as closed, with the bytes that it has handed on. */
-  private static Edit copyInto(Copy copy, Transaction source, Node node) throws IOException {
+  private static Call.Action copyInto(Copy copy, Transaction source, Node node) throws IOException {
     ExtendedAttributes extended = new ExtendedAttributeRows(source).of(node);
     Inode.Builder inode = node.inode.toBuilder().clearState().clearUnsettled().clearSnapshots();
     return txn -> {
@@ -132,22 +116,5 @@ public final class SnapshotCopy {
         txn.insert(Key.of(Rows.EXTENDED_ATTRIBUTES, copy.inode.getId()), extended);
       }
     };
-  }
-
-  private void add(Edit edit) throws IOException {
-    edits.add(edit);
-    if (edits.size() == editsPerChange) {
-      flush();
-    }
-  }
-
-  private void flush() throws IOException {
-    target.commit(
-        txn -> {
-          for (Edit edit : edits) {
-            edit.apply(txn);
-          }
-        });
-    edits.clear();
   }
 }

@@ -11,6 +11,7 @@ import java.util.Collections;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 
 /** What the volume has lost, for replies and for the operator. */
@@ -47,6 +48,18 @@ public final class LossRecord {
       refresh();
     }
     return report.build();
+  }
+
+  /** How many files are lost and not accepted. It does not wake an idle master. */
+  public long countLostFiles() throws IOException {
+    AtomicLong count = new AtomicLong();
+    UnsettledFiles.forEach(
+        ledger,
+        (file, row) ->
+            ledger
+                .peek(txn -> new Casualties(txn).unacceptedLoss(file, false))
+                .ifPresent(path -> count.incrementAndGet()));
+    return count.get();
   }
 
   /** The marks, unless every loss has healed or has been accepted. */

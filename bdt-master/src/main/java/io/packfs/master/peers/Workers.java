@@ -10,14 +10,21 @@ import io.packfs.master.journal.Ledger;
 import io.packfs.master.journal.StrayBlobs;
 import io.packfs.protocol.Heartbeat;
 import io.packfs.protocol.PushedBlob;
+import io.packfs.protocol.Traffic;
 import io.packfs.protocol.WorkerInfo;
 import io.packfs.protocol.WorkerList;
+import io.packfs.protocol.WorkerLoad;
+import io.packfs.protocol.WorkerStatus;
 import io.packfs.store.ObjectStore;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -35,7 +42,9 @@ public final class Workers {
   private final Silence silence;
   private final Duration hold;
   private final Monitor monitor;
+  private final TrafficSum traffic = new TrafficSum();
   private volatile long ownWorker;
+  private volatile Supplier<WorkerLoad> ownLoad = WorkerLoad::getDefaultInstance;
 
   /** Starts at random, so that a worker sees a change when it meets a new master. */
   private long hurries;
@@ -54,7 +63,8 @@ public final class Workers {
   }
 
   /** Begins with this process's own worker, which lives exactly as long as the master. */
-  public void start(WorkerInfo own, Runnable pushNow) {
+  public void start(WorkerInfo own, Runnable pushNow, Supplier<WorkerLoad> load) {
+    ownLoad = load;
     ownWorker = own.getId();
     known.put(own.getId(), own);
     landings.awaitedWorkers().forEach(this::holdsChunks);
@@ -84,6 +94,30 @@ public final class Workers {
   /** Those without an address have not been heard from yet. */
   public WorkerList list() {
     return WorkerList.newBuilder().addAllWorkers(known.values()).build();
+  }
+
+  /** This process's own worker first, then the others as of their last heartbeats. */
+  public List<WorkerStatus> statuses() {
+    List<WorkerStatus> statuses = new ArrayList<>();
+    new TreeMap<>(known)
+        .forEach(
+            (id, info) -> {
+              WorkerLoad load =
+                  id == ownWorker
+                      ? ownLoad.get()
+                      : lastBeats.getOrDefault(id, Heartbeat.getDefaultInstance()).getLoad();
+              statuses.add(
+                  id == ownWorker ? 0 : statuses.size(),
+                  WorkerStatus.newBuilder().setWorker(info).setLoad(load).build());
+            });
+    return statuses;
+  }
+
+  /** This process's traffic, and that of other workers since each first reported here. */
+  public Traffic trafficWith(Traffic own) {
+    try (Monitor.Held held = monitor.enter()) {
+      return traffic.plus(own);
+    }
   }
 
   /** Returns the count of calls to push at once. */
@@ -133,10 +167,11 @@ public final class Workers {
     long id = beat.getWorker().getId();
     try (Monitor.Held held = monitor.enter()) {
       Heartbeat last = lastBeats.get(id);
-      if (last != null
-          && last.getRun() == beat.getRun()
-          && last.getSequence() > beat.getSequence()) {
-        return false;
+      if (last != null && last.getRun() == beat.getRun()) {
+        if (last.getSequence() > beat.getSequence()) {
+          return false;
+        }
+        traffic.addGrowth(last.getLoad().getTraffic(), beat.getLoad().getTraffic());
       }
       lastBeats.put(id, beat);
       known.put(id, beat.getWorker());

@@ -5,12 +5,14 @@ import io.packfs.blob.Chunk;
 import io.packfs.blob.Hint;
 import io.packfs.config.Keys;
 import io.packfs.config.Settings;
+import io.packfs.protocol.WorkerLoad;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Decides when buffered chunks become a batch, and into how many blobs. Not thread-safe. */
@@ -98,6 +100,21 @@ final class Batches {
 
   boolean isEmpty() {
     return open == null && sealed.isEmpty() && started.isEmpty();
+  }
+
+  /** What has yet to land, and how long the oldest of it has waited. */
+  WorkerLoad.Builder load(long nowNanos) {
+    List<Batch> waiting = new ArrayList<>(started);
+    waiting.removeIf(Batch::hasLanded);
+    waiting.addAll(sealed);
+    if (open != null) {
+      waiting.add(open);
+    }
+    long ageNanos = waiting.isEmpty() ? 0 : nowNanos - waiting.get(0).startedNanos;
+    return WorkerLoad.newBuilder()
+        .setUnpushedBytes(
+            waiting.stream().mapToLong(batch -> batch.bytes() - batch.footerBytes()).sum())
+        .setUnpushedMillis(TimeUnit.NANOSECONDS.toMillis(ageNanos));
   }
 
   /** The batch's chunks, in their packing order, divided among its blobs. */

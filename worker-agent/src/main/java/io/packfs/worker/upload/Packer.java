@@ -16,6 +16,7 @@ import io.packfs.protocol.Endpoint;
 import io.packfs.protocol.Heartbeat;
 import io.packfs.protocol.PushedBlob;
 import io.packfs.protocol.Request;
+import io.packfs.protocol.WorkerLoad;
 import io.packfs.worker.policy.ChunkOrder;
 import io.packfs.worker.spool.PushedTable;
 import io.packfs.worker.spool.Spool;
@@ -138,6 +139,12 @@ public final class Packer {
       long failures = volume.trouble().count();
       return underWay.stream()
           .anyMatch(upload -> upload.startNanos - limit < 0 && upload.failuresBefore < failures);
+    }
+  }
+
+  public WorkerLoad load() {
+    try (Monitor.Held held = monitor.enter()) {
+      return batches.load(env.monotonicNanos()).setTraffic(volume.requests().traffic()).build();
     }
   }
 

@@ -1,0 +1,108 @@
+package io.packfs.table;
+
+import io.packfs.error.PackException;
+import io.packfs.error.PackException.Kind;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A sorted table for what would outgrow memory. Closing deletes it. For one thread. */
+public final class ScratchTable implements Closeable {
+  private static final int BATCH_ROWS = 256;
+
+  private final Disk disk;
+  private final Path directory;
+  private final Table table;
+  private final Map<Key, Row> pending = new HashMap<>();
+
+  /** Empties the directory first. */
+  public ScratchTable(Disk disk, Path directory) throws IOException {
+    this.disk = disk;
+    this.directory = directory;
+    try {
+      disk.delete(directory);
+      this.table = disk.openTable(directory);
+    } catch (IOException e) {
+      throw unusable(e);
+    }
+  }
+
+  /** A null value deletes the row. */
+  public void put(Key key, byte @Nullable [] value) throws IOException {
+    pending.put(key, new Row(key, value));
+    if (pending.size() >= BATCH_ROWS) {
+      flush();
+    }
+  }
+
+  public byte @Nullable [] get(Key key) throws IOException {
+    Row row = pending.get(key);
+    return row == null ? table.get(key) : row.valueOrNull();
+  }
+
+  /** The rows with a prefix, from a key on. The cursor holds nothing that must be closed. */
+  public Cursor scan(Key prefix, Key from) {
+    return new Cursor() {
+      private final Deque<Row> page = new ArrayDeque<>();
+      private @Nullable Key rest = from;
+
+      @Override
+      public @Nullable Row next() throws IOException {
+        if (page.isEmpty() && rest != null) {
+          rest = readPage(prefix, rest, page);
+        }
+        return page.poll();
+      }
+    };
+  }
+
+  public Cursor scan(Key prefix) {
+    return scan(prefix, prefix);
+  }
+
+  private @Nullable Key readPage(Key prefix, Key from, Deque<Row> page) throws IOException {
+    flush();
+    try (Cursor rows = table.scan(from)) {
+      for (Row row = rows.next(); row != null && row.key().startsWith(prefix); row = rows.next()) {
+        if (page.size() == BATCH_ROWS) {
+          return row.key();
+        }
+        page.add(row);
+      }
+    }
+    return null;
+  }
+
+  private void flush() throws IOException {
+    try {
+      if (!pending.isEmpty()) {
+        table.write(new ArrayList<>(pending.values()));
+      }
+    } catch (IOException e) {
+      throw unusable(e);
+    }
+    pending.clear();
+  }
+
+  private PackException unusable(IOException cause) {
+    return new PackException(
+        Kind.UNAVAILABLE,
+        String.format(
+            "Cannot write to %s: %s. Free space there, or set fs.pack.state.dir to another disk.",
+            directory, cause.getMessage()),
+        cause);
+  }
+
+  @Override
+  public void close() throws IOException {
+    try (Closeable deleting = () -> disk.delete(directory)) {
+      table.close();
+    }
+  }
+}
