@@ -3,14 +3,13 @@ package io.packfs.harness;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.packfs.hadoop.PackFileSystem;
-import io.packfs.metrics.Request;
-import io.packfs.metrics.RequestCounts;
 import java.io.BufferedReader;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.PrintStream;
 import java.util.List;
+import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FSDataOutputStream;
@@ -86,8 +85,9 @@ final class DriverMain {
   }
 
   private long storeWrites() throws IOException {
-    RequestCounts requests = ((PackFileSystem) FileSystem.get(conf)).requests();
-    return requests.count(Request.PUT) + requests.count(Request.DELETE);
+    Map<String, Long> counters =
+        ((PackFileSystem) FileSystem.get(conf)).getIOStatistics().counters();
+    return counters.get("store_put_requests") + counters.get("store_delete_requests");
   }
 
   private void survey(Path directory) throws IOException {

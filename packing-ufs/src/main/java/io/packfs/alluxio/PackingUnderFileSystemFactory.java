@@ -7,9 +7,11 @@ import alluxio.underfs.UnderFileSystem;
 import alluxio.underfs.UnderFileSystemConfiguration;
 import alluxio.underfs.UnderFileSystemFactory;
 import alluxio.util.CommonUtils;
+import io.packfs.api.PublicApi;
 import org.jspecify.annotations.Nullable;
 
 /** Lets Alluxio mount {@code pack://VOLUME/}, once packfs.jar is among its extensions. */
+@PublicApi
 public final class PackingUnderFileSystemFactory implements UnderFileSystemFactory {
   /** Checks nothing: Alluxio would hide the cause from the user. The first call does. */
   @Override

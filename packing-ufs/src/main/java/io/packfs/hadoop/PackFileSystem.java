@@ -3,6 +3,7 @@ package io.packfs.hadoop;
 import static org.apache.hadoop.util.functional.RemoteIterators.filteringRemoteIterator;
 import static org.apache.hadoop.util.functional.RemoteIterators.mappingRemoteIterator;
 
+import io.packfs.api.PublicApi;
 import io.packfs.client.PackClient;
 import io.packfs.config.Keys;
 import io.packfs.config.Settings;
@@ -49,6 +50,7 @@ import org.jspecify.annotations.Nullable;
  * types of HDFS. One thing differs: a closed file may still be buffered on this machine. It is in
  * the bucket after {@code hsync}, {@link #sync}, {@link #close} or the JVM's exit.
  */
+@PublicApi
 @SuppressWarnings("NullAway.Init") // Hadoop constructs it empty, then calls initialize.
 public final class PackFileSystem extends FileSystem implements IOStatisticsSource {
   private static final String DEFAULTS = "packfs-default.xml";
@@ -122,7 +124,7 @@ public final class PackFileSystem extends FileSystem implements IOStatisticsSour
   }
 
   /** The requests that this process has sent to the volume's store. */
-  public RequestCounts requests() {
+  RequestCounts requests() {
     return client.requests();
   }
 

@@ -1,5 +1,6 @@
 package io.packfs.hadoop;
 
+import io.packfs.api.PublicApi;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.URI;
@@ -27,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  * A PackFS volume for {@code FileContext}. It replaces the inherited methods that take several
  * steps, or hold a whole directory in memory.
  */
+@PublicApi
 public final class PackFs extends DelegateToFileSystem implements Closeable {
   private final PackFileSystem files;
 
