@@ -22,7 +22,7 @@
   <!--
     mvn verify            all checks, and all tests but those of the profiles below
     mvn verify -Pengines  only the slow runs of real engines, which are tagged "engines"
-    mvn verify -Dquick    without the formatter, the linter and Error Prone
+    mvn verify -Dquick    without the formatter, the linter, Error Prone, and the source and Javadoc jars
     mvn spotless:apply    formats the code
 
     bin/packfs adds -Dlauncher to -Dquick: no tests, and none of their downloads.
@@ -35,6 +35,7 @@
     <module>packing-client</module>
     <module>packing-ufs</module>
     <module>packing-cli</module>
+    <module>distribution</module>
     <module>engines/spark</module>
     <module>engines/hadoop</module>
     <module>engines/alluxio</module>
@@ -44,6 +45,8 @@
 
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <!-- The time of every entry in the jars and the archive, so that builds are reproducible. -->
+    <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <maven.compiler.release>11</maven.compiler.release>
     <maven.compiler.testRelease>17</maven.compiler.testRelease>
 
@@ -190,8 +193,13 @@
           <version>3.14.1</version>
         </plugin>
         <plugin>
+          <!-- Later versions let a strict umask into the jar. -->
           <artifactId>maven-jar-plugin</artifactId>
-          <version>3.4.2</version>
+          <version>3.3.0</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-install-plugin</artifactId>
+          <version>3.1.4</version>
         </plugin>
         <plugin>
           <artifactId>maven-dependency-plugin</artifactId>

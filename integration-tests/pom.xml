@@ -33,6 +33,16 @@
     <!-- These only order the build: the tests start what they leave in target/. -->
     <dependency>
       <groupId>io.packfs</groupId>
+      <artifactId>packfs</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.packfs</groupId>
       <artifactId>spark-engines</artifactId>
       <version>${project.version}</version>
       <type>pom</type>
@@ -91,6 +101,9 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
+          <systemPropertyVariables>
+            <packfs.version>${project.version}</packfs.version>
+          </systemPropertyVariables>
           <!-- Every *IT sees packfs.jar in place of the modules that it is made of. -->
           <classpathDependencyExcludes>
             <exclude>io.packfs:packing-core:jar</exclude>

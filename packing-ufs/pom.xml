@@ -50,6 +50,15 @@
   </dependencies>
 
   <build>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <resource>
+        <directory>${packfs.root}/licenses/packfs-jar</directory>
+        <targetPath>META-INF/licenses</targetPath>
+      </resource>
+    </resources>
     <plugins>
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
@@ -62,13 +71,16 @@
               <outputFile>${project.build.directory}/packfs.jar</outputFile>
               <createDependencyReducedPom>false</createDependencyReducedPom>
               <artifactSet>
+                <!-- Each is also listed in licenses/packfs-jar/THIRD-PARTY.txt. -->
                 <includes>
                   <include>io.packfs:*</include>
                   <include>com.amazonaws:aws-java-sdk-core</include>
                   <include>com.amazonaws:aws-java-sdk-s3</include>
                   <include>com.amazonaws:aws-java-sdk-sts</include>
                   <include>com.amazonaws:jmespath-java</include>
-                  <include>com.fasterxml.jackson.core:*</include>
+                  <include>com.fasterxml.jackson.core:jackson-annotations</include>
+                  <include>com.fasterxml.jackson.core:jackson-core</include>
+                  <include>com.fasterxml.jackson.core:jackson-databind</include>
                   <include>com.google.guava:failureaccess</include>
                   <include>com.google.guava:guava</include>
                   <include>com.google.protobuf:protobuf-java</include>
@@ -82,7 +94,8 @@
                   <include>org.apache.httpcomponents:httpclient</include>
                   <include>org.apache.httpcomponents:httpcore</include>
                   <include>org.fusesource.leveldbjni:leveldbjni-all</include>
-                  <include>org.iq80.leveldb:*</include>
+                  <include>org.iq80.leveldb:leveldb</include>
+                  <include>org.iq80.leveldb:leveldb-api</include>
                   <include>org.slf4j:jcl-over-slf4j</include>
                 </includes>
               </artifactSet>
@@ -182,19 +195,15 @@
               <transformers>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ApacheLicenseResourceTransformer"/>
-                <transformer implementation="org.apache.maven.plugins.shade.resource.ApacheNoticeResourceTransformer">
-                  <projectName>PackFS</projectName>
-                  <organizationName>The PackFS authors</organizationName>
-                  <organizationURL/>
-                  <inceptionYear>2026</inceptionYear>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/NOTICE</resource>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/NOTICE.txt</resource>
                 </transformer>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.IncludeResourceTransformer">
                   <resource>META-INF/LICENSE</resource>
                   <file>${packfs.root}/LICENSE</file>
-                </transformer>
-                <transformer implementation="org.apache.maven.plugins.shade.resource.IncludeResourceTransformer">
-                  <resource>META-INF/THIRD-PARTY.txt</resource>
-                  <file>${project.basedir}/THIRD-PARTY.txt</file>
                 </transformer>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
                   <manifestEntries>

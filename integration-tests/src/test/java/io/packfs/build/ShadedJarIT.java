@@ -67,7 +67,7 @@ class ShadedJarIT {
             "META-INF/native/linux64/libleveldbjni.so",
             "META-INF/LICENSE",
             "META-INF/NOTICE",
-            "META-INF/THIRD-PARTY.txt");
+            "META-INF/licenses/THIRD-PARTY.txt");
   }
 
   @Test
