@@ -38,6 +38,50 @@
   <!-- The secret that goes with the access key. Falls back to fs.s3a.secret.key. -->
   <!-- <property><name>fs.pack.s3.secret.key</name><value></value></property> -->
 
+  <!-- The token that goes with a temporary access key. Falls back to fs.s3a.session.token. -->
+  <!-- <property><name>fs.pack.s3.session.token</name><value></value></property> -->
+
+  <!-- A role to assume with the credentials. Falls back to fs.s3a.assumed.role.arn. -->
+  <!-- <property><name>fs.pack.s3.assumed.role.arn</name><value></value></property> -->
+
+  <!-- The external id that the role's trust policy asks for. Falls back to
+       fs.s3a.assumed.role.external.id. -->
+  <!-- <property><name>fs.pack.s3.assumed.role.external.id</name><value></value></property> -->
+
+  <!-- The name of the role's sessions. Falls back to fs.s3a.assumed.role.session.name. -->
+  <!-- <property><name>fs.pack.s3.assumed.role.session.name</name><value>packfs</value></property> -->
+
+  <!-- A policy, in JSON, that narrows what the role's sessions may do. Falls back to
+       fs.s3a.assumed.role.policy. -->
+  <!-- <property><name>fs.pack.s3.assumed.role.policy</name><value></value></property> -->
+
+  <!-- The STS server, for a role or a web identity. The default is AWS's, in the bucket's
+       region. Falls back to fs.s3a.assumed.role.sts.endpoint. -->
+  <!-- <property><name>fs.pack.s3.assumed.role.sts.endpoint</name><value></value></property> -->
+
+  <!-- Server-side encryption of every object: AES256, SSE-KMS or DSSE-KMS. With none, the
+       bucket's default applies. Falls back to fs.s3a.encryption.algorithm. -->
+  <!-- <property><name>fs.pack.s3.encryption.algorithm</name><value>none</value></property> -->
+
+  <!-- The KMS key's id or ARN. Without one, S3 uses the key that AWS manages. Falls back to
+       fs.s3a.encryption.key. -->
+  <!-- <property><name>fs.pack.s3.encryption.key</name><value></value></property> -->
+
+  <!-- An HTTP proxy for S3 and STS. Falls back to fs.s3a.proxy.host. -->
+  <!-- <property><name>fs.pack.s3.proxy.host</name><value></value></property> -->
+
+  <!-- The proxy's port. Falls back to fs.s3a.proxy.port. -->
+  <!-- <property><name>fs.pack.s3.proxy.port</name><value></value></property> -->
+
+  <!-- The user, for a proxy that asks for one. Falls back to fs.s3a.proxy.username. -->
+  <!-- <property><name>fs.pack.s3.proxy.username</name><value></value></property> -->
+
+  <!-- That user's password. Falls back to fs.s3a.proxy.password. -->
+  <!-- <property><name>fs.pack.s3.proxy.password</name><value></value></property> -->
+
+  <!-- A PEM file of certificate authorities to trust for S3 and STS, beside the JVM's. -->
+  <!-- <property><name>fs.pack.s3.ca.file</name><value></value></property> -->
+
   <!-- The local directory for the spool and the LevelDB tables. Without a writable home, the
        default is in the container's local directory. -->
   <!-- <property><name>fs.pack.state.dir</name><value>~/.packfs/state</value></property> -->

@@ -24,6 +24,11 @@
       <artifactId>aws-java-sdk-s3</artifactId>
       <version>${aws.version}</version>
     </dependency>
+    <dependency>
+      <groupId>com.amazonaws</groupId>
+      <artifactId>aws-java-sdk-sts</artifactId>
+      <version>${aws.version}</version>
+    </dependency>
     <!-- Version 3 needs Java 22. -->
     <dependency>
       <groupId>io.airlift</groupId>

@@ -32,13 +32,6 @@
         <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
       </exclusions>
     </dependency>
-    <!-- The default credential chain loads this for web identities and assumed roles. -->
-    <dependency>
-      <groupId>com.amazonaws</groupId>
-      <artifactId>aws-java-sdk-sts</artifactId>
-      <version>${aws.version}</version>
-      <scope>runtime</scope>
-    </dependency>
     <!-- Bundled in place of commons-logging, so that the AWS SDK logs where its host does. -->
     <dependency>
       <groupId>org.slf4j</groupId>

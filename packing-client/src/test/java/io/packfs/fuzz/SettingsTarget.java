@@ -40,7 +40,7 @@ final class SettingsTarget implements Target {
       String[] parts = line.split("=", 2);
       properties.put(parts[0], parts[parts.length - 1]);
     }
-    Settings.secretKeys("fuzz", properties);
+    Settings.providedKeys("fuzz", properties);
     Settings.of("fuzz", properties)
         .get(Keys.COMMIT_PATTERNS)
         .stagingAbove("/out/_temporary/0/part");

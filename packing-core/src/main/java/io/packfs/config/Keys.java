@@ -59,6 +59,101 @@ public final class Keys {
           null,
           "The secret that goes with the access key.");
 
+  public static final Setting<String> S3_SESSION_TOKEN =
+      declare(
+          "s3.session.token",
+          String.class,
+          Syntax.text(),
+          null,
+          "The token that goes with a temporary access key.");
+
+  public static final Setting<String> S3_ROLE_ARN =
+      declare(
+          "s3.assumed.role.arn",
+          String.class,
+          Syntax.text(),
+          null,
+          "A role to assume with the credentials.");
+
+  public static final Setting<String> S3_ROLE_EXTERNAL_ID =
+      declare(
+          "s3.assumed.role.external.id",
+          String.class,
+          Syntax.text(),
+          null,
+          "The external id that the role's trust policy asks for.");
+
+  public static final Setting<String> S3_ROLE_SESSION_NAME =
+      declare(
+          "s3.assumed.role.session.name",
+          String.class,
+          Syntax.text(),
+          "packfs",
+          "The name of the role's sessions.");
+
+  public static final Setting<String> S3_ROLE_POLICY =
+      declare(
+          "s3.assumed.role.policy",
+          String.class,
+          Syntax.text(),
+          null,
+          "A policy, in JSON, that narrows what the role's sessions may do.");
+
+  public static final Setting<String> S3_STS_ENDPOINT =
+      declare(
+          "s3.assumed.role.sts.endpoint",
+          String.class,
+          Locations::endpoint,
+          null,
+          "The STS server, for a role or a web identity. The default is AWS's, in the bucket's region.");
+
+  public static final Setting<Encryption> S3_ENCRYPTION_ALGORITHM =
+      declare(
+          "s3.encryption.algorithm",
+          Encryption.class,
+          Encryption::parse,
+          "none",
+          "Server-side encryption of every object: `AES256`, `SSE-KMS` or `DSSE-KMS`. With `none`,"
+              + " the bucket's default applies.");
+
+  public static final Setting<String> S3_ENCRYPTION_KEY =
+      declare(
+          "s3.encryption.key",
+          String.class,
+          Syntax.text(),
+          null,
+          "The KMS key's id or ARN. Without one, S3 uses the key that AWS manages.");
+
+  public static final Setting<String> S3_PROXY_HOST =
+      declare(
+          "s3.proxy.host",
+          String.class,
+          Locations::proxyHost,
+          null,
+          "An HTTP proxy for S3 and STS.");
+
+  public static final Setting<Integer> S3_PROXY_PORT =
+      declare("s3.proxy.port", Integer.class, Syntax.count(1, 65_535), null, "The proxy's port.");
+
+  public static final Setting<String> S3_PROXY_USERNAME =
+      declare(
+          "s3.proxy.username",
+          String.class,
+          Syntax.text(),
+          null,
+          "The user, for a proxy that asks for one.");
+
+  public static final Setting<String> S3_PROXY_PASSWORD =
+      declare("s3.proxy.password", String.class, Syntax.text(), null, "That user's password.");
+
+  public static final Setting<Path> S3_CA_FILE =
+      declare(
+          "s3.ca.file",
+          Path.class,
+          Locations::directory,
+          null,
+          "A PEM file of certificate authorities to trust for S3 and STS, beside the JVM's.");
+
   public static final Setting<Path> STATE_DIR =
       declare(
           "state.dir",
@@ -253,14 +348,24 @@ public final class Keys {
           "0",
           "The TCP port to listen on. With `0`, any free port.");
 
-  /** What follows {@code fs.s3a.} in the key that each of these falls back to. */
-  static final Map<Setting<?>, String> S3A_NAMES =
+  /** Each of these falls back to S3A's key only if the setting that it belongs to did. */
+  static final Map<Setting<?>, Setting<?>> OWNERS =
       Map.of(
-          S3_ENDPOINT, "endpoint",
-          S3_REGION, "endpoint.region",
-          S3_PATH_STYLE_ACCESS, "path.style.access",
-          S3_ACCESS_KEY, "access.key",
-          S3_SECRET_KEY, "secret.key");
+          S3_ROLE_EXTERNAL_ID, S3_ROLE_ARN,
+          S3_ROLE_SESSION_NAME, S3_ROLE_ARN,
+          S3_ROLE_POLICY, S3_ROLE_ARN,
+          S3_PROXY_PORT, S3_PROXY_HOST,
+          S3_PROXY_USERNAME, S3_PROXY_HOST,
+          S3_PROXY_PASSWORD, S3_PROXY_HOST);
+
+  /** Where S3A's name is not ours, or it has an older one too, or none. */
+  private static final Map<Setting<?>, List<String>> OTHER_S3A_NAMES =
+      Map.of(
+          S3_REGION, List.of("endpoint.region"),
+          S3_ENCRYPTION_ALGORITHM,
+              List.of("encryption.algorithm", "server-side-encryption-algorithm"),
+          S3_ENCRYPTION_KEY, List.of("encryption.key", "server-side-encryption.key"),
+          S3_CA_FILE, List.of());
 
   /** What the process that asks for a collection may set, whoever the master is. */
   static final List<Setting<?>> OF_COLLECTION =
@@ -273,13 +378,28 @@ public final class Keys {
           PRICE_STANDARD_IA,
           PRICE_GLACIER_IR);
 
-  static final Set<Setting<?>> SECRETS = Set.of(S3_ACCESS_KEY, S3_SECRET_KEY);
+  static final Set<Setting<?>> SECRETS =
+      Set.of(
+          S3_ACCESS_KEY,
+          S3_SECRET_KEY,
+          S3_SESSION_TOKEN,
+          S3_ROLE_EXTERNAL_ID,
+          S3_ENCRYPTION_KEY,
+          S3_PROXY_USERNAME,
+          S3_PROXY_PASSWORD);
 
   private Keys() {}
 
   /** All settings, in the order of their declarations. */
   public static List<Setting<?>> all() {
     return List.copyOf(DECLARED);
+  }
+
+  /** What follows {@code fs.s3a.} in the keys that a setting falls back to. */
+  static List<String> s3aNames(Setting<?> setting) {
+    return setting.name().startsWith("s3.")
+        ? OTHER_S3A_NAMES.getOrDefault(setting, List.of(setting.name().substring("s3.".length())))
+        : List.of();
   }
 
   private static Setting<Long> size(

@@ -69,10 +69,18 @@ final class Locations {
 
   /** A name, or an IPv4 or IPv6 address. */
   static String host(String text) throws BadValue {
+    return hostWithPortIn("fs.pack.port", text);
+  }
+
+  static String proxyHost(String text) throws BadValue {
+    return hostWithPortIn("fs.pack.s3.proxy.port", text);
+  }
+
+  private static String hostWithPortIn(String portKey, String text) throws BadValue {
     String host = text.replaceFirst("^\\[(.*)]$", "$1");
     if (!host.matches("[\\w.-]+|(\\p{XDigit}*:){2,7}[\\p{XDigit}.]*(%[\\w.-]+)?")) {
       throw new BadValue(
-          "is not a host name or an IP address", "Give the host alone, and a port in fs.pack.port");
+          "is not a host name or an IP address", "Give the host alone, and a port in " + portKey);
     }
     return host;
   }

@@ -17,13 +17,16 @@ public final class Settings {
   private final String volume;
   private final Map<Setting<?>, Object> values;
   private final Map<String, String> givenForCollection;
+  private final Map<Setting<?>, String> givenKeys;
   private final @Nullable StoreOpener opener;
 
   private Settings(
       String volume,
       Map<Setting<?>, Object> values,
       Map<String, String> givenForCollection,
+      Map<Setting<?>, String> givenKeys,
       @Nullable StoreOpener opener) {
+    this.givenKeys = givenKeys;
     this.givenForCollection = givenForCollection;
     this.volume = volume;
     this.values = values;
@@ -37,19 +40,20 @@ public final class Settings {
    */
   public static Settings of(String volume, Map<String, String> properties) throws PackException {
     SettingsReader reader = new SettingsReader(volume, properties);
-    return new Settings(volume, reader.read(), Map.copyOf(reader.givenForCollection), null);
+    return new Settings(
+        volume, reader.read(), Map.copyOf(reader.givenForCollection), reader.givenKeys, null);
   }
 
   /** Equal settings, with a way to open a store that is neither a directory nor on S3. */
   public Settings withOpener(StoreOpener opener) {
-    return new Settings(volume, values, givenForCollection, opener);
+    return new Settings(volume, values, givenForCollection, givenKeys, opener);
   }
 
   /** Equal settings, under which nothing is written to the store. */
   public Settings asReadOnly() {
     Map<Setting<?>, Object> changed = new LinkedHashMap<>(values);
     changed.put(Keys.READ_ONLY, true);
-    return new Settings(volume, changed, givenForCollection, opener);
+    return new Settings(volume, changed, givenForCollection, givenKeys, opener);
   }
 
   /** The settings of collection that were given and not left at their defaults, by name. */
@@ -70,22 +74,26 @@ public final class Settings {
         throw new PackException(Kind.MISCONFIGURED, setting + " " + e.getMessage());
       }
     }
-    return new Settings(volume, merged, givenForCollection, opener);
+    return new Settings(volume, merged, givenForCollection, givenKeys, opener);
   }
 
   public Optional<StoreOpener> opener() {
     return Optional.ofNullable(opener);
   }
 
-  /** Whether {@code key}, ours or S3A's, holds a credential. */
-  public static boolean isSecret(String key) {
-    return (key.startsWith(Setting.PREFIX) || key.startsWith("fs.s3a."))
-        && Keys.SECRETS.stream().anyMatch(secret -> key.endsWith("." + Keys.S3A_NAMES.get(secret)));
+  /** Every key to ask a credential provider for. */
+  public static List<String> providedKeys(String volume, Map<String, String> properties) {
+    return new SettingsReader(volume, properties).providedKeys();
   }
 
-  /** Every key that may give this volume a credential: those to ask a credential provider for. */
-  public static List<String> secretKeys(String volume, Map<String, String> properties) {
-    return new SettingsReader(volume, properties).secretKeys();
+  /** The volume's bucket, if its store is on S3. */
+  public static Optional<String> bucket(String volume, Map<String, String> properties) {
+    return new SettingsReader(volume, properties).bucket();
+  }
+
+  /** The key that gave a setting, ours or S3A's. For one that was not given, ours. */
+  public String keyOf(Setting<?> setting) {
+    return givenKeys.getOrDefault(setting, setting.key());
   }
 
   public String volume() {

@@ -21,6 +21,7 @@ final class SettingsReader {
   private static final Pattern VOLUME_NAME = Pattern.compile("[A-Za-z0-9][\\w.-]{0,127}");
 
   final Map<String, String> givenForCollection = new TreeMap<>();
+  final Map<Setting<?>, String> givenKeys = new HashMap<>();
 
   private final String volume;
   // A volume's name is a URI's host, in which Hadoop ignores case.
@@ -53,7 +54,10 @@ final class SettingsReader {
     Keys.all().forEach(this::readValue);
     checkLag();
     checkErasure();
-    checkCredentials();
+    checkPair(Keys.S3_ACCESS_KEY, Keys.S3_SECRET_KEY, ", to use the AWS default credential chain");
+    checkPair(Keys.S3_PROXY_HOST, Keys.S3_PROXY_PORT, "");
+    checkPair(Keys.S3_PROXY_USERNAME, Keys.S3_PROXY_PASSWORD, "");
+    problems.addAll(precedence().problems());
     checkStateIsOutsideStore();
     if (!problems.isEmpty()) {
       throw new PackException(Kind.MISCONFIGURED, String.join("\n", problems));
@@ -61,36 +65,33 @@ final class SettingsReader {
     return values;
   }
 
-  List<String> secretKeys() {
+  List<String> providedKeys() {
     readValue(Keys.STORE);
-    List<String> keys = new ArrayList<>(keysOf(Keys.S3_ACCESS_KEY));
-    keys.addAll(keysOf(Keys.S3_SECRET_KEY));
+    // S3A looks for the algorithm in credential providers too.
+    List<String> keys = precedence().candidates(Keys.S3_ENCRYPTION_ALGORITHM);
+    Keys.SECRETS.forEach(secret -> keys.addAll(precedence().candidates(secret)));
     return keys;
   }
 
-  /** The keys that may give this setting. The first that is set wins. */
-  private List<String> keysOf(Setting<?> setting) {
-    List<String> keys = new ArrayList<>(List.of(setting.key(volume), setting.key()));
-    String s3aName = Keys.S3A_NAMES.get(setting);
-    Optional<URI> store = storeWithScheme("s3");
-    if (s3aName != null && store.isPresent()) {
-      keys.add("fs.s3a.bucket." + store.get().getAuthority() + "." + s3aName);
-      keys.add("fs.s3a." + s3aName);
-    }
-    return keys;
+  Optional<String> bucket() {
+    readValue(Keys.STORE);
+    return storeWithScheme("s3").map(URI::getAuthority);
+  }
+
+  private Precedence precedence() {
+    return new Precedence(volume, properties, storeWithScheme("s3").map(URI::getAuthority));
   }
 
   private void readValue(Setting<?> setting) {
-    for (String key : keysOf(setting)) {
-      String text = properties.get(key);
-      // S3A's configurations often hold empty values, which mean "not set".
-      if (text != null && !(text.isEmpty() && Keys.S3A_NAMES.containsKey(setting))) {
-        parse(setting, key, text);
-        if (Keys.OF_COLLECTION.contains(setting)) {
-          givenForCollection.put(setting.name(), text);
-        }
-        return;
+    Optional<String> key = precedence().winner(setting);
+    if (key.isPresent()) {
+      String text = properties.getOrDefault(key.get(), "");
+      givenKeys.put(setting, key.get());
+      parse(setting, key.get(), text);
+      if (Keys.OF_COLLECTION.contains(setting)) {
+        givenForCollection.put(setting.name(), text);
       }
+      return;
     }
     if (setting.equals(Keys.STORE)) {
       useDefaultStore();
@@ -181,17 +182,13 @@ final class SettingsReader {
     }
   }
 
-  private void checkCredentials() {
-    boolean hasAccessKey = values.containsKey(Keys.S3_ACCESS_KEY);
-    if (storeWithScheme("s3").isPresent()
-        && hasAccessKey != values.containsKey(Keys.S3_SECRET_KEY)) {
-      Setting<String> given = hasAccessKey ? Keys.S3_ACCESS_KEY : Keys.S3_SECRET_KEY;
-      Setting<String> missing = hasAccessKey ? Keys.S3_SECRET_KEY : Keys.S3_ACCESS_KEY;
+  private void checkPair(Setting<?> first, Setting<?> second, String withNeither) {
+    boolean hasFirst = givenKeys.containsKey(first);
+    if (storeWithScheme("s3").isPresent() && hasFirst != givenKeys.containsKey(second)) {
       problems.add(
-          origins.get(given)
-              + " is half of a pair. Set "
-              + missing.key()
-              + " too, or neither, to use the AWS default credential chain.");
+          String.format(
+              "%s is half of a pair. Set %s too, or neither%s.",
+              origins.get(hasFirst ? first : second), hasFirst ? second : first, withNeither));
     }
   }
 

@@ -52,7 +52,7 @@ final class S3Address {
   }
 
   /** As in S3A, the default is HTTPS, except that a server on this machine rarely has it. */
-  private static String withScheme(String endpoint) {
+  static String withScheme(String endpoint) {
     if (endpoint.contains("://")) {
       return endpoint;
     }

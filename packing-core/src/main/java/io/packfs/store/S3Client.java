@@ -11,32 +11,26 @@ import com.amazonaws.regions.AwsProfileRegionProvider;
 import com.amazonaws.regions.AwsRegionProvider;
 import com.amazonaws.regions.AwsSystemPropertyRegionProvider;
 import com.amazonaws.regions.RegionUtils;
-import com.amazonaws.retry.PredefinedRetryPolicies;
 import com.amazonaws.services.s3.AmazonS3Client;
 import com.amazonaws.services.s3.S3ClientOptions;
 import com.amazonaws.services.s3.internal.AWSS3V4Signer;
 import com.amazonaws.util.AwsHostNameUtils;
 import com.amazonaws.util.VersionInfoUtils;
 import java.net.URI;
-import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The SDK's client, set up to make one attempt a call and to spend no time on each byte. */
 final class S3Client extends AmazonS3Client {
-  private static final int CONNECTIONS = 128;
-  private static final int CONNECTION_BUFFER_BYTES = 128 * 1024;
-  private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(4);
-  private static final Duration LONGEST_SILENCE = Duration.ofSeconds(60);
   private static final String NO_BANNER = "aws.java.v1.disableDeprecationAnnouncement";
 
   /** Null when the SDK asks AWS for the bucket's region, and so must choose the signer. */
   private final @Nullable Signer signer;
 
   @SuppressWarnings("deprecation") // The builder cannot make a subclass.
-  S3Client(S3Address address, AWSCredentialsProvider credentials, Duration timeout) {
-    super(credentials, configuration(timeout));
+  S3Client(S3Address address, AWSCredentialsProvider credentials, ClientConfiguration network) {
+    super(credentials, network);
     Optional<String> region = region(address);
     if (address.endpoint().isPresent()) {
       setEndpoint(address.endpoint().get().toString());
@@ -67,24 +61,7 @@ final class S3Client extends AmazonS3Client {
     return signer == null ? super.createSigner(request, bucket, key, findRegion) : signer;
   }
 
-  private static ClientConfiguration configuration(Duration timeout) {
-    long silenceMillis = Math.max(1, Math.min(timeout.toMillis(), LONGEST_SILENCE.toMillis()));
-    return new ClientConfiguration()
-        .withRetryPolicy(PredefinedRetryPolicies.NO_RETRY_POLICY)
-        .withMaxErrorRetry(0)
-        .withThrottledRetries(false)
-        .withMaxConnections(CONNECTIONS)
-        .withConnectionTimeout((int) CONNECT_TIMEOUT.toMillis())
-        .withSocketTimeout((int) silenceMillis)
-        // Despite the name, this sizes the HTTP client's buffers, and so its writes to the socket.
-        .withSocketBufferSizeHints(CONNECTION_BUFFER_BYTES, CONNECTION_BUFFER_BYTES)
-        .withTcpKeepAlive(true)
-        .withReaper(false)
-        .withCacheResponseMetadata(false)
-        .withUserAgentPrefix("PackFS");
-  }
-
-  private static Optional<String> region(S3Address address) {
+  static Optional<String> region(S3Address address) {
     Optional<String> host = address.endpoint().map(URI::getHost);
     return address
         .region()

@@ -1,11 +1,8 @@
 package io.packfs.store;
 
 import com.amazonaws.AmazonClientException;
+import com.amazonaws.ClientConfiguration;
 import com.amazonaws.SdkClientException;
-import com.amazonaws.auth.AWSCredentialsProvider;
-import com.amazonaws.auth.AWSStaticCredentialsProvider;
-import com.amazonaws.auth.BasicAWSCredentials;
-import com.amazonaws.auth.DefaultAWSCredentialsProviderChain;
 import com.amazonaws.services.s3.Headers;
 import com.amazonaws.services.s3.model.AmazonS3Exception;
 import com.amazonaws.services.s3.model.GetObjectRequest;
@@ -16,20 +13,21 @@ import com.amazonaws.services.s3.model.PutObjectRequest;
 import com.amazonaws.services.s3.model.S3Object;
 import com.amazonaws.services.s3.model.S3ObjectInputStream;
 import com.amazonaws.services.s3.model.S3ObjectSummary;
-import io.packfs.config.Keys;
 import io.packfs.config.Settings;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** Objects under a prefix of an S3 bucket. It makes one attempt at each call. */
 final class S3Store implements ObjectStore {
+  private static final int BAD_REQUEST = 400;
   private static final int NOT_FOUND = 404;
   private static final int PRECONDITION_FAILED = 412;
   private static final int RANGE_NOT_SATISFIABLE = 416;
@@ -39,44 +37,44 @@ final class S3Store implements ObjectStore {
   }
 
   private final S3Address address;
-  private final AWSCredentialsProvider credentials;
+  private final S3Credentials credentials;
+  private final Map<String, String> encryptionHeaders;
   private final S3Client client;
   private final S3Failures failures;
   private volatile boolean bucketExists;
   private volatile boolean closed;
 
-  S3Store(S3Address address, AWSCredentialsProvider credentials, Duration timeout) {
-    this.address = address;
+  S3Store(Settings settings, S3Credentials credentials, ClientConfiguration network) {
+    this.address = new S3Address(settings);
     this.credentials = credentials;
-    this.client = new S3Client(address, credentials, timeout);
-    this.failures = new S3Failures(address);
+    this.encryptionHeaders = S3Upload.encryptionHeaders(settings);
+    this.client = new S3Client(address, credentials, network);
+    this.failures = new S3Failures(address, credentials, S3Network.proxy(network));
+  }
+
+  static ObjectStore open(Settings settings) throws IOException {
+    return open(settings, System.getenv());
   }
 
   /** Sends nothing: the first call finds out whether the settings work. */
-  static ObjectStore open(Settings settings) throws IOException {
+  static S3Store open(Settings settings, Map<String, String> variables) throws IOException {
     S3Client.loadQuietly();
-    S3Address address = new S3Address(settings);
+    ClientConfiguration network = S3Network.configuration(settings);
     try {
-      return new S3Store(address, credentials(settings), settings.get(Keys.TIMEOUT));
+      return new S3Store(settings, S3Credentials.of(settings, network, variables), network);
     } catch (IllegalArgumentException | AmazonClientException e) {
-      throw new S3Failures(address).badSetup(e);
+      throw S3Failures.badSetup(new S3Address(settings), e);
     }
   }
 
-  private static AWSCredentialsProvider credentials(Settings settings) throws PackException {
-    Optional<String> access = settings.find(Keys.S3_ACCESS_KEY);
-    Optional<String> secret = settings.find(Keys.S3_SECRET_KEY);
-    if (access.isPresent() && secret.isPresent()) {
-      return new AWSStaticCredentialsProvider(new BasicAWSCredentials(access.get(), secret.get()));
-    }
-    if (access.isPresent() || secret.isPresent()) {
-      throw new PackException(
-          Kind.MISCONFIGURED,
-          String.format(
-              "The store %s has half of its credentials. Set fs.pack.s3.%s.key too.",
-              settings.store(), access.isPresent() ? "secret" : "access"));
-    }
-    return new DefaultAWSCredentialsProviderChain();
+  String credentialSource() throws IOException {
+    attempt(credentials::getCredentials);
+    return credentials.toString();
+  }
+
+  /** Makes a request that is not about objects. */
+  <T> T ask(Function<S3Client, T> request) throws IOException {
+    return call(() -> request.apply(client));
   }
 
   @Override
@@ -119,6 +117,7 @@ final class S3Store implements ObjectStore {
   public void close() {
     closed = true;
     client.shutdown();
+    credentials.close();
   }
 
   @Override
@@ -130,6 +129,7 @@ final class S3Store implements ObjectStore {
     try (S3Upload body = new S3Upload(content)) {
       PutObjectRequest request =
           new PutObjectRequest(address.bucket(), address.prefix() + key, body, body.headers());
+      encryptionHeaders.forEach(request::putCustomRequestHeader);
       try {
         client.putObject(overwrite ? request : request.ifNoneMatch("*"));
         return true;
@@ -265,8 +265,8 @@ final class S3Store implements ObjectStore {
       }
       return Optional.of(new StoredObject(key, headers.getContentLength()));
     } catch (AmazonS3Exception e) {
-      if (!bucketExists && e.getStatusCode() < 500) {
-        // The reply to a HEAD has no body to tell a missing key from a missing bucket.
+      if (hasStatus(e, BAD_REQUEST) || (!bucketExists && e.getStatusCode() < 500)) {
+        // The reply to a HEAD has no body to tell of a missing bucket, or an expired token.
         client.listObjectsV2(listing("").withMaxKeys(1));
       }
       if (!hasStatus(e, NOT_FOUND)) {
@@ -277,11 +277,31 @@ final class S3Store implements ObjectStore {
   }
 
   private <T> T call(SdkCall<T> call) throws IOException {
-    checkCredentials();
+    T result = attempt(() -> withLiveCredentials(call));
+    bucketExists = true;
+    return result;
+  }
+
+  /** A session can end early by S3's clock, and a profile file can have a newer token. */
+  private <T> T withLiveCredentials(SdkCall<T> call) throws IOException {
+    String used = credentials.getCredentials().getAWSAccessKeyId();
     try {
-      T result = call.run();
-      bucketExists = true;
-      return result;
+      return call.run();
+    } catch (AmazonS3Exception e) {
+      if (!S3Failures.isExpiry(e)) {
+        throw e;
+      }
+      credentials.refresh();
+      if (credentials.getCredentials().getAWSAccessKeyId().equals(used)) {
+        throw e;
+      }
+      return call.run();
+    }
+  }
+
+  private <T> T attempt(SdkCall<T> call) throws IOException {
+    try {
+      return call.run();
     } catch (AmazonClientException | IllegalStateException e) {
       if (closed) {
         throw new PackException(Kind.CLOSED, "The store " + address + " is closed.", e);
@@ -290,15 +310,6 @@ final class S3Store implements ObjectStore {
         throw e;
       }
       throw failures.explain(e, bucketExists);
-    }
-  }
-
-  /** The SDK would report missing credentials with the same exception as a network failure. */
-  private void checkCredentials() throws PackException {
-    try {
-      credentials.getCredentials();
-    } catch (AmazonClientException e) {
-      throw failures.noCredentials(bucketExists, e);
     }
   }
 

@@ -2,15 +2,21 @@ package io.packfs.store;
 
 import com.amazonaws.services.s3.model.ObjectMetadata;
 import io.packfs.blob.StorageClass;
+import io.packfs.config.Encryption;
+import io.packfs.config.Keys;
+import io.packfs.config.Settings;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.util.Base64;
+import java.util.Map;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /** The body of one PUT. It serves the SDK's reads of 4 KiB from large reads of the content. */
 final class S3Upload extends InputStream {
+  private static final String ENCRYPTION = "x-amz-server-side-encryption";
+
   private final Content content;
   private @Nullable ContentReader reader;
   private ByteBuffer chunk = ByteBuffer.allocate(0);
@@ -39,6 +45,19 @@ final class S3Upload extends InputStream {
       headers.setHeader("x-amz-storage-class", content.storageClass().name());
     }
     return headers;
+  }
+
+  /** Plain headers, because the SDK's own parameters know no key for DSSE. */
+  static Map<String, String> encryptionHeaders(Settings settings) {
+    Encryption encryption = settings.get(Keys.S3_ENCRYPTION_ALGORITHM);
+    if (!encryption.usesKms()) {
+      return encryption == Encryption.NONE ? Map.of() : Map.of(ENCRYPTION, "AES256");
+    }
+    String algorithm = encryption == Encryption.DSSE_KMS ? "aws:kms:dsse" : "aws:kms";
+    return settings
+        .find(Keys.S3_ENCRYPTION_KEY)
+        .map(key -> Map.of(ENCRYPTION, algorithm, ENCRYPTION + "-aws-kms-key-id", key))
+        .orElse(Map.of(ENCRYPTION, algorithm));
   }
 
   /** Throws what the content threw, which the SDK reports as if the network had failed. */

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.function.Function;
 import javax.xml.parsers.DocumentBuilderFactory;
 import org.junit.jupiter.api.Test;
@@ -54,9 +55,9 @@ class ReferenceTest {
   }
 
   private static String meaning(Setting<?> setting) {
-    String s3aName = Keys.S3A_NAMES.get(setting);
+    List<String> s3aNames = Keys.s3aNames(setting);
     return setting.description()
-        + (s3aName == null ? "" : " Falls back to `fs.s3a." + s3aName + "`.");
+        + (s3aNames.isEmpty() ? "" : " Falls back to `fs.s3a." + s3aNames.get(0) + "`.");
   }
 
   private static void assertGenerated(String name, String generated) throws IOException {

@@ -183,11 +183,14 @@ class SettingsTest {
 
   @Test
   void credentialProvidersAreAskedForEveryKeyThatMayHoldASecret() {
-    assertThat(Settings.secretKeys("v", properties(ON_S3)))
-        .hasSize(8)
-        .contains("fs.pack.volume.v.s3.secret.key", "fs.s3a.bucket.b.access.key")
-        .allMatch(Settings::isSecret);
-    assertThat(Settings.isSecret(Keys.S3_REGION.key())).isFalse();
+    assertThat(Settings.providedKeys("v", properties(ON_S3)))
+        .contains(
+            "fs.pack.volume.v.s3.secret.key",
+            "fs.s3a.bucket.b.access.key",
+            "fs.s3a.session.token",
+            "fs.s3a.proxy.password",
+            "fs.s3a.server-side-encryption-algorithm")
+        .doesNotContain(Keys.S3_REGION.key());
   }
 
   @Test

@@ -21,6 +21,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.net.InetSocketAddress;
 import java.net.Socket;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -98,6 +99,30 @@ class S3FaultsTest {
 
     assertThat(store.putIfAbsent("journal/1", text("entry"))).isFalse();
     assertThat(counts.total()).isEqualTo(3);
+  }
+
+  @Test
+  void aPutIsSentAgainWholeWhenAPlainProxyAsksForTheLogin() throws IOException {
+    script.add(
+        exchange -> {
+          exchange.getResponseHeaders().add("Proxy-Authenticate", "Basic");
+          exchange.sendResponseHeaders(407, -1);
+        });
+    script.add(OK);
+    String port = Integer.toString(server.getAddress().getPort());
+    var properties =
+        new HashMap<>(S3Server.properties("http://localhost:" + port, "s3://bucket/p"));
+    properties.put("fs.pack.s3.proxy.host", "127.0.0.1");
+    properties.put("fs.pack.s3.proxy.port", port);
+    properties.put("fs.pack.s3.proxy.username", "u");
+    properties.put("fs.pack.s3.proxy.password", "p");
+
+    try (ObjectStore proxied = S3Store.open(Settings.of("test", properties))) {
+      proxied.put("a", text("whole"));
+    }
+
+    assertThat(bodies).containsExactly("whole", "whole");
+    assertThat(requests.get(1).getFirst("Proxy-Authorization")).isEqualTo("Basic dTpw");
   }
 
   @Test

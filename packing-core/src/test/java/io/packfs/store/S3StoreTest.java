@@ -7,13 +7,12 @@ import static io.packfs.store.StoreChecks.with;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.amazonaws.auth.AWSCredentialsProviderChain;
 import com.amazonaws.auth.SystemPropertiesCredentialsProvider;
 import io.packfs.config.Settings;
 import io.packfs.error.PackException.Kind;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
@@ -110,10 +109,12 @@ class S3StoreTest extends StoreContract {
 
   @Test
   void missingCredentialsNameTheKeys() throws IOException {
-    S3Address address = new S3Address(Settings.of("test", properties));
-    var none = new AWSCredentialsProviderChain(new SystemPropertiesCredentialsProvider());
+    Settings settings = Settings.of("test", properties);
+    var none =
+        new S3Credentials(
+            List.of(new S3Credentials.Source("", new SystemPropertiesCredentialsProvider())));
 
-    try (ObjectStore other = new S3Store(address, none, Duration.ofMinutes(1))) {
+    try (ObjectStore other = new S3Store(settings, none, S3Network.configuration(settings))) {
       assertFails(Kind.MISCONFIGURED, () -> other.list("", ""))
           .hasMessageContainingAll("no credentials", "fs.pack.s3.access.key");
     }

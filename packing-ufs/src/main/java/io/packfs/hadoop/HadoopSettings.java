@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.net.URI;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.security.ProviderUtils;
@@ -18,7 +19,7 @@ import org.apache.hadoop.security.alias.CredentialProviderFactory;
 public final class HadoopSettings {
   private static final List<String> PREFIXES = List.of("fs.pack.", "fs.s3a.");
   private static final String PROVIDERS = CredentialProviderFactory.CREDENTIAL_PROVIDER_PATH;
-  private static final String S3A_PROVIDERS = "fs.s3a.security.credential.provider.path";
+  private static final String S3A_PROVIDERS = "security.credential.provider.path";
 
   private HadoopSettings() {}
 
@@ -43,7 +44,7 @@ public final class HadoopSettings {
 
   private static void addProvidedSecrets(
       String volume, Configuration conf, Map<String, String> properties) throws PackException {
-    String providers = providersIn(conf);
+    String providers = providersIn(conf, Settings.bucket(volume, properties));
     if (providers.isEmpty()) {
       return;
     }
@@ -53,7 +54,7 @@ public final class HadoopSettings {
       // A key store that is itself on PackFS would need these very secrets.
       Configuration usable =
           ProviderUtils.excludeIncompatibleCredentialProviders(withProviders, PackFileSystem.class);
-      for (String key : Settings.secretKeys(volume, properties)) {
+      for (String key : Settings.providedKeys(volume, properties)) {
         char[] secret = usable.getPasswordFromCredentialProviders(key);
         if (secret != null) {
           properties.put(key, new String(secret));
@@ -75,8 +76,11 @@ public final class HadoopSettings {
   }
 
   /** S3A's own providers come first, as they do for S3A. */
-  private static String providersIn(Configuration conf) {
-    String s3a = conf.getTrimmed(S3A_PROVIDERS, "");
+  private static String providersIn(Configuration conf, Optional<String> bucket) {
+    String s3a =
+        bucket
+            .map(name -> conf.getTrimmed("fs.s3a.bucket." + name + "." + S3A_PROVIDERS))
+            .orElse(conf.getTrimmed("fs.s3a." + S3A_PROVIDERS, ""));
     String common = conf.getTrimmed(PROVIDERS, "");
     return s3a.isEmpty() || common.isEmpty() ? s3a + common : s3a + "," + common;
   }
