@@ -3,6 +3,8 @@ package io.packfs.cli;
 import io.packfs.cli.console.Errors;
 import io.packfs.cli.console.Exit;
 import io.packfs.cli.console.Verbosity;
+import io.packfs.cli.status.InspectCommand;
+import io.packfs.cli.status.StatusCommand;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.HelpCommand;
@@ -16,6 +18,8 @@ import picocli.CommandLine.ScopeType;
     customSynopsis = "packfs COMMAND [-D key=value]... [ARGS]",
     subcommands = {
       Commands.Fs.class,
+      StatusCommand.class,
+      InspectCommand.class,
       SyncCommand.class,
       GcCommand.class,
       FsckCommand.class,
