@@ -167,10 +167,9 @@ final class SettingsReader {
   /** One collection finds the dead bytes, one rewrites their blob, and one deletes it. */
   private void checkErasure() {
     Duration needed =
-        value(Keys.GC_INTERVAL)
-            .orElse(Duration.ZERO)
-            .multipliedBy(3)
-            .plus(value(Keys.GC_GRACE).orElse(Duration.ZERO));
+        Erasure.leastTime(
+            value(Keys.GC_INTERVAL).orElse(Duration.ZERO),
+            value(Keys.GC_GRACE).orElse(Duration.ZERO));
     if (value(Keys.GC_ERASE_WITHIN).filter(within -> within.compareTo(needed) < 0).isPresent()) {
       problems.add(
           origins.get(Keys.GC_ERASE_WITHIN)

@@ -62,7 +62,11 @@ final class DirectoryStore implements ObjectStore {
   @Override
   public List<StoredObject> list(String prefix, String after) throws IOException {
     Path directory = prefix.isEmpty() ? root : fileOf(prefix);
-    return onDisk(directory, () -> DirectoryListing.page(directory, prefix, after));
+    return onDisk(
+        directory,
+        () ->
+            new TreeListing<>(new LocalTree(), Temporaries.DIRECTORY, after)
+                .page(directory, prefix));
   }
 
   @Override

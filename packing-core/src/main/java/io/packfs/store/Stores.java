@@ -65,12 +65,8 @@ public final class Stores {
   /** All pages of {@link ObjectStore#list}. */
   public static List<StoredObject> listAll(ObjectStore store, String prefix, String after)
       throws IOException {
-    List<StoredObject> page = store.list(prefix, after);
-    List<StoredObject> all = new ArrayList<>(page);
-    while (page.size() >= ObjectStore.LIST_PAGE) {
-      page = store.list(prefix, page.get(page.size() - 1).key());
-      all.addAll(page);
-    }
+    List<StoredObject> all = new ArrayList<>();
+    Listings.forEachWhile(store, prefix, after, key -> true, all::add);
     return all;
   }
 }

@@ -6,6 +6,7 @@ import com.google.protobuf.ByteString;
 import io.packfs.blob.BlobId;
 import io.packfs.blob.Blocks;
 import io.packfs.blob.StorageClass;
+import io.packfs.config.Erasure;
 import io.packfs.config.Keys;
 import io.packfs.format.BlobRow;
 import io.packfs.protocol.CollectReport;
@@ -99,7 +100,7 @@ final class Compaction {
     long holedForMillis =
         row.getHoledMillis() == 0 ? 0 : job.env.wallMillis() - row.getHoledMillis();
     Duration needed =
-        job.settings.get(Keys.GC_INTERVAL).multipliedBy(3).plus(job.settings.get(Keys.GC_GRACE));
+        Erasure.leastTime(job.settings.get(Keys.GC_INTERVAL), job.settings.get(Keys.GC_GRACE));
     return holedForMillis >= deadline.get().minus(needed).toMillis();
   }
 

@@ -10,8 +10,7 @@ import io.packfs.master.journal.Journal;
 import io.packfs.master.namespace.BlobRows;
 import io.packfs.master.namespace.Transaction;
 import io.packfs.master.peers.LossRecord;
-import io.packfs.store.ObjectStore;
-import io.packfs.store.StoredObject;
+import io.packfs.store.Listings;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.List;
@@ -73,17 +72,16 @@ final class Pruner {
     Pattern form = Pattern.compile(prefix + "\\d{" + NUMBER_DIGITS + "}(-[0-9a-f-]+)?");
     String end = String.format(Locale.ROOT, "%s%0" + NUMBER_DIGITS + "d", prefix, number + 1);
     try (Pipeline deletes = new Pipeline(job)) {
-      String after = "";
-      while (after.compareTo(end) < 0) {
-        List<StoredObject> page = job.store.list(prefix, after);
-        for (StoredObject object : page) {
-          String key = object.key();
-          if (key.compareTo(end) < 0 && form.matcher(key).matches() && !needed.contains(key)) {
-            delete(deletes, key, object.size(), done -> {});
-          }
-        }
-        after = page.size() < ObjectStore.LIST_PAGE ? end : page.get(page.size() - 1).key();
-      }
+      Listings.forEachWhile(
+          job.store,
+          prefix,
+          "",
+          key -> key.compareTo(end) < 0,
+          object -> {
+            if (form.matcher(object.key()).matches() && !needed.contains(object.key())) {
+              delete(deletes, object.key(), object.size(), done -> {});
+            }
+          });
       deletes.finish();
     }
   }

@@ -1,8 +1,8 @@
 package io.packfs.master.journal;
 
 import java.time.Duration;
-import java.util.PriorityQueue;
-import java.util.Queue;
+import java.util.ArrayDeque;
+import java.util.Collection;
 
 /**
  * The barriers that wait, and when they make the workers push. They go in rounds, of one blob and
@@ -17,7 +17,7 @@ final class Barriers {
   /** The share of a round's time for which the next one waits for its writers to return. */
   private static final int GATHERING_DIVISOR = 8;
 
-  private final Queue<Long> waiting = new PriorityQueue<>();
+  private final Collection<Long> waiting = new ArrayDeque<>();
   private long roundThrough;
   private boolean underWay;
   private long startNanos;

@@ -8,11 +8,9 @@ import io.packfs.format.VolumeContext;
 import io.packfs.master.checkpoint.Checkpoint;
 import io.packfs.master.checkpoint.PageCache;
 import io.packfs.master.namespace.Transaction;
-import io.packfs.table.Cursor;
 import io.packfs.table.Key;
 import io.packfs.table.Row;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -35,16 +33,7 @@ public final class CheckpointView implements Transaction {
 
   @Override
   public List<Row> scan(Key prefix, Key from, int limit) throws IOException {
-    List<Row> rows = new ArrayList<>();
-    Cursor cursor = checkpoint.scan(prefix, from, pages);
-    while (rows.size() < limit) {
-      Row row = cursor.next();
-      if (row == null || !row.key().startsWith(prefix)) {
-        break;
-      }
-      rows.add(row);
-    }
-    return rows;
+    return checkpoint.scan(prefix, from, pages).take(prefix, limit);
   }
 
   @Override

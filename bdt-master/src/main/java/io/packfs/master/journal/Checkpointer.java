@@ -16,7 +16,7 @@ import java.io.IOException;
 public final class Checkpointer {
   // A running master can let the tail grow: it is read only after a crash.
   private static final int RUNNING_TAIL_ENTRIES = 200;
-  private static final long RUNNING_TAIL_BYTES = 64 << 20;
+  private static final long RUNNING_TAIL_BYTES = 128 << 20;
   private static final int RELEASED_TAIL_ENTRIES = 24;
   private static final long RELEASED_TAIL_BYTES = 4 << 20;
 

@@ -7,7 +7,6 @@ import io.packfs.table.Cursor;
 import io.packfs.table.Key;
 import io.packfs.table.Row;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -52,20 +51,10 @@ final class CurrentTable {
   }
 
   List<Row> scan(Key prefix, Key from, int limit, Pages pages) throws IOException {
-    List<Row> rows = new ArrayList<>();
     try (Cursor merged =
         new MergedCursor(backlog.overlay.scan(from), journaled.scan(prefix, from, pages))) {
-      while (rows.size() < limit) {
-        Row row = merged.next();
-        if (row == null || !row.key().startsWith(prefix)) {
-          break;
-        }
-        if (!row.isDeleted()) {
-          rows.add(row);
-        }
-      }
+      return merged.take(prefix, limit);
     }
-    return rows;
   }
 
   Extent placed(Extent extent) {

@@ -16,13 +16,13 @@ import io.packfs.format.Page;
 import io.packfs.master.checkpoint.PageRules;
 import io.packfs.master.journal.Journal;
 import io.packfs.protocol.PushedBlob;
+import io.packfs.store.Listings;
 import io.packfs.store.ObjectStore;
 import io.packfs.store.StoredObject;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -140,14 +140,6 @@ final class Remains {
   }
 
   void list(String prefix, String after, Visitor<StoredObject> visitor) throws IOException {
-    String last = after;
-    List<StoredObject> page;
-    do {
-      page = store.list(prefix, last);
-      for (StoredObject object : page) {
-        visitor.visit(object);
-        last = object.key();
-      }
-    } while (page.size() >= ObjectStore.LIST_PAGE);
+    Listings.forEachWhile(store, prefix, after, key -> true, visitor::visit);
   }
 }

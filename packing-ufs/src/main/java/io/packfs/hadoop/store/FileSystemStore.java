@@ -92,7 +92,7 @@ public final class FileSystemStore implements ObjectStore {
   @Override
   public List<StoredObject> list(String prefix, String after) throws IOException {
     Path directory = prefix.isEmpty() ? root : fileOf(prefix);
-    return calls.get(() -> Listing.page(fs, directory, prefix, after));
+    return calls.get(() -> HadoopTree.page(fs, directory, prefix, after));
   }
 
   @Override
