@@ -1,31 +1,38 @@
 package io.packfs.cli;
 
+import io.packfs.cli.bench.BenchCommand;
 import io.packfs.cli.console.Errors;
 import io.packfs.cli.console.Exit;
+import io.packfs.cli.console.Misuse;
 import io.packfs.cli.console.Verbosity;
 import io.packfs.cli.status.InspectCommand;
 import io.packfs.cli.status.StatusCommand;
+import java.util.concurrent.Callable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.HelpCommand;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ScopeType;
 
 /** Parses and runs every command but {@code fs}, and prints the help. */
 @Command(
     name = "packfs",
     customSynopsis = "packfs COMMAND [-D key=value]... [ARGS]",
+    description = {"", "PackFS packs small files into large blobs in S3, HDFS or a directory.", ""},
+    versionProvider = Version.class,
+    commandListHeading = "%nCommands:%n",
+    exitCodeListHeading = "%nExit codes:%n",
     subcommands = {
       Commands.Fs.class,
       StatusCommand.class,
       InspectCommand.class,
       SyncCommand.class,
+      BenchCommand.class,
       GcCommand.class,
       FsckCommand.class,
       SalvageCommand.class,
       DaemonCommand.Master.class,
       DaemonCommand.Worker.class,
+      CompletionCommand.class,
       HelpCommand.class
     },
     footer = {
@@ -36,13 +43,26 @@ import picocli.CommandLine.ScopeType;
       "  packfs sync pack://logs",
       "  packfs gc pack://logs --dry-run",
       "",
+      "\"packfs COMMAND --help\" explains a command, with examples.",
       "Settings also come from core-site.xml, in HADOOP_CONF_DIR or else in conf/."
     })
-final class Commands {
+final class Commands implements Callable<Integer> {
   /** Only an entry in the help: {@link Main} runs the shell itself. */
   @Command(
       name = "fs",
-      description = "Hadoop's file system shell. \"packfs fs -help\" lists what it does.")
+      header = "Runs Hadoop's file system shell: -ls, -put, -cat and the rest.",
+      customSynopsis = "packfs fs [--verbose] [-D key=value]... -COMMAND [ARGS]",
+      description = {
+        "It is \"hdfs dfs\", with the same exit codes, and exits with 0 only once all",
+        "that it wrote is in the bucket. \"packfs fs -usage\" lists its commands, and",
+        "\"packfs fs -help ls\" explains one."
+      },
+      footer = {
+        "",
+        "Examples:",
+        "  packfs fs -put docs pack://local/docs",
+        "  packfs fs -D fs.pack.volume.logs.store=s3://bucket/logs -ls pack://logs/"
+      })
   static final class Fs {}
 
   @Option(
@@ -62,45 +82,47 @@ final class Commands {
     }
   }
 
+  @Option(
+      names = "--version",
+      versionHelp = true,
+      description = "Prints the versions of PackFS, its format, Java and Hadoop.")
+  boolean version;
+
   static int run(String... args) {
+    return parser().execute(args);
+  }
+
+  static CommandLine parser() {
     CommandLine parser =
         new CommandLine(new Commands())
             .setExpandAtFiles(false)
-            .setParameterExceptionHandler(Commands::explain)
+            .setParameterExceptionHandler(
+                (slip, args) -> {
+                  Errors.report(Slips.explain(slip));
+                  return Exit.USAGE;
+                })
             .setExecutionExceptionHandler(
                 (failure, command, parsed) -> {
                   Errors.report(failure);
-                  return Exit.FAILED;
+                  return failure instanceof Misuse ? Exit.USAGE : Exit.FAILED;
                 });
-    parser
-        .getCommandSpec()
-        .usageMessage()
-        .exitCodeListHeading("%nExit codes:%n")
-        .exitCodeList(Exit.meanings());
-    if (args.length == 0) {
-      parser.usage(System.err);
-      return Exit.USAGE;
+    parser.getCommandSpec().usageMessage().exitCodeList(Exit.meanings());
+    for (CommandLine command : parser.getSubcommands().values()) {
+      command
+          .getCommandSpec()
+          .usageMessage()
+          .synopsisHeading("%nUsage: ")
+          .descriptionHeading("%n")
+          .parameterListHeading("%n")
+          .abbreviateSynopsis(true);
     }
-    return parser.execute(args);
+    return parser;
   }
 
-  private static int explain(ParameterException slip, String[] args) {
-    CommandLine command = slip.getCommandLine();
-    if (command.getParent() != null) {
-      Errors.report(
-          String.format(
-              "%s. See \"packfs help %s\".",
-              String.valueOf(slip.getMessage()).replaceFirst("\\.$", ""),
-              command.getCommandName()));
-    } else if (command.getSubcommands().containsKey(args[0])) {
-      Errors.report(slip.getMessage() + " \"packfs help\" lists the commands.");
-    } else {
-      String advice =
-          args[0].startsWith("-")
-              ? "Options follow the command, as in \"packfs fs " + args[0] + " ...\"."
-              : "\"packfs help\" lists the commands.";
-      Errors.report("Unknown command \"" + args[0] + "\". " + advice);
-    }
+  /** With no command. */
+  @Override
+  public Integer call() {
+    parser().usage(System.err);
     return Exit.USAGE;
   }
 }

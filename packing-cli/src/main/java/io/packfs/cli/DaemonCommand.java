@@ -17,7 +17,12 @@ import picocli.CommandLine.Mixin;
 abstract class DaemonCommand implements Callable<Integer> {
   @Command(
       name = "master",
-      description = "Serves a volume's names until SIGTERM, or stands by while another does.")
+      header = "Serves a volume's names, or stands by while another does.",
+      description = {
+        "It runs in the foreground. On SIGTERM it puts everything in the bucket and",
+        "releases the volume. A volume works without one: any process can host it."
+      },
+      footer = {"", "Example:", "  packfs master -D fs.pack.port=7400 pack://logs"})
   static final class Master extends DaemonCommand {
     @Override
     Daemon open(Settings settings) throws IOException {
@@ -25,7 +30,13 @@ abstract class DaemonCommand implements Callable<Integer> {
     }
   }
 
-  @Command(name = "worker", description = "Buffers and packs this node's files until SIGTERM.")
+  @Command(
+      name = "worker",
+      header = "Buffers and packs the files that this node writes.",
+      description = {
+        "It runs in the foreground. On SIGTERM it pushes what it holds, and signs off."
+      },
+      footer = {"", "Example:", "  packfs worker -D fs.pack.state.dir=/var/lib/packfs pack://logs"})
   static final class Worker extends DaemonCommand {
     @Override
     Daemon open(Settings settings) throws IOException {
@@ -46,7 +57,7 @@ abstract class DaemonCommand implements Callable<Integer> {
       serve(settings, stop);
       tell("Stopped");
       status = Exit.OK;
-    } catch (IOException | RuntimeException e) {
+    } catch (IOException | RuntimeException | Error e) {
       Errors.report(e);
     } finally {
       stop.exitWith(status);

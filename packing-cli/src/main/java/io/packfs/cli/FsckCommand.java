@@ -1,8 +1,9 @@
 package io.packfs.cli;
 
-import io.packfs.cli.console.Exit;
-import io.packfs.cli.console.Terminal;
+import io.packfs.cli.console.Output;
+import io.packfs.cli.console.Report;
 import io.packfs.cli.console.VolumeArguments;
+import io.packfs.config.Settings;
 import io.packfs.host.Repairs;
 import java.io.IOException;
 import java.util.EnumSet;
@@ -15,10 +16,20 @@ import picocli.CommandLine.Option;
 /** {@code packfs fsck}: names what is lost or damaged. */
 @Command(
     name = "fsck",
-    description = "Checks a volume against its store, and names lost and damaged files.",
-    footer = {"", "Exits with 0 if all is well, 3 if not, and 1 if it could not check."})
+    header = "Checks a volume, and names lost and damaged files.",
+    description = {
+      "It reads the store directly, and is safe beside running jobs. It exits with 0",
+      "if all is well, 3 if not, and 1 if it could not check."
+    },
+    footer = {
+      "",
+      "Examples:",
+      "  packfs fsck pack://local",
+      "  packfs fsck pack://local --deep --json"
+    })
 final class FsckCommand implements Callable<Integer> {
   @Mixin VolumeArguments volume = new VolumeArguments();
+  @Mixin Output output = new Output();
 
   @Option(names = "--deep", description = "Also reads every byte, and checks every checksum.")
   boolean deep;
@@ -41,8 +52,10 @@ final class FsckCommand implements Callable<Integer> {
     if (deleteLost) {
       options.add(Repairs.Option.DELETE_LOST);
     }
-    return Repairs.fsck(volume.settingsOfWhole(volume.uri()), options, Terminal::println)
-        ? Exit.OK
-        : Exit.FOUND_PROBLEMS;
+    Settings settings = volume.settingsOfWhole(volume.uri());
+    Report start = new Report().field("volume", settings.volume()).field("deep", deep);
+    try (RepairReport report = new RepairReport(output, start)) {
+      return report.finish("healthy", Repairs.fsck(settings, options, report));
+    }
   }
 }

@@ -4,6 +4,7 @@ import static io.packfs.cli.console.Amounts.bytes;
 import static io.packfs.cli.console.Amounts.count;
 import static io.packfs.cli.console.Amounts.dollars;
 
+import io.packfs.cli.console.Report;
 import io.packfs.protocol.Collect;
 import io.packfs.protocol.CollectReport;
 import java.util.ArrayList;
@@ -14,15 +15,60 @@ import java.util.Optional;
 final class GcReport {
   private final Collect options;
   private final CollectReport report;
-  private final String uri;
+  private final String volume;
 
-  GcReport(Collect options, CollectReport report, String uri) {
+  GcReport(Collect options, CollectReport report, String volume) {
     this.options = options;
     this.report = report;
-    this.uri = uri;
+    this.volume = volume;
+  }
+
+  /** A few words on a collection that is under way. */
+  static String workSoFar(CollectReport news) {
+    List<String> done = new ArrayList<>();
+    if (news.getHashedBytes() > 0) {
+      done.add(bytes(news.getHashedBytes()) + " hashed");
+    }
+    if (news.getRewrittenBlobs() > 0) {
+      done.add(count(news.getRewrittenBlobs(), "blob") + " rewritten");
+    }
+    if (news.getDeletedObjects() > 0) {
+      done.add(count(news.getDeletedObjects(), "object") + " deleted");
+    }
+    return String.join(", ", done);
+  }
+
+  Report toReport() {
+    Report result =
+        new Report()
+            .field("volume", volume)
+            .field("dry_run", options.getDryRun())
+            .field("files", report.getFiles())
+            .field("live_bytes", report.getLiveBytes())
+            .field("blobs", report.getBlobs())
+            .field("blob_bytes", report.getBlobBytes())
+            .field("dead_blobs", report.getDeadBlobs())
+            .field("dead_bytes", report.getDeadBytes())
+            .field("rewritten_blobs", report.getRewrittenBlobs())
+            .field("read_bytes", report.getReadBytes())
+            .field("written_bytes", report.getWrittenBytes())
+            .field("get_requests", report.getGets())
+            .field("put_requests", report.getPuts())
+            .field("cost_dollars", report.getDollars())
+            .field("saved_dollars_per_month", report.getDollarsSavedMonthly())
+            .field("hashed_bytes", report.getHashedBytes())
+            .field("duplicate_bytes", report.getSharedBytes())
+            .field("deleted_objects", report.getDeletedObjects())
+            .field("deleted_bytes", report.getDeletedBytes())
+            .field("waiting_bytes", report.getWaitingBytes())
+            .field("held_blobs", report.getHeldBlobs())
+            .field("damaged_extents", report.getDamagedExtents());
+    lines().forEach(result::line);
+    return result;
   }
 
   List<String> lines() {
+    String uri = "pack://" + volume;
     List<String> lines = new ArrayList<>();
     lines.add(
         String.format(

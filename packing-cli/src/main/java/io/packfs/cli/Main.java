@@ -1,25 +1,50 @@
 package io.packfs.cli;
 
+import io.packfs.cli.console.Errors;
+import io.packfs.cli.console.Exit;
+import io.packfs.cli.console.Verbosity;
 import io.packfs.rpc.Transport;
-import java.util.Arrays;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Picks the command that the first argument names. */
 public final class Main {
+  private static final String VERBOSE = "--verbose";
+
   private Main() {}
 
   public static void main(String[] args) {
     int status = run(args);
-    if (args.length > 0 && args[0].equals("fs")) {
+    if (isShell(args)) {
       Transport.endThreads(); // The shell has ended its volumes.
     }
     System.exit(status);
   }
 
   static int run(String... args) {
-    // The shell parses its own arguments, and should not wait for a second parser to load.
-    if (args.length > 0 && args[0].equals("fs")) {
-      return ShellCommand.run(Arrays.copyOfRange(args, 1, args.length));
+    try {
+      // The shell parses its own arguments, and should not wait for a second parser to load.
+      return isShell(args) ? runShell(new ArrayList<>(List.of(args))) : Commands.run(args);
+    } catch (RuntimeException | Error e) {
+      Errors.report(e);
+      return Exit.FAILED;
     }
-    return Commands.run(args);
+  }
+
+  private static boolean isShell(String[] args) {
+    int name = args.length > 0 && args[0].equals(VERBOSE) ? 1 : 0;
+    return args.length > name && args[name].equals("fs");
+  }
+
+  private static int runShell(List<String> args) {
+    args.remove("fs");
+    List<String> options = args.subList(0, args.contains("--") ? args.indexOf("--") : args.size());
+    if (options.remove(VERBOSE)) {
+      Verbosity.raise();
+    }
+    if (args.indexOf("-h") == 0 || options.contains("--help")) {
+      return Commands.run("help", "fs");
+    }
+    return ShellCommand.run(args.toArray(new String[0]));
   }
 }

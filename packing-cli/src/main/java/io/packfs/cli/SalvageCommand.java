@@ -1,8 +1,9 @@
 package io.packfs.cli;
 
-import io.packfs.cli.console.Exit;
-import io.packfs.cli.console.Terminal;
+import io.packfs.cli.console.Output;
+import io.packfs.cli.console.Report;
 import io.packfs.cli.console.VolumeArguments;
+import io.packfs.config.Settings;
 import io.packfs.host.Repairs;
 import java.io.IOException;
 import java.util.concurrent.Callable;
@@ -13,25 +14,30 @@ import picocli.CommandLine.Parameters;
 /** {@code packfs salvage}: rebuilds a volume in a new store. */
 @Command(
     name = "salvage",
-    description = "Copies what is left of a damaged volume to a new one. It only reads the old.",
+    header = "Copies what is left of a damaged volume to a new one.",
+    description = {
+      "It only reads the old volume. It exits with 0 if the copy is exact, 3 if it",
+      "may differ, and 1 if it is unfinished."
+    },
     footer = {
       "",
       "Example:",
-      "  packfs salvage -D fs.pack.volume.new.store=s3://b/new pack://old pack://new",
-      "",
-      "Exits with 0 if the copy is exact, 3 if it may differ, and 1 if it is unfinished."
+      "  packfs salvage -D fs.pack.volume.new.store=s3://b/new pack://old pack://new"
     })
 final class SalvageCommand implements Callable<Integer> {
   @Mixin VolumeArguments volume = new VolumeArguments();
+  @Mixin Output output = new Output();
 
   @Parameters(index = "1", paramLabel = "NEW", description = "A volume whose store is empty.")
   String target = "";
 
   @Override
   public Integer call() throws IOException {
-    return Repairs.salvage(
-            volume.settingsOfWhole(volume.uri()), volume.settingsOfWhole(target), Terminal::println)
-        ? Exit.OK
-        : Exit.FOUND_PROBLEMS;
+    Settings from = volume.settingsOfWhole(volume.uri());
+    Settings to = volume.settingsOfWhole(target);
+    Report start = new Report().field("volume", from.volume()).field("new_volume", to.volume());
+    try (RepairReport report = new RepairReport(output, start)) {
+      return report.finish("exact", Repairs.salvage(from, to, report));
+    }
   }
 }

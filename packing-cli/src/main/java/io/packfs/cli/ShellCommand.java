@@ -24,7 +24,7 @@ final class ShellCommand {
     int status;
     try {
       status = runShell(args);
-    } catch (IOException | RuntimeException e) {
+    } catch (IOException | RuntimeException | Error e) {
       Errors.report(e);
       status = failed;
     }

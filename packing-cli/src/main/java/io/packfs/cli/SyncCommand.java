@@ -2,14 +2,22 @@ package io.packfs.cli;
 
 import io.packfs.cli.console.Errors;
 import io.packfs.cli.console.Exit;
+import io.packfs.cli.console.Output;
+import io.packfs.cli.console.Progress;
+import io.packfs.cli.console.Report;
 import io.packfs.cli.console.Terminal;
 import io.packfs.cli.console.VolumeArguments;
 import io.packfs.client.PackClient;
+import io.packfs.config.Settings;
 import io.packfs.host.Volumes;
 import io.packfs.protocol.LossReport;
 import java.io.IOException;
-import java.io.PrintStream;
+import java.util.List;
+import java.util.Locale;
 import java.util.concurrent.Callable;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -17,9 +25,20 @@ import picocli.CommandLine.Option;
 /** {@code packfs sync}: a barrier over all workers, and an account of what it could not save. */
 @Command(
     name = "sync",
-    description = "Waits until all closed files are in the bucket. Fails if any are lost.")
+    header = "Waits until all closed files are in the bucket.",
+    description = {
+      "It covers every process that writes to the volume. It prints nothing if all is",
+      "well, and exits with 1 if anything is lost."
+    },
+    footer = {
+      "",
+      "Examples:",
+      "  packfs sync pack://logs",
+      "  packfs sync pack://logs --accept-loss"
+    })
 final class SyncCommand implements Callable<Integer> {
   @Mixin VolumeArguments volume = new VolumeArguments();
+  @Mixin Output output = new Output();
 
   @Option(
       names = "--accept-loss",
@@ -28,23 +47,33 @@ final class SyncCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
+    Settings settings = volume.settings();
     LossReport losses;
-    try (PackClient client = Volumes.connectToExisting(volume.settings())) {
+    try (Progress waiting = Progress.start("Waiting for the bucket", "file");
+        PackClient client = Volumes.connectToExisting(settings)) {
       client.sync();
       losses = client.losses(accept);
       if (accept) {
         client.sync(); // The acceptance must outlive this master too.
       }
     }
-    if (losses.getLostFiles() == 0 && !losses.getUncleanTakeover()) {
+    boolean anyLoss = losses.getLostFiles() > 0 || losses.getUncleanTakeover();
+    Report report =
+        new Report()
+            .field("volume", settings.volume())
+            .field("unclean_takeover", losses.getUncleanTakeover())
+            .field("lost_files", losses.getLostFiles())
+            .field("some_lost_paths", somePaths(losses))
+            .field("loss_accepted", anyLoss && accept);
+    if (anyLoss && accept) {
+      describe(losses, report::line);
+      report.line("Accepted: commits go on without what is lost.");
+    }
+    output.print(report);
+    if (!anyLoss || accept) {
       return Exit.OK;
     }
-    if (accept) {
-      describe(losses, System.out);
-      System.out.println("Accepted: commits go on without what is lost.");
-      return Exit.OK;
-    }
-    describe(losses, System.err);
+    describe(losses, line -> System.err.println(Terminal.escape(line)));
     Errors.report(
         "Not everything has reached the bucket. To go on without it, stop the jobs that were"
             + " running, then run \"packfs sync "
@@ -53,24 +82,32 @@ final class SyncCommand implements Callable<Integer> {
     return Exit.FAILED;
   }
 
-  private static void describe(LossReport losses, PrintStream out) {
+  private static void describe(LossReport losses, Consumer<String> out) {
     if (losses.getUncleanTakeover()) {
-      out.println(
+      out.accept(
           "A master was lost, and with it perhaps the changes since its last barrier. Files that"
               + " survived may be under /lost+found.");
     }
     long count = losses.getLostFiles();
     if (count > 0) {
-      out.printf(
-          "%d %s lost, until the worker that buffered %s restarts on its state directory:%n",
-          count, count == 1 ? "file is" : "files are", count == 1 ? "it" : "them");
-      // By index, because the list's type has another name in the shaded jar.
-      for (int i = 0; i < losses.getSomePathsCount(); i++) {
-        out.println("  " + Terminal.escape(losses.getSomePaths(i)));
-      }
+      out.accept(
+          String.format(
+              Locale.ROOT,
+              "%d %s lost, until the worker that buffered %s restarts on its state directory:",
+              count,
+              count == 1 ? "file is" : "files are",
+              count == 1 ? "it" : "them"));
+      somePaths(losses).forEach(path -> out.accept("  " + path));
       if (count > losses.getSomePathsCount()) {
-        out.println("  and " + (count - losses.getSomePathsCount()) + " more");
+        out.accept("  and " + (count - losses.getSomePathsCount()) + " more");
       }
     }
+  }
+
+  /** By index, because the list's type has another name in the shaded jar. */
+  private static List<String> somePaths(LossReport losses) {
+    return IntStream.range(0, losses.getSomePathsCount())
+        .mapToObj(losses::getSomePaths)
+        .collect(Collectors.toList());
   }
 }

@@ -5,10 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.packfs.cli.console.Amounts;
 import io.packfs.protocol.Collect;
 import io.packfs.protocol.CollectReport;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -39,7 +35,8 @@ class GcReportTest {
   void blobsThatALossHoldsComeWithBothRemedies() {
     CollectReport report = CollectReport.newBuilder().setHeldBlobs(2).build();
 
-    assertThat(String.join("\n", new GcReport(Collect.getDefaultInstance(), report, LOGS).lines()))
+    assertThat(
+            String.join("\n", new GcReport(Collect.getDefaultInstance(), report, "logs").lines()))
         .contains(
             "Left 2 blobs alone", "packfs fsck " + LOGS, "packfs sync " + LOGS + " --accept-loss");
   }
@@ -48,26 +45,16 @@ class GcReportTest {
   void aMoveToADearerClassIsNotCalledASaving() {
     CollectReport report = CollectReport.newBuilder().setDollarsSavedMonthly(-2).build();
 
-    assertThat(new GcReport(Collect.getDefaultInstance(), report, LOGS).lines())
+    assertThat(new GcReport(Collect.getDefaultInstance(), report, "logs").lines())
         .contains("That costs about $2.00 a month.");
   }
 
   @Test
-  void progressIsToldAtEachStepAndEveryTenSecondsWithinOne() {
-    AtomicLong nanos = new AtomicLong();
-    List<String> lines = new ArrayList<>();
-    GcProgress progress = new GcProgress(false, nanos::get, lines::add);
-
-    for (int second = 1; second <= 13; second++) {
-      nanos.set(TimeUnit.SECONDS.toNanos(second));
-      String step = second < 3 ? "waiting" : "compacting";
-      progress.show(CollectReport.newBuilder().setStep(step).setRewrittenBlobs(second - 1).build());
-    }
-
-    assertThat(lines)
-        .containsExactly(
-            "1 s: waiting",
-            "3 s: compacting (2 blobs rewritten)",
-            "13 s: compacting (12 blobs rewritten)");
+  void progressNamesOnlyTheWorkThatWasDone() {
+    assertThat(GcReport.workSoFar(CollectReport.getDefaultInstance())).isEmpty();
+    assertThat(
+            GcReport.workSoFar(
+                CollectReport.newBuilder().setRewrittenBlobs(2).setDeletedObjects(1).build()))
+        .isEqualTo("2 blobs rewritten, 1 object deleted");
   }
 }

@@ -8,20 +8,20 @@ import io.packfs.env.Errand;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
 import io.packfs.error.Trouble;
+import io.packfs.format.VolumeObject;
 import io.packfs.master.repair.Fsck;
 import io.packfs.master.repair.Salvage;
 import io.packfs.metrics.RequestCounts;
+import io.packfs.repair.RepairListener;
+import io.packfs.repair.RepairListener.Step;
 import io.packfs.store.ObjectStore;
-import io.packfs.store.StoredObject;
 import io.packfs.store.Stores;
 import io.packfs.table.Table;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
 
 /** Runs {@code fsck} and {@code salvage}. Their reports quote file names as they are. */
 public final class Repairs {
@@ -38,16 +38,16 @@ public final class Repairs {
 
   private final Environment env;
   private final Path stateDirectory;
-  private final Consumer<String> out;
+  private final RepairListener out;
 
-  Repairs(Environment env, Path stateDirectory, Consumer<String> out) {
+  Repairs(Environment env, Path stateDirectory, RepairListener out) {
     this.env = env;
     this.stateDirectory = stateDirectory;
     this.out = out;
   }
 
   /** Returns whether nothing is wrong, or no longer. Only a cut or a delete joins the volume. */
-  public static boolean fsck(Settings settings, Set<Option> options, Consumer<String> out)
+  public static boolean fsck(Settings settings, Set<Option> options, RepairListener out)
       throws IOException {
     if (settings.get(Keys.READ_ONLY)
         && (options.contains(Option.CUT_LOST) || options.contains(Option.DELETE_LOST))) {
@@ -62,8 +62,7 @@ public final class Repairs {
   }
 
   /** Returns whether the new volume is known to equal the old one. */
-  public static boolean salvage(Settings from, Settings to, Consumer<String> out)
-      throws IOException {
+  public static boolean salvage(Settings from, Settings to, RepairListener out) throws IOException {
     if (from.find(Keys.S3_ENDPOINT).equals(to.find(Keys.S3_ENDPOINT))
         && (to.store() + "/").startsWith(from.store() + "/")) {
       throw unfit(to, "it is, or is inside, the store to salvage");
@@ -113,6 +112,7 @@ public final class Repairs {
           try (SalvagedVolume destination = new SalvagedVolume(connectToNew.run())) {
             destination.start();
             account = salvage.copyTo(destination);
+            out.begin(Step.FLUSHING, 0);
             destination.finish();
           }
           return account.summarize();
@@ -140,9 +140,9 @@ public final class Repairs {
 
   private static void checkEmpty(Settings settings) throws IOException {
     try (ObjectStore store = open(settings)) {
-      List<StoredObject> objects = store.list("", "");
-      if (!objects.isEmpty()) {
-        throw unfit(settings, "it is not empty (" + objects.get(0).key() + ")");
+      Optional<String> key = VolumeObject.anyKeyIn(store);
+      if (key.isPresent()) {
+        throw unfit(settings, "it is not empty (" + key.get() + ")");
       }
     }
   }

@@ -1,5 +1,7 @@
 package io.packfs.host;
 
+import static java.util.Objects.requireNonNull;
+
 import io.packfs.client.BlobCache;
 import io.packfs.client.PackClient;
 import io.packfs.client.WriteMemory;
@@ -56,9 +58,7 @@ public final class Volumes {
         if (client != null) {
           return client;
         }
-        current =
-            OpenVolume.join(
-                Opening.open(settings), Transport.netty(), cache(settings), WRITE_MEMORY, packs);
+        current = join(settings, cache(settings), packs);
         if (mounted) {
           current.serveJobsOfAnyAge();
         }
@@ -97,6 +97,15 @@ public final class Volumes {
     return OPENED.computeIfAbsent(key, unused -> new Volume(true)).connect(settings, packs);
   }
 
+  /**
+   * A client that shares nothing with this JVM's others, so that its cache starts cold and its
+   * requests are its own. {@link #shutdown} does not end it.
+   */
+  public static PackClient connectApart(Settings settings) throws IOException {
+    return requireNonNull(
+        join(settings, newCache(settings), false).newClient(settings.get(Keys.DURABILITY)));
+  }
+
   /** As {@link #connect}, but an empty store is an error: it may be a mistyped one. */
   public static PackClient connectToExisting(Settings settings) throws IOException {
     try (ObjectStore store = Stores.open(settings, ENV, new RequestCounts(), new Trouble())) {
@@ -123,15 +132,20 @@ public final class Volumes {
     Failures.attemptAll(endings, Errand::await);
   }
 
+  private static OpenVolume join(Settings settings, BlobCache blobs, boolean packs)
+      throws IOException {
+    return OpenVolume.join(Opening.open(settings), Transport.netty(), blobs, WRITE_MEMORY, packs);
+  }
+
   private static synchronized BlobCache cache(Settings settings) {
     if (cache == null) {
-      cache =
-          new BlobCache(
-              settings
-                  .find(Keys.CACHE_SIZE)
-                  .orElse(BlobCache.defaultCapacity(Runtime.getRuntime().maxMemory())),
-              ENV);
+      cache = newCache(settings);
     }
     return cache;
+  }
+
+  private static BlobCache newCache(Settings settings) {
+    long usual = BlobCache.defaultCapacity(Runtime.getRuntime().maxMemory());
+    return new BlobCache(settings.find(Keys.CACHE_SIZE).orElse(usual), ENV);
   }
 }

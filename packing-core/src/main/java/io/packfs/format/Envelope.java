@@ -21,9 +21,11 @@ public enum Envelope {
   MANIFEST("PKMF", true),
   PAGE("PKPG", true);
 
+  /** Of the stored format. */
+  public static final short VERSION = 1;
+
   private static final int HEADER_BYTES = 12;
   private static final int TRAILER_BYTES = 4;
-  private static final short VERSION = 1;
   private static final short DEFLATED = 1;
   private static final int SMALLEST_DEFLATED_BYTES = 1024;
 

@@ -12,6 +12,12 @@ import java.util.Optional;
 
 /** The object named {@code volume}, which is written before any other. */
 public final class VolumeObject {
+  /** Where tools keep objects for a moment. Nothing under it belongs to the volume. */
+  public static final String SCRATCH = "packfs-scratch/";
+
+  /** It sorts after every key that a tool makes under {@link #SCRATCH}. */
+  private static final String AFTER_SCRATCH = SCRATCH + "~";
+
   private static final String KEY = "volume";
 
   private VolumeObject() {}
@@ -32,8 +38,8 @@ public final class VolumeObject {
     if (existing.isPresent()) {
       return existing.get();
     }
-    List<StoredObject> others = store.list("", "");
-    if (others.isEmpty()) {
+    Optional<String> other = anyKeyIn(store);
+    if (other.isEmpty()) {
       VolumeIdentity fresh =
           VolumeIdentity.newBuilder()
               .setId(env.randomLong())
@@ -43,7 +49,16 @@ public final class VolumeObject {
       store.putIfAbsent(KEY, Content.of(Envelope.VOLUME.wrap(fresh)));
     }
     // Read again in either case: another process may have created the volume meanwhile.
-    return read(store).orElseThrow(() -> notAVolume(store, others));
+    return read(store).orElseThrow(() -> notAVolume(store, other));
+  }
+
+  /** Empty if the store holds nothing, or only {@link #SCRATCH}. */
+  public static Optional<String> anyKeyIn(ObjectStore store) throws IOException {
+    List<StoredObject> page = store.list("", "");
+    if (!page.isEmpty() && page.get(0).key().startsWith(SCRATCH)) {
+      page = store.list("", AFTER_SCRATCH);
+    }
+    return page.stream().findFirst().map(StoredObject::key);
   }
 
   /** Fails unless the store refuses to overwrite: some S3-compatible servers ignore the request. */
@@ -70,15 +85,15 @@ public final class VolumeObject {
     }
   }
 
-  private static PackException notAVolume(ObjectStore store, List<StoredObject> others) {
-    if (others.isEmpty()) {
+  private static PackException notAVolume(ObjectStore store, Optional<String> other) {
+    if (other.isEmpty()) {
       return Envelope.damaged(store + "/" + KEY, "it vanished as soon as it was written");
     }
     return new PackException(
         Kind.MISCONFIGURED,
         store
             + " holds other data ("
-            + others.get(0).key()
+            + other.get()
             + ") and no object named 'volume'. Set fs.pack.store to an empty prefix or to an"
             + " existing volume. If this was one, \"packfs salvage\" copies what is left of it.");
   }

@@ -11,6 +11,7 @@ import io.packfs.store.Content;
 import io.packfs.store.ObjectStore;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.Optional;
 
 /** What a volume's processes prove to each other that they know. It never leaves this package. */
 public final class Secret {
@@ -28,13 +29,9 @@ public final class Secret {
   /** Processes that race to create the secret all get the winner's. */
   public static Secret readOrCreate(ObjectStore store, VolumeIdentity volume, Environment env)
       throws IOException {
-    try {
-      byte[] stored = store.get(KEY, 0, ObjectStore.TO_END);
-      return of(Envelope.SECRET.unwrap(stored, StoredSecret.parser(), name(store)), store, volume);
-    } catch (PackException e) {
-      if (e.kind() != Kind.NOT_FOUND) {
-        throw e;
-      }
+    Optional<Secret> existing = find(store, volume);
+    if (existing.isPresent()) {
+      return existing.get();
     }
     StoredSecret fresh =
         StoredSecret.newBuilder().setVolumeId(volume.getId()).setKey(randomBytes(env)).build();
@@ -45,10 +42,22 @@ public final class Secret {
 
   /** Fails with {@code DAMAGED} if there is none. */
   public static Secret read(ObjectStore store, VolumeIdentity volume) throws IOException {
-    return of(
-        Envelope.SECRET.read(store, KEY, 0, ObjectStore.TO_END, StoredSecret.parser()),
-        store,
-        volume);
+    return find(store, volume).orElseThrow(() -> damaged(store, "it is missing"));
+  }
+
+  private static Optional<Secret> find(ObjectStore store, VolumeIdentity volume)
+      throws IOException {
+    StoredSecret stored;
+    try {
+      byte[] bytes = store.get(KEY, 0, ObjectStore.TO_END);
+      stored = Envelope.SECRET.unwrap(bytes, StoredSecret.parser(), name(store));
+    } catch (PackException e) {
+      if (e.kind() == Kind.NOT_FOUND) {
+        return Optional.empty();
+      }
+      throw e.kind() == Kind.DAMAGED ? damaged(store, "it fails its checks") : e;
+    }
+    return Optional.of(of(stored, store, volume));
   }
 
   long volumeId() {
@@ -67,12 +76,22 @@ public final class Secret {
   private static Secret of(StoredSecret stored, ObjectStore store, VolumeIdentity volume)
       throws PackException {
     if (stored.getVolumeId() != volume.getId()) {
-      throw Envelope.damaged(name(store), "it belongs to another volume");
+      throw damaged(store, "it belongs to another volume");
     }
     if (stored.getKey().size() != BYTES) {
-      throw Envelope.damaged(name(store), "its key has the wrong length");
+      throw damaged(store, "its key has the wrong length");
     }
     return new Secret(volume.getId(), stored.getKey());
+  }
+
+  private static PackException damaged(ObjectStore store, String why) {
+    return new PackException(
+        Kind.DAMAGED,
+        name(store)
+            + " is damaged: "
+            + why
+            + ". No file is harmed. Stop the volume's processes, and delete the object if it is"
+            + " there: the next host writes a new one.");
   }
 
   private static ByteString randomBytes(Environment env) {

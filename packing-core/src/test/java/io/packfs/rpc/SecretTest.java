@@ -72,7 +72,7 @@ class SecretTest {
   void aDamagedSecretIsNotReplaced() throws IOException {
     store.put("auth/secret", Content.of(new byte[40]));
 
-    assertFails(this::create, Kind.DAMAGED, "auth/secret");
+    assertFails(this::create, Kind.DAMAGED, "auth/secret", "the next host writes a new one");
   }
 
   private Secret create() throws IOException {

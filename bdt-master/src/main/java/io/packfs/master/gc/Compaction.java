@@ -44,12 +44,17 @@ final class Compaction {
   void run() throws IOException {
     census.forEachBlob(
         (id, row) -> {
+          job.report.setStepBlobs(job.report.getStepBlobs() + 1);
           if (!row.getDead() && !hold.hasMarked(row)) {
             round.count(row);
           }
         });
     try (reader) {
-      census.forEachBlob(this::consider);
+      census.forEachBlob(
+          (id, row) -> {
+            consider(id, row);
+            job.report.setStepBlobsDone(job.report.getStepBlobsDone() + 1);
+          });
       reader.finish();
     }
     copier.finish();

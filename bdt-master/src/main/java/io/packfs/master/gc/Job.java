@@ -62,8 +62,13 @@ final class Job {
   }
 
   void step(String doing) {
+    report.setStep(doing).clearStepBlobs().clearStepBlobsDone();
+    tell();
+  }
+
+  private void tell() {
     toldNanos = env.monotonicNanos();
-    news.accept(report.setStep(doing).build());
+    news.accept(report.build());
   }
 
   /** Waits as the rate demands, and throws if the master has stopped. */
@@ -71,7 +76,7 @@ final class Job {
     ledger.checkRunning();
     pace.spend(bytes);
     if (env.monotonicNanos() - toldNanos >= NEWS_NANOS) {
-      step(report.getStep());
+      tell();
     }
   }
 

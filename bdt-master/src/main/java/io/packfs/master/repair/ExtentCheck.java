@@ -8,6 +8,7 @@ import io.packfs.blob.BlobRange;
 import io.packfs.blob.Blocks;
 import io.packfs.blob.Extent;
 import io.packfs.env.Environment;
+import io.packfs.repair.RepairListener.Step;
 import io.packfs.table.Cursor;
 import io.packfs.table.Key;
 import io.packfs.table.Row;
@@ -61,6 +62,7 @@ final class ExtentCheck {
             byte[] size = ByteBuffer.allocate(Long.BYTES).putLong(object.size()).array();
             scratch.put(sizeKey(blob.get()), size);
             visitor.visit(blob.get());
+            remains.out.advance(1);
           }
         });
   }
@@ -77,6 +79,7 @@ final class ExtentCheck {
 
   /** Checks the wanted extents, and with {@code deep} their bytes. Visits each of their blobs. */
   void run(boolean deep, Visitor<BlobId> visitor) throws IOException {
+    remains.out.begin(deep ? Step.CHECKING_BYTES : Step.CHECKING_EXTENTS, deep ? wantedBytes() : 0);
     try (ExtentReads reads = new ExtentReads(remains, env)) {
       String blob = "";
       OptionalLong size = OptionalLong.empty();
@@ -99,10 +102,21 @@ final class ExtentCheck {
         }
         if (deep) {
           reads.read(extent, 0, readable, noting(extent));
+        } else {
+          remains.out.advance(1);
         }
       }
       reads.finish();
     }
+  }
+
+  private long wantedBytes() throws IOException {
+    long bytes = 0;
+    Cursor rows = scratch.scan(Key.of(Scratch.WANTED));
+    for (Row row = rows.next(); row != null; row = rows.next()) {
+      bytes += row.key().number(KEY_NUMBERS - 1);
+    }
+    return bytes;
   }
 
   long flawCount() {
@@ -139,11 +153,14 @@ final class ExtentCheck {
   private ExtentReads.Receiver noting(Extent extent) {
     return new ExtentReads.Receiver() {
       @Override
-      public void intact(byte[] bytes, int offset, int length) {}
+      public void intact(byte[] bytes, int offset, int length) {
+        remains.out.advance(length);
+      }
 
       @Override
       public void damaged(long from, long to, String why) throws IOException {
         note(extent, from, to, why);
+        remains.out.advance(to - from);
       }
     };
   }

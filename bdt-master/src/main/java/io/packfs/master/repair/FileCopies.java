@@ -4,10 +4,11 @@ import io.packfs.blob.Attributes;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
 import io.packfs.protocol.ExtendedAttributes;
+import io.packfs.repair.Finding;
+import io.packfs.repair.RepairListener;
 import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Copies files to the destination: a whole one under its own name if it may, the rest aside. */
@@ -49,10 +50,9 @@ final class FileCopies {
   private final ExtentCheck extents;
   private final ExtentReads reads;
   private final Destination destination;
-  private final Consumer<String> out;
+  private final RepairListener out;
 
-  FileCopies(
-      ExtentCheck extents, ExtentReads reads, Destination destination, Consumer<String> out) {
+  FileCopies(ExtentCheck extents, ExtentReads reads, Destination destination, RepairListener out) {
     this.extents = extents;
     this.reads = reads;
     this.destination = destination;
@@ -70,7 +70,7 @@ final class FileCopies {
     String why = loss == null ? "nothing shows that it was closed" : loss;
     if (intact.runs.isEmpty()) {
       unrecovered++;
-      reads.then(() -> out.accept("NOT RECOVERED " + file.path + ": " + why));
+      reads.then(() -> report(Finding.Kind.NOT_RECOVERED, file, why));
       return;
     }
     partial++;
@@ -80,11 +80,12 @@ final class FileCopies {
       String suffix = start == 0 ? PARTIAL : ".from-" + start + PARTIAL;
       reads.then(
           () ->
-              out.accept(
+              report(
+                  Finding.Kind.PARTIAL,
+                  file,
                   String.format(
                       Locale.ROOT,
-                      "PARTIAL %s: %s; %d bytes from byte %d on are in %s",
-                      file.path,
+                      "%s; %d bytes from byte %d on are in %s",
                       why,
                       end - start,
                       start,
@@ -99,7 +100,7 @@ final class FileCopies {
       fromFooters += file.bytes.usesFooters() ? 1 : 0;
       if (!file.bytes.ended()) {
         unclosed++;
-        out.accept("UNCLOSED " + file.path + ": it ends at its last byte in the store");
+        report(Finding.Kind.UNCLOSED, file, "it ends at its last byte in the store");
       }
       return;
     }
@@ -107,7 +108,11 @@ final class FileCopies {
     String why =
         file.objection == null ? "a newer file has its path, or that is too long" : file.objection;
     String path = destination.beginStray(file.path, "", file.attributes);
-    out.accept("SET ASIDE " + file.path + ": " + why + "; it is in " + path);
+    report(Finding.Kind.SET_ASIDE, file, why + "; it is in " + path);
+  }
+
+  private void report(Finding.Kind kind, File file, String detail) {
+    out.found(new Finding(kind, file.path, detail));
   }
 
   private void copyAndEnd(File file, List<Assembly.Piece> run) throws IOException {
@@ -117,6 +122,7 @@ final class FileCopies {
           public void intact(byte[] bytes, int offset, int length) throws IOException {
             destination.write(bytes, offset, length);
             bytesCopied += length;
+            out.advance(length);
           }
 
           @Override

@@ -10,6 +10,9 @@ import io.packfs.error.PackException.Kind;
 import io.packfs.format.Envelope;
 import io.packfs.format.VolumeIdentity;
 import io.packfs.protocol.Inode;
+import io.packfs.repair.Finding;
+import io.packfs.repair.RepairListener;
+import io.packfs.repair.RepairListener.Step;
 import io.packfs.rpc.Secret;
 import io.packfs.store.ObjectStore;
 import io.packfs.table.Table;
@@ -44,7 +47,7 @@ public final class Fsck {
   private final MovingTable table;
   private final ExtentCheck extents;
   private final BlobCheck blobs;
-  private final Consumer<String> out;
+  private final RepairListener out;
   private long files;
   private long bytes;
   private long open;
@@ -60,9 +63,9 @@ public final class Fsck {
    * Prepares a check.
    *
    * @param empty a table for the check's own use
-   * @param out takes the report, a line at a time
+   * @param out takes the report
    */
-  public Fsck(ObjectStore store, Table empty, Environment env, Consumer<String> out) {
+  public Fsck(ObjectStore store, Table empty, Environment env, RepairListener out) {
     this.remains = new Remains(store, out);
     this.scratch = new Scratch(empty);
     this.table = new MovingTable(remains, scratch);
@@ -73,7 +76,9 @@ public final class Fsck {
 
   /** Names each damaged object, and each damaged or lost file. */
   public void check(boolean deep, Remedy remedy) throws IOException {
+    out.begin(Step.READING_TABLE, 0);
     table.load();
+    out.begin(Step.LISTING_BLOBS, 0);
     extents.listBlobs(this::checkIfUnknown);
     boolean again = checkNewBlobs(deep);
     for (int round = 1; again && round < ROUNDS; round++) {
@@ -83,13 +88,15 @@ public final class Fsck {
     tableIsDamaged = remains.damagedObjects() > 0;
     secretIsDamaged = reportsSecret();
     Remedy possible = tableIsDamaged || secretIsDamaged ? NONE : remedy;
-    for (String circle : walk(item -> judge(item, possible, out)).circles) {
+    out.begin(Step.JUDGING_FILES, files);
+    for (String circle : walk(item -> judge(item, possible, out::found)).circles) {
       tableIsDamaged = true;
-      out.accept("DAMAGED " + circle + ": the directory lies beneath itself");
+      out.found(new Finding(Finding.Kind.DAMAGED, circle, "the directory lies beneath itself"));
     }
   }
 
   private boolean checkMovedFiles(boolean deep) throws IOException {
+    out.begin(Step.LISTING_BLOBS, 0);
     extents.listBlobs(blob -> {});
     return checkNewBlobs(deep);
   }
@@ -100,6 +107,7 @@ public final class Fsck {
     files = 0;
     bytes = 0;
     open = 0;
+    out.begin(Step.WALKING_FILES, 0);
     walk(this::count);
     extents.run(deep, blob -> blobs.check(blob, table.rows().rowOf(blob), deep));
     // What was deleted, replaced, compacted or healed meanwhile is no longer a problem.
@@ -122,13 +130,21 @@ public final class Fsck {
       lostWithStart = 0;
       damaged = 0;
       table.catchUp();
-      walk(item -> judge(item, NONE, line -> {}));
+      out.begin(Step.JUDGING_FILES, files);
+      walk(item -> judge(item, NONE, finding -> {}));
     }
   }
 
   /** Ends the report, and returns whether all is well. */
   public boolean summarize(boolean deep) {
-    out.accept(
+    out.tally("journal_entry", table.entry());
+    out.tally("files", files);
+    out.tally("bytes", bytes);
+    out.tally("open_files", open);
+    out.tally("lost_files", lost);
+    out.tally("damaged_files", damaged);
+    out.tally("damaged_objects", remains.damagedObjects());
+    out.tell(
         String.format(
             Locale.ROOT,
             "Checked %s of %d files (%d bytes) as of journal entry %d: %d lost, %d damaged, %d"
@@ -142,7 +158,7 @@ public final class Fsck {
             open,
             remains.damagedObjects()));
     if (table.loader().mayBeBehind()) {
-      out.accept(
+      out.tell(
           "A master has the volume, or died with it. Changes that it has not journaled were not"
               + " checked: \"packfs sync\" journals them.");
     }
@@ -152,36 +168,36 @@ public final class Fsck {
 
   private void advise() {
     if (secretIsDamaged) {
-      out.accept(
+      out.tell(
           "No process can join the volume. Stop them all, and delete auth/secret from the store:"
               + " the next host writes a new one.");
     }
     if (usesDeadBlob) {
-      out.accept(
+      out.tell(
           "A collection may delete a blob that is marked dead. Stop the volume's processes now, and"
               + " rebuild it with \"packfs salvage\".");
     }
     if (tableIsDamaged) {
-      out.accept(
+      out.tell(
           "The table is damaged"
               + (remedied ? "" : ", so nothing was changed")
               + (table.rows().gaps.any() ? ", and files may be missing from this report" : "")
               + ". Restore the objects, or rebuild the volume with \"packfs salvage\".");
     } else if (!usesDeadBlob && damaged + remains.damagedObjects() > (secretIsDamaged ? 1 : 0)) {
-      out.accept(
+      out.tell(
           "Restore the damaged blobs from a backup or an earlier version. Otherwise replace or"
               + " delete their files, and delete the snapshots that have them; \"packfs salvage\""
               + " copies what is intact to a new volume.");
     }
     if (lost > 0) {
-      out.accept(
+      out.tell(
           "A lost file heals if the process that buffered it restarts on its state directory.");
     }
     if (lostWithStart > 0) {
-      out.accept("--cut-lost keeps the intact start of " + lostWithStart + " of them.");
+      out.tell("--cut-lost keeps the intact start of " + lostWithStart + " of them.");
     }
     if (lost > lostWithStart) {
-      out.accept("--delete-lost deletes the " + (lost - lostWithStart) + " with no intact start.");
+      out.tell("--delete-lost deletes the " + (lost - lostWithStart) + " with no intact start.");
     }
   }
 
@@ -190,6 +206,7 @@ public final class Fsck {
       return;
     }
     files++;
+    out.advance(1);
     bytes += item.inode.getLength();
     open += item.inode.getState() == Inode.State.OPEN ? 1 : 0;
     for (StoredTable.DatedExtent dated : table.rows().extentsOf(item.inode, item.entry)) {
@@ -231,11 +248,12 @@ public final class Fsck {
     }
   }
 
-  private void judge(TreeWalk.Item item, Remedy remedy, Consumer<String> report)
+  private void judge(TreeWalk.Item item, Remedy remedy, Consumer<Finding> report)
       throws IOException {
     if (item.inode.getDirectory()) {
       return;
     }
+    out.advance(1);
     long position = 0;
     long firstBuffered = Long.MAX_VALUE;
     String damage = null;
@@ -257,7 +275,7 @@ public final class Fsck {
     }
     if (damage != null) {
       damaged++;
-      report.accept("DAMAGED " + item.path + ": " + damage);
+      report.accept(new Finding(Finding.Kind.DAMAGED, item.path, damage));
     } else if (firstBuffered < position) {
       report.accept(
           settleLost(item, firstBuffered, "its worker is gone with buffered bytes", remedy));
@@ -281,7 +299,7 @@ public final class Fsck {
     return "at byte " + stored.getFileOffset() + ", " + BlobNames.key(blob) + " is marked dead";
   }
 
-  private String settleLost(TreeWalk.Item item, long intactBytes, String why, Remedy remedy)
+  private Finding settleLost(TreeWalk.Item item, long intactBytes, String why, Remedy remedy)
       throws IOException {
     Optional<String> outcome = remedy.apply(item.path, item.inode.getId());
     remedied |= outcome.isPresent();
@@ -289,12 +307,8 @@ public final class Fsck {
       lost++;
       lostWithStart += intactBytes > 0 ? 1 : 0;
     }
-    return String.format(
-        Locale.ROOT,
-        "LOST %s: %s; %d bytes are intact%s",
-        item.path,
-        why,
-        intactBytes,
-        outcome.map(what -> "; " + what).orElse(""));
+    String fate = outcome.map(what -> "; " + what).orElse("");
+    return new Finding(
+        Finding.Kind.LOST, item.path, why + "; " + intactBytes + " bytes are intact" + fate);
   }
 }

@@ -16,6 +16,8 @@ import io.packfs.format.Page;
 import io.packfs.master.checkpoint.PageRules;
 import io.packfs.master.journal.Journal;
 import io.packfs.protocol.PushedBlob;
+import io.packfs.repair.Finding;
+import io.packfs.repair.RepairListener;
 import io.packfs.store.Listings;
 import io.packfs.store.ObjectStore;
 import io.packfs.store.StoredObject;
@@ -25,7 +27,6 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
@@ -33,11 +34,11 @@ import org.jspecify.annotations.Nullable;
 final class Remains {
   final ObjectStore store;
 
-  private final Consumer<String> out;
+  final RepairListener out;
   private final Set<String> reported = new HashSet<>();
   private @Nullable Map<String, String> withheld;
 
-  Remains(ObjectStore store, Consumer<String> out) {
+  Remains(ObjectStore store, RepairListener out) {
     this.store = store;
     this.out = out;
   }
@@ -46,7 +47,7 @@ final class Remains {
     if (withheld != null) {
       withheld.putIfAbsent(key, why);
     } else if (reported.add(key)) {
-      out.accept("DAMAGED OBJECT " + key + ": " + why);
+      out.found(new Finding(Finding.Kind.DAMAGED_OBJECT, key, why));
     }
   }
 

@@ -11,6 +11,9 @@ import io.packfs.master.namespace.Rows;
 import io.packfs.protocol.ExtendedAttributes;
 import io.packfs.protocol.Inode;
 import io.packfs.protocol.SnapshotPaths;
+import io.packfs.repair.Finding;
+import io.packfs.repair.RepairListener;
+import io.packfs.repair.RepairListener.Step;
 import io.packfs.store.ObjectStore;
 import io.packfs.table.Cursor;
 import io.packfs.table.Key;
@@ -40,18 +43,19 @@ public final class Salvage {
   private final Footers footers;
   private final long namesKnownAt;
   private final Environment env;
-  private final Consumer<String> out;
+  private final RepairListener out;
   private final Set<String> snapshots = new HashSet<>();
   private long doubts;
   private long passes;
+  private long bytesToCopy;
 
   /**
    * Reads the old volume's table. Fails if the store holds nothing of a volume.
    *
    * @param empty a table for the salvage's own use
-   * @param out takes the report, a line at a time
+   * @param out takes the report
    */
-  public Salvage(ObjectStore store, Table empty, Environment env, Consumer<String> out)
+  public Salvage(ObjectStore store, Table empty, Environment env, RepairListener out)
       throws IOException {
     this.remains = new Remains(store, out);
     this.table = new StoredTable(new Scratch(empty));
@@ -59,6 +63,7 @@ public final class Salvage {
     this.extents = new ExtentCheck(remains, table.scratch, env);
     this.env = env;
     this.out = out;
+    out.begin(Step.READING_TABLE, 0);
     loader.loadAllThatHelps();
     this.namesKnownAt = table.oldestBaseOfNames();
     this.footers = new Footers(remains, table);
@@ -66,6 +71,7 @@ public final class Salvage {
 
   /** Reads the footers, and checks all the bytes that are worth copying. */
   public void survey() throws IOException {
+    out.begin(Step.READING_FOOTERS, 0);
     extents.listBlobs(
         blob -> {
           Footer footer = footers.read(blob);
@@ -79,10 +85,13 @@ public final class Salvage {
     if (table.gaps.any()) {
       doubtMissingBlobs();
     }
+    out.begin(Step.WALKING_FILES, 0);
     forEach(
         file -> {
+          out.advance(1);
           for (Assembly.Piece piece : file.bytes.pieces()) {
             extents.want(piece.extent);
+            bytesToCopy += piece.end() - piece.start();
           }
         },
         directory -> {},
@@ -92,6 +101,7 @@ public final class Salvage {
 
   /** Copies the files, and returns the account to give once the destination has them safe. */
   public Account copyTo(Destination destination) throws IOException {
+    out.begin(Step.COPYING_BYTES, bytesToCopy);
     try (ExtentReads reads = new ExtentReads(remains, env)) {
       FileCopies copies = new FileCopies(extents, reads, destination, out);
       forEach(
@@ -114,11 +124,8 @@ public final class Salvage {
     if (top.find()) {
       String snapshot = path.substring(0, top.end());
       if (snapshots.add(snapshot)) {
-        out.accept(
-            "SNAPSHOT "
-                + snapshot
-                + ": it is now the ordinary directory "
-                + Destination.placeOf(snapshot));
+        String detail = "it is now the ordinary directory " + Destination.placeOf(snapshot);
+        out.found(new Finding(Finding.Kind.SNAPSHOT, snapshot, detail));
       }
     }
   }
@@ -134,7 +141,12 @@ public final class Salvage {
     /** Ends the report, and returns whether the new volume is known to equal the old one. */
     public boolean summarize() {
       doubtHistory(copies.fromFooters);
-      out.accept(
+      out.tally("copied_bytes", copies.bytesCopied);
+      out.tally("whole_files", copies.whole);
+      out.tally("set_aside_files", copies.aside);
+      out.tally("partial_files", copies.partial);
+      out.tally("not_recovered_files", copies.unrecovered);
+      out.tell(
           String.format(
               Locale.ROOT,
               "Copied %d bytes. Files: %d whole, %d set aside, %d partial, %d not recovered.",
@@ -145,7 +157,7 @@ public final class Salvage {
               copies.unrecovered));
       boolean exact =
           doubts + copies.unclosed + copies.aside + copies.partial + copies.unrecovered == 0;
-      out.accept(
+      out.tell(
           exact
               ? "The new volume has all that the old one had."
               : "The new volume may differ from the old one, as listed above. Keep the old store.");
@@ -195,7 +207,7 @@ public final class Salvage {
 
   private void doubt(String what) {
     doubts++;
-    out.accept("UNKNOWN " + what);
+    out.found(new Finding(Finding.Kind.UNKNOWN, "", what));
   }
 
   /**

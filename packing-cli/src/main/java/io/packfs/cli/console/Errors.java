@@ -22,7 +22,7 @@ public final class Errors {
 
   /** The failure as a sentence, for a report that lists several. */
   public static String explain(Throwable failure) {
-    return failure.getMessage() == null ? failure.toString() : failure.getMessage();
+    return Causes.explain(failure);
   }
 
   private static void print(String text) {

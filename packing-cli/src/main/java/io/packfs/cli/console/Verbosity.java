@@ -17,6 +17,8 @@ public final class Verbosity {
     LogManager.getLogger("io.packfs").setLevel(Level.DEBUG);
     // At DEBUG, the HTTP client would print credentials and file data.
     LogManager.getLogger("io.packfs.shaded").setLevel(Level.WARN);
+    // Hadoop's shell logs the traces of its commands' failures.
+    LogManager.getLogger("org.apache.hadoop.fs.shell.Command").setLevel(Level.DEBUG);
     Appender console = LogManager.getRootLogger().getAppender("console");
     if (console != null) {
       console.setLayout(new PatternLayout("%d{HH:mm:ss.SSS} %-5p %c{1}: %m%n"));

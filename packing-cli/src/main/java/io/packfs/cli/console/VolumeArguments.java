@@ -33,7 +33,7 @@ public final class VolumeArguments {
   public Settings settingsOfWhole(String uri) throws IOException {
     Settings settings = settingsOf(uri);
     if (!new Path(uri + "/").isRoot()) {
-      throw new IOException(
+      throw new Misuse(
           String.format(
               "%s is a path, and this command acts on a whole volume. Write pack://%s.",
               uri, settings.volume()));
@@ -43,7 +43,7 @@ public final class VolumeArguments {
 
   private Settings settingsOf(String uri) throws IOException {
     if (!uri.startsWith("pack:/")) {
-      throw new IOException(
+      throw new Misuse(
           "\"" + uri + "\" is not a volume. Write pack://VOLUME, such as pack://local.");
     }
     URI volume = new Path(uri + "/").toUri();
