@@ -28,6 +28,8 @@ final class Peers implements Closeable {
   /** Lets a peer's own timeout, which knows the cause, come first. */
   private static final Duration MARGIN = Duration.ofSeconds(10);
 
+  private static final int FEW = 64;
+
   /** One address. Its link is made on first use, and again after it breaks. */
   private final class Peer implements Endpoint {
     private final String address;
@@ -35,6 +37,7 @@ final class Peers implements Closeable {
     private final Monitor connecting = new Monitor(volume.env());
     private volatile @Nullable Link link;
     private volatile @Nullable PackException lastRefusal;
+    private volatile boolean forgotten;
 
     Peer(String address, int port) {
       this.address = address;
@@ -82,8 +85,16 @@ final class Peers implements Closeable {
           open.close();
           throw new PackException(Kind.CLOSED, volume.store() + " has been closed");
         }
+        if (forgotten) {
+          open.close(); // Nothing else would. The call fails, and its retry makes a new link.
+        }
         return open;
       }
+    }
+
+    boolean isUnreachable() {
+      Link open = link;
+      return open == null ? lastRefusal != null : !open.isOpen();
     }
 
     void disconnect() {
@@ -110,11 +121,26 @@ final class Peers implements Closeable {
 
   /** Heartbeats have a link of their own: blob reports are what frees the calls that fill one. */
   Endpoint at(String address, int port) {
-    return request ->
-        peers
-            .computeIfAbsent(
-                List.of(address, port, request.hasHeartbeat()), key -> new Peer(address, port))
-            .call(request);
+    return request -> peerAt(address, port, request.hasHeartbeat()).call(request);
+  }
+
+  private Peer peerAt(String address, int port, boolean forHeartbeats) {
+    List<Object> key = List.of(address, port, forHeartbeats);
+    if (peers.size() >= FEW && !peers.containsKey(key)) {
+      forgetUnreachable();
+    }
+    return peers.computeIfAbsent(key, unused -> new Peer(address, port));
+  }
+
+  /** Every job that ever hosted had a port of its own, and a daemon outlives them all. */
+  private void forgetUnreachable() {
+    peers.forEach(
+        (key, peer) -> {
+          if (peer.isUnreachable() && peers.remove(key, peer)) {
+            peer.forgotten = true;
+            peer.disconnect();
+          }
+        });
   }
 
   /** Starts to serve peers, unless it has already, and returns the port. One caller at a time. */

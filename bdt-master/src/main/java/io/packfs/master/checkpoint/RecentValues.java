@@ -6,19 +6,19 @@ import java.util.Map;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps the most recently used values that fit in a number of bytes. Not thread-safe. */
-final class RecentValues<K, V> {
+/** Keeps the most recently used values that fit, by their sizes. Not thread-safe. */
+public final class RecentValues<K, V> {
   private final Map<K, V> values = new LinkedHashMap<>(64, 0.75f, true);
-  private final long capacityBytes;
+  private final long capacity;
   private final ToIntFunction<V> size;
-  private long bytes;
+  private long used;
 
-  RecentValues(long capacityBytes, ToIntFunction<V> size) {
-    this.capacityBytes = capacityBytes;
+  public RecentValues(long capacity, ToIntFunction<V> size) {
+    this.capacity = capacity;
     this.size = size;
   }
 
-  @Nullable V get(K key) {
+  public @Nullable V get(K key) {
     return values.get(key);
   }
 
@@ -27,18 +27,18 @@ final class RecentValues<K, V> {
     return values.containsKey(key);
   }
 
-  void remove(K key) {
+  public void remove(K key) {
     V old = values.remove(key);
-    bytes -= old == null ? 0 : size.applyAsInt(old);
+    used -= old == null ? 0 : size.applyAsInt(old);
   }
 
-  void put(K key, V value) {
+  public void put(K key, V value) {
     remove(key);
     values.put(key, value);
-    bytes += size.applyAsInt(value);
+    used += size.applyAsInt(value);
     Iterator<V> oldestFirst = values.values().iterator();
-    while (bytes > capacityBytes) {
-      bytes -= size.applyAsInt(oldestFirst.next());
+    while (used > capacity) {
+      used -= size.applyAsInt(oldestFirst.next());
       oldestFirst.remove();
     }
   }

@@ -3,13 +3,12 @@ package io.packfs.master.journal;
 import io.packfs.blob.Extent;
 import io.packfs.master.checkpoint.MergedCursor;
 import io.packfs.master.checkpoint.Pages;
+import io.packfs.master.checkpoint.RecentValues;
 import io.packfs.table.Cursor;
 import io.packfs.table.Key;
 import io.packfs.table.Row;
 import java.io.IOException;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The table as calls see it: the backlog over the journaled table. Not thread-safe. */
@@ -22,7 +21,7 @@ final class CurrentTable {
   private final JournaledTable journaled;
 
   /** Journaled rows that were read lately, which are mostly the directories along busy paths. */
-  private final Map<Key, byte[]> cache = new LinkedHashMap<>(64, 0.75f, true);
+  private final RecentValues<Key, byte[]> cache = new RecentValues<>(CACHED_ROWS, row -> 1);
 
   CurrentTable(Backlog backlog, JournaledTable journaled) {
     this.backlog = backlog;
@@ -42,9 +41,6 @@ final class CurrentTable {
       value = journaled.get(key, pages);
       if (value != null) {
         cache.put(key, value);
-      }
-      if (cache.size() > CACHED_ROWS) {
-        cache.remove(cache.keySet().iterator().next());
       }
     }
     return value;
