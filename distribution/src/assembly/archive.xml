@@ -47,6 +47,9 @@
     <fileSet>
       <directory>${packfs.root}/packing-cli/target/lib</directory>
       <outputDirectory>lib/third-party</outputDirectory>
+      <includes>
+        <include>**/*.jar</include>
+      </includes>
       <fileMode>0644</fileMode>
       <directoryMode>0755</directoryMode>
     </fileSet>
