@@ -2,6 +2,8 @@ package io.packfs.process;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import io.packfs.harness.Machine;
 import io.packfs.harness.Outcome;
 import io.packfs.harness.Sandbox;
@@ -18,6 +20,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** {@code packfs fsck} and {@code packfs salvage}, as an operator meets them. */
 class RepairIT {
+  private static final ObjectMapper JSON = new ObjectMapper();
   private static final String NEW = "pack://new";
   private static final int FOUND_PROBLEMS = 3;
 
@@ -70,6 +73,30 @@ class RepairIT {
     assertThat(machine.fs("-cat", NEW + "/in/*").output()).isEqualTo("bytes");
     assertThat(run("salvage", Machine.VOLUME, NEW).error()).contains("not empty");
     assertThat(Trees.digests(store.root())).isEqualTo(before);
+  }
+
+  @Test
+  void reportsAreOneJsonObjectWithTheFindingsInIt() throws Exception {
+    put("a\033\"b");
+    JsonNode sync = JSON.readTree(machine.sync("--json").output());
+    assertThat(sync.get("lost_files").asLong(-1)).isZero();
+    JsonNode gc = JSON.readTree(machine.gc("--json", "--dry-run").output());
+    assertThat(gc.get("live_bytes").asLong()).isEqualTo(5);
+    flip(store.keys("blobs/").get(0), 0);
+
+    Outcome deep = run("fsck", "--deep", "--json", Machine.VOLUME);
+    assertThat(deep.status()).isEqualTo(FOUND_PROBLEMS);
+    assertThat(deep.out()).hasLineCount(1).doesNotContain("\033");
+    JsonNode fsck = JSON.readTree(deep.out());
+    assertThat(fsck.get("healthy").asBoolean(true)).isFalse();
+    assertThat(fsck.get("damaged_files").asLong()).isOne();
+    assertThat(fsck.at("/findings/0/kind").asText()).isEqualTo("damaged");
+    assertThat(fsck.at("/findings/0/subject").asText()).isEqualTo("/in/a\033\"b");
+
+    machine.set("fs.pack.volume.new.store", sandbox.newDirectory().toUri().toString());
+    JsonNode salvage = JSON.readTree(run("salvage", "--json", Machine.VOLUME, NEW).out());
+    assertThat(salvage.get("exact").asBoolean(true)).isFalse();
+    assertThat(salvage.get("not_recovered_files").asLong()).isOne();
   }
 
   private Outcome run(String... args) throws Exception {

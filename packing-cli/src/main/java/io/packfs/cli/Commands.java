@@ -96,6 +96,7 @@ final class Commands implements Callable<Integer> {
     CommandLine parser =
         new CommandLine(new Commands())
             .setExpandAtFiles(false)
+            .setHelpFactory(HelpStyle::new)
             .setParameterExceptionHandler(
                 (slip, args) -> {
                   Errors.report(Slips.explain(slip));
@@ -107,15 +108,6 @@ final class Commands implements Callable<Integer> {
                   return failure instanceof Misuse ? Exit.USAGE : Exit.FAILED;
                 });
     parser.getCommandSpec().usageMessage().exitCodeList(Exit.meanings());
-    for (CommandLine command : parser.getSubcommands().values()) {
-      command
-          .getCommandSpec()
-          .usageMessage()
-          .synopsisHeading("%nUsage: ")
-          .descriptionHeading("%n")
-          .parameterListHeading("%n")
-          .abbreviateSynopsis(true);
-    }
     return parser;
   }
 

@@ -68,6 +68,7 @@ final class Slips {
         name -> LevenshteinDistance.getDefaultInstance().apply(word, name);
     return names.stream()
         .filter(name -> typos.apply(name) <= Math.min(MOST_TYPOS, word.length() / 2))
-        .min(Comparator.comparing(typos));
+        // A letter is more often left out than added.
+        .min(Comparator.comparing(typos).thenComparing(name -> -name.length()));
   }
 }

@@ -73,7 +73,8 @@ public final class VolumeObject {
     }
   }
 
-  private static Optional<VolumeIdentity> read(ObjectStore store) throws IOException {
+  /** Empty if the store holds no volume. */
+  public static Optional<VolumeIdentity> read(ObjectStore store) throws IOException {
     try {
       byte[] bytes = store.get(KEY, 0, ObjectStore.TO_END);
       return Optional.of(Envelope.VOLUME.unwrap(bytes, VolumeIdentity.parser(), store + "/" + KEY));

@@ -40,10 +40,15 @@ final class Comparison {
             .line("")
             .line("PackFS's speed, against an object a file:");
     ratios.forEach(report::line);
-    return report.line(
-        String.format(
-            "To create a million files, requests cost %s against %s, at fs.pack.price.standard.",
-            dollarsAMillion(packed), dollarsAMillion(objects)));
+    report
+        .line("")
+        .line(
+            String.format(
+                "At this rate, requests to create a million files cost %s against %s.",
+                dollarsAMillion(packed), dollarsAMillion(objects)));
+    return volume.store().getScheme().equals("s3")
+        ? report
+        : report.line("This store bills no requests. The costs are what S3 would charge.");
   }
 
   private static String dollarsAMillion(List<Measurement> steps) {
