@@ -145,8 +145,7 @@ final class S3Failures {
   private PackException noSession(S3RoleFailure failure) {
     List<Throwable> causes = causes(failure);
     String sts = "STS at " + failure.endpoint;
-    if (String.valueOf(causes.get(causes.size() - 1).getMessage())
-        .contains("identity token file")) {
+    if (failure.getCause() instanceof IOException) { // The SDK wraps those of the network.
       String remedy = ": the file cannot be read. Check AWS_WEB_IDENTITY_TOKEN_FILE.";
       return failure(Kind.MISCONFIGURED, "cannot assume " + failure.role + remedy, failure);
     }

@@ -1,23 +1,38 @@
 package io.packfs.store;
 
+import com.amazonaws.AmazonClientException;
 import com.amazonaws.ClientConfiguration;
 import com.amazonaws.auth.AWSCredentials;
 import com.amazonaws.auth.AWSCredentialsProvider;
 import com.amazonaws.auth.AWSStaticCredentialsProvider;
 import com.amazonaws.auth.AnonymousAWSCredentials;
-import com.amazonaws.auth.STSAssumeRoleSessionCredentialsProvider;
-import com.amazonaws.auth.STSAssumeRoleWithWebIdentitySessionCredentialsProvider;
+import com.amazonaws.auth.BasicSessionCredentials;
 import com.amazonaws.client.builder.AwsClientBuilder.EndpointConfiguration;
 import com.amazonaws.services.securitytoken.AWSSecurityTokenService;
 import com.amazonaws.services.securitytoken.AWSSecurityTokenServiceClientBuilder;
+import com.amazonaws.services.securitytoken.model.AssumeRoleRequest;
+import com.amazonaws.services.securitytoken.model.AssumeRoleWithWebIdentityRequest;
+import com.amazonaws.services.securitytoken.model.Credentials;
 import io.packfs.config.Keys;
 import io.packfs.config.Settings;
+import io.packfs.env.Environment;
 import io.packfs.store.S3Credentials.Source;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** Sessions of a role, from STS. The SDK renews each in its last five minutes. */
+/**
+ * Sessions of a role, from STS. The SDK's own providers fail on a reply that names no assumed user,
+ * as MinIO's does.
+ */
 final class S3Role implements AWSCredentialsProvider {
   static final String DEFAULT_SESSION = "packfs";
 
@@ -25,58 +40,74 @@ final class S3Role implements AWSCredentialsProvider {
   private static final Pattern REGION_IN_HOST =
       Pattern.compile("\\.([a-z]+(-[a-z]+)+-[0-9]+)\\.(vpce\\.)?(amazonaws\\.com|api\\.aws)");
 
-  private final String name;
-  private final String endpoint;
-  private final AWSCredentialsProvider sessions;
-  private final Runnable closing;
+  private static final Logger LOG = LoggerFactory.getLogger(S3Role.class);
+  private static final int SESSION_SECONDS = 900; // The least, which every role allows.
+  private static final long RENEWAL_MILLIS = Duration.ofMinutes(5).toMillis();
+  private static final long UNUSABLE_MILLIS = Duration.ofSeconds(30).toMillis();
+  private static final long RENEWAL_PAUSE_MILLIS = Duration.ofSeconds(30).toMillis();
 
-  private S3Role(String name, String endpoint, AWSCredentialsProvider sessions, Runnable closing) {
+  private interface Assumption {
+    Credentials askOf(AWSSecurityTokenService sts) throws IOException;
+  }
+
+  private final String name;
+  private final EndpointConfiguration endpoint;
+  private final AWSCredentialsProvider caller;
+  private final AWSSecurityTokenService sts;
+  private final Assumption assumption;
+  private final AtomicLong nextRenewalMillis = new AtomicLong();
+  private volatile @Nullable Credentials session;
+
+  private S3Role(
+      String name,
+      Settings settings,
+      ClientConfiguration network,
+      AWSCredentialsProvider caller,
+      Assumption assumption) {
     this.name = name;
-    this.endpoint = endpoint;
-    this.sessions = sessions;
-    this.closing = closing;
+    this.endpoint = endpoint(settings);
+    this.caller = caller;
+    this.assumption = assumption;
+    this.sts =
+        AWSSecurityTokenServiceClientBuilder.standard()
+            .withEndpointConfiguration(endpoint)
+            .withClientConfiguration(network)
+            .withCredentials(caller)
+            .build();
   }
 
   static Source assumed(Settings settings, ClientConfiguration network, S3Credentials caller) {
-    String arn = settings.get(Keys.S3_ROLE_ARN);
-    EndpointConfiguration where = endpoint(settings);
-    AWSSecurityTokenService sts = client(where, network, caller);
-    STSAssumeRoleSessionCredentialsProvider.Builder builder =
-        new STSAssumeRoleSessionCredentialsProvider.Builder(
-                arn, settings.get(Keys.S3_ROLE_SESSION_NAME))
-            .withStsClient(sts);
-    settings.find(Keys.S3_ROLE_EXTERNAL_ID).ifPresent(builder::withExternalId);
-    settings.find(Keys.S3_ROLE_POLICY).ifPresent(builder::withScopeDownPolicy);
-    STSAssumeRoleSessionCredentialsProvider sessions = builder.build();
-    Runnable closing =
-        () -> {
-          sessions.close();
-          sts.shutdown();
-          caller.close();
-        };
-    String name = "the role " + arn;
+    String name = "the role " + settings.get(Keys.S3_ROLE_ARN);
+    Assumption assumption =
+        sts ->
+            sts.assumeRole(
+                    new AssumeRoleRequest()
+                        .withRoleArn(settings.get(Keys.S3_ROLE_ARN))
+                        .withRoleSessionName(settings.get(Keys.S3_ROLE_SESSION_NAME))
+                        .withExternalId(settings.find(Keys.S3_ROLE_EXTERNAL_ID).orElse(null))
+                        .withPolicy(settings.find(Keys.S3_ROLE_POLICY).orElse(null))
+                        .withDurationSeconds(SESSION_SECONDS))
+                .getCredentials();
     return new Source(
         () -> name + ", assumed with " + caller,
-        new S3Role(name, where.getServiceEndpoint(), sessions, closing));
+        new S3Role(name, settings, network, caller, assumption));
   }
 
   /** Each renewal reads the file again, since Kubernetes replaces the token. */
   static Source ofWebIdentity(
-      Settings settings, ClientConfiguration network, String arn, String session, String file) {
-    EndpointConfiguration where = endpoint(settings);
-    AWSSecurityTokenService sts =
-        client(where, network, new AWSStaticCredentialsProvider(new AnonymousAWSCredentials()));
-    STSAssumeRoleWithWebIdentitySessionCredentialsProvider sessions =
-        new STSAssumeRoleWithWebIdentitySessionCredentialsProvider.Builder(arn, session, file)
-            .withStsClient(sts)
-            .build();
-    Runnable closing =
-        () -> {
-          sessions.close();
-          sts.shutdown();
-        };
+      Settings settings, ClientConfiguration network, String arn, String sessionName, String file) {
     String name = "the role " + arn + " of the web identity in " + file;
-    return new Source(name, new S3Role(name, where.getServiceEndpoint(), sessions, closing));
+    Assumption assumption =
+        sts ->
+            sts.assumeRoleWithWebIdentity(
+                    new AssumeRoleWithWebIdentityRequest()
+                        .withRoleArn(arn)
+                        .withRoleSessionName(sessionName)
+                        .withWebIdentityToken(Files.readString(Path.of(file)).strip())
+                        .withDurationSeconds(SESSION_SECONDS))
+                .getCredentials();
+    AWSCredentialsProvider nobody = new AWSStaticCredentialsProvider(new AnonymousAWSCredentials());
+    return new Source(name, new S3Role(name, settings, network, nobody, assumption));
   }
 
   /** The endpoint that is set, else that of the bucket's region, else the global one. */
@@ -100,34 +131,54 @@ final class S3Role implements AWSCredentialsProvider {
     return "https://sts." + region + ".amazonaws.com" + (region.startsWith("cn-") ? ".cn" : "");
   }
 
-  private static AWSSecurityTokenService client(
-      EndpointConfiguration where, ClientConfiguration network, AWSCredentialsProvider caller) {
-    return AWSSecurityTokenServiceClientBuilder.standard()
-        .withEndpointConfiguration(where)
-        .withClientConfiguration(network)
-        .withCredentials(caller)
-        .build();
-  }
-
+  /** Near a session's end, one caller renews it while the others go on with it. */
   @Override
+  @SuppressWarnings("JavaUtilDate") // The SDK's type.
   public AWSCredentials getCredentials() {
-    try {
-      return sessions.getCredentials();
-    } catch (RuntimeException e) {
-      throw new S3RoleFailure(name, endpoint, e);
+    Credentials current = session;
+    long now = Environment.system().wallMillis();
+    long leftMillis = current == null ? 0 : current.getExpiration().getTime() - now;
+    long due = nextRenewalMillis.get();
+    if (current == null || leftMillis < UNUSABLE_MILLIS) {
+      current = renew();
+    } else if (leftMillis < RENEWAL_MILLIS
+        && now >= due
+        && nextRenewalMillis.compareAndSet(due, now + RENEWAL_PAUSE_MILLIS)) {
+      try {
+        current = renew();
+      } catch (S3RoleFailure e) {
+        LOG.warn(
+            "Cannot renew the session of {}, and will try again: {}",
+            name,
+            String.valueOf(e.getCause()));
+      }
     }
+    return new BasicSessionCredentials(
+        current.getAccessKeyId(), current.getSecretAccessKey(), current.getSessionToken());
   }
 
   @Override
   public void refresh() {
-    try {
-      sessions.refresh();
-    } catch (RuntimeException e) {
-      throw new S3RoleFailure(name, endpoint, e);
-    }
+    session = null;
   }
 
   void close() {
-    closing.run();
+    sts.shutdown();
+    if (caller instanceof S3Credentials) {
+      ((S3Credentials) caller).close();
+    }
+  }
+
+  private Credentials renew() {
+    try {
+      Credentials fresh = assumption.askOf(sts);
+      if (fresh == null || fresh.getExpiration() == null) {
+        throw new AmazonClientException("its reply holds no session");
+      }
+      session = fresh;
+      return fresh;
+    } catch (IOException | AmazonClientException e) {
+      throw new S3RoleFailure(name, endpoint.getServiceEndpoint(), e);
+    }
   }
 }

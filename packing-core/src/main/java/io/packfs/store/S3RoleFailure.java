@@ -9,7 +9,7 @@ final class S3RoleFailure extends SdkClientException {
   final String role;
   final String endpoint;
 
-  S3RoleFailure(String role, String endpoint, RuntimeException cause) {
+  S3RoleFailure(String role, String endpoint, Exception cause) {
     super("no session for " + role, cause);
     this.role = role;
     this.endpoint = endpoint;

@@ -4,7 +4,6 @@ import static io.packfs.store.StoreChecks.assertFails;
 import static io.packfs.store.StoreChecks.text;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import com.sun.net.httpserver.Headers;
 import com.sun.net.httpserver.HttpExchange;
@@ -205,13 +204,24 @@ class S3AccessTest {
     sessionLife = Duration.ofMinutes(4);
     ObjectStore store = open();
 
-    await()
-        .atMost(Duration.ofMinutes(1))
-        .until(
-            () -> {
-              store.put("a", text("a"));
-              return sent("x-amz-security-token").stream().anyMatch(it -> !it.equals("token-1"));
-            });
+    store.put("a", text("a"));
+
+    assertThat(sent("x-amz-security-token")).containsExactly("token-2");
+  }
+
+  @Test
+  void aSessionServesToItsEndWhileStsIsDown() throws IOException {
+    set("assumed.role.arn", ARN);
+    sessionLife = Duration.ofMinutes(4);
+    S3Store store = S3Store.open(Settings.of("test", properties), variables);
+    opened.add(store);
+    store.credentialSource();
+    stsRefusal = Optional.of(new Refusal(503, "ServiceUnavailable", ""));
+
+    store.put("a", text("a"));
+
+    assertThat(toSts).hasSize(2);
+    assertThat(sent("x-amz-security-token")).containsExactly("token-1");
   }
 
   @Test
@@ -373,7 +383,7 @@ class S3AccessTest {
         <%1$sResponse><%1$sResult><Credentials>
         <AccessKeyId>key-%2$d</AccessKeyId><SecretAccessKey>hush</SecretAccessKey>
         <SessionToken>token-%2$d</SessionToken><Expiration>%3$s</Expiration>
-        </Credentials></%1$sResult></%1$sResponse>"""
+        </Credentials><AssumedRoleUser><Arn></Arn></AssumedRoleUser></%1$sResult></%1$sResponse>"""
             .formatted(action, toSts.size(), Instant.now().plus(sessionLife));
     reply(exchange, stsRefusal, "<ErrorResponse>%s</ErrorResponse>", session);
   }
