@@ -125,6 +125,17 @@ class HdfsStoreIT extends StoreContract {
     assertThat(sandbox.newMachine(hdfs).fs("-cat", "/a").output()).isEqualTo("x");
   }
 
+  @Test
+  void theDoctorPassesANewStoreAndLeavesNoDirectory() throws Exception {
+    Machine machine = sandbox.newMachine(hdfs).set("fs.pack.store", store + "/new/volume");
+
+    assertThat(machine.launch("doctor", Machine.VOLUME).finish().output())
+        .containsPattern("put_if_absent +ok");
+    try (FileSystem fs = direct()) {
+      assertThat(fs.exists(new Path(store + "/new"))).isFalse();
+    }
+  }
+
   private FileSystem direct() throws IOException {
     return FileSystem.newInstance(URI.create(store.toString()), new Configuration());
   }

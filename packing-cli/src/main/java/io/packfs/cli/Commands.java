@@ -5,6 +5,7 @@ import io.packfs.cli.console.Errors;
 import io.packfs.cli.console.Exit;
 import io.packfs.cli.console.Misuse;
 import io.packfs.cli.console.Verbosity;
+import io.packfs.cli.doctor.DoctorCommand;
 import io.packfs.cli.status.InspectCommand;
 import io.packfs.cli.status.StatusCommand;
 import java.util.concurrent.Callable;
@@ -28,6 +29,7 @@ import picocli.CommandLine.ScopeType;
       SyncCommand.class,
       BenchCommand.class,
       GcCommand.class,
+      DoctorCommand.class,
       FsckCommand.class,
       SalvageCommand.class,
       DaemonCommand.Master.class,

@@ -4,6 +4,8 @@ import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
 import io.packfs.store.StoreOpener;
 import java.net.URI;
+import java.time.Duration;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -53,6 +55,13 @@ public final class Settings {
   public Settings asReadOnly() {
     Map<Setting<?>, Object> changed = new LinkedHashMap<>(values);
     changed.put(Keys.READ_ONLY, true);
+    return new Settings(volume, changed, givenForCollection, givenKeys, opener);
+  }
+
+  /** These settings, with calls that wait no longer than {@code most}. */
+  public Settings withTimeoutOfAtMost(Duration most) {
+    Map<Setting<?>, Object> changed = new LinkedHashMap<>(values);
+    changed.put(Keys.TIMEOUT, Collections.min(List.of(most, get(Keys.TIMEOUT))));
     return new Settings(volume, changed, givenForCollection, givenKeys, opener);
   }
 

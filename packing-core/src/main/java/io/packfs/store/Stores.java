@@ -14,6 +14,9 @@ import java.util.List;
 
 /** Opens stores. */
 public final class Stores {
+  /** Where a store in a file system keeps its unfinished files. No key starts with it. */
+  public static final String DRAFTS = ".packfs-tmp";
+
   private Stores() {}
 
   /**

@@ -1,6 +1,7 @@
 package io.packfs.hadoop.store;
 
 import io.packfs.env.Environment;
+import io.packfs.store.Stores;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.time.Duration;
@@ -13,7 +14,7 @@ import org.slf4j.LoggerFactory;
 
 /** Names a store's unfinished files, and removes those that killed processes left. */
 final class Drafts {
-  static final String DIRECTORY = ".packfs-tmp";
+  static final String DIRECTORY = Stores.DRAFTS;
 
   private static final Logger LOG = LoggerFactory.getLogger(Drafts.class);
 
