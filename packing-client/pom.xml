@@ -22,6 +22,27 @@
       <groupId>io.packfs</groupId>
       <artifactId>worker-agent</artifactId>
     </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-registry-prometheus</artifactId>
+      <version>1.18.0</version>
+      <!-- Gauges and counters, served as text, need none of these. -->
+      <exclusions>
+        <exclusion><groupId>io.micrometer</groupId><artifactId>micrometer-observation</artifactId></exclusion>
+        <exclusion><groupId>io.prometheus</groupId><artifactId>prometheus-metrics-exposition-formats</artifactId></exclusion>
+        <exclusion><groupId>org.hdrhistogram</groupId><artifactId>*</artifactId></exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.prometheus</groupId>
+      <artifactId>prometheus-metrics-exposition-textformats</artifactId>
+      <version>1.10.0</version>
+      <scope>runtime</scope>
+    </dependency>
   </dependencies>
 
   <profiles>

@@ -79,10 +79,18 @@
                   <include>com.google.protobuf:protobuf-java</include>
                   <include>commons-codec:commons-codec</include>
                   <include>io.airlift:aircompressor</include>
+                  <include>io.micrometer:micrometer-commons</include>
+                  <include>io.micrometer:micrometer-core</include>
+                  <include>io.micrometer:micrometer-registry-prometheus</include>
                   <include>io.netty:netty-buffer</include>
                   <include>io.netty:netty-common</include>
                   <include>io.netty:netty-resolver</include>
                   <include>io.netty:netty-transport</include>
+                  <include>io.prometheus:prometheus-metrics-config</include>
+                  <include>io.prometheus:prometheus-metrics-core</include>
+                  <include>io.prometheus:prometheus-metrics-exposition-textformats</include>
+                  <include>io.prometheus:prometheus-metrics-model</include>
+                  <include>io.prometheus:prometheus-metrics-tracer-common</include>
                   <include>joda-time:joda-time</include>
                   <include>org.apache.httpcomponents:httpclient</include>
                   <include>org.apache.httpcomponents:httpcore</include>
@@ -118,8 +126,16 @@
                   <shadedPattern>io.packfs.shaded.io.airlift.compress.</shadedPattern>
                 </relocation>
                 <relocation>
+                  <pattern>io.micrometer.</pattern>
+                  <shadedPattern>io.packfs.shaded.io.micrometer.</shadedPattern>
+                </relocation>
+                <relocation>
                   <pattern>io.netty.</pattern>
                   <shadedPattern>io.packfs.shaded.io.netty.</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>io.prometheus.</pattern>
+                  <shadedPattern>io.packfs.shaded.io.prometheus.</shadedPattern>
                 </relocation>
                 <relocation>
                   <pattern>org.apache.commons.codec.</pattern>
@@ -166,6 +182,14 @@
                   <excludes>
                     <exclude>**/ZstdCodec*</exclude>
                     <exclude>**/ZstdHadoop*</exclude>
+                  </excludes>
+                </filter>
+                <filter>
+                  <artifact>io.micrometer:*</artifact>
+                  <excludes>
+                    <exclude>META-INF/*.kotlin_module</exclude>
+                    <exclude>META-INF/*.properties</exclude>
+                    <exclude>io/micrometer/core/instrument/binder/*/**</exclude>
                   </excludes>
                 </filter>
                 <filter>

@@ -86,6 +86,12 @@ class ArchitectureTest {
   }
 
   @Test
+  void onlyTheHostKnowsTheWebServerAndOnlyThatKnowsMicrometer() {
+    onlyUsedFrom("io.packfs.web..", "io.packfs.web..", HOST);
+    onlyUsedFrom("io.micrometer..", "io.packfs.web..");
+  }
+
+  @Test
   void onlyTheS3StoreKnowsTheAwsSdk() {
     noClasses()
         .that()

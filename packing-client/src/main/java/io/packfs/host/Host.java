@@ -20,6 +20,9 @@ import java.util.Optional;
 final class Host implements Endpoint, Closeable {
   final Master master;
 
+  /** Empty unless this process serves the web page. */
+  volatile String webUrl = "";
+
   private final VolumeContext volume;
   private final Slot slot;
   private final Worker worker;
@@ -62,7 +65,13 @@ final class Host implements Endpoint, Closeable {
 
   @Override
   public Reply call(Request request) throws IOException {
-    return Requests.isForWorker(request) ? worker.call(request) : master.endpoint().call(request);
+    if (Requests.isForWorker(request)) {
+      return worker.call(request);
+    }
+    Reply reply = master.endpoint().call(request);
+    return reply.hasActivity()
+        ? reply.toBuilder().setActivity(reply.getActivity().toBuilder().setWebUrl(webUrl)).build()
+        : reply;
   }
 
   long workerId() {

@@ -32,6 +32,7 @@ final class MasterDaemon implements Daemon {
   public void run(Consumer<String> news) throws IOException {
     // A port that is taken should fail now, and not on the day that this standby is needed.
     node.mastership.listen();
+    node.mastership.webPage.openForDaemon().ifPresent(url -> news.accept("Web page: " + url));
     node.startAsDaemon();
     String told = "";
     while (true) {

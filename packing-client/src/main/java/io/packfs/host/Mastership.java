@@ -25,6 +25,8 @@ final class Mastership implements Closeable {
   private static final Logger LOG = LoggerFactory.getLogger(Mastership.class);
   private static final Duration ASK_EVERY = Duration.ofSeconds(5);
 
+  final WebPage webPage;
+
   private final VolumeContext volume;
   private final Environment env;
   private final Peers peers;
@@ -57,6 +59,7 @@ final class Mastership implements Closeable {
     this.nextAskNanos = new AtomicLong(env.monotonicNanos());
     this.nextLookNanos = env.monotonicNanos();
     this.obstacle = notTheMaster();
+    this.webPage = new WebPage(volume, this);
   }
 
   /** The way to the master. If there is none yet, throws why, and the caller should try again. */
@@ -92,6 +95,11 @@ final class Mastership implements Closeable {
   /** The way to the master if one is known, with no search. */
   @Nullable Route known() {
     return route;
+  }
+
+  /** Why no way to the master is known. */
+  String obstacle() {
+    return String.valueOf(obstacle.getMessage());
   }
 
   /** This process's host, if it is the master. */
@@ -167,6 +175,9 @@ final class Mastership implements Closeable {
         everReached = true;
         search = null;
         route = found;
+        if (found.host != null) {
+          webPage.hostStarted(found.host);
+        }
       }
       return found;
     } finally {
@@ -207,6 +218,7 @@ final class Mastership implements Closeable {
       if (route == tried) {
         route = null;
         if (tried.host != null) {
+          webPage.hostEnds();
           tried.host.close();
           leftSpoolBehind.set(true);
         }
@@ -276,6 +288,7 @@ final class Mastership implements Closeable {
 
   private void release(Host host, long successor) throws IOException {
     try (host) {
+      webPage.hostEnds();
       host.release(successor);
     } catch (IOException e) {
       leftSpoolBehind.set(true);
@@ -301,7 +314,8 @@ final class Mastership implements Closeable {
       errand.stop();
     }
     changing.lock();
-    try (Host host = host()) {
+    try (webPage;
+        Host host = host()) {
       route = null;
     } finally {
       changing.unlock();

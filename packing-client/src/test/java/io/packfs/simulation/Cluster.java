@@ -141,6 +141,7 @@ final class Cluster {
 
   private Settings settingsOf(Part part) {
     Map<String, String> own = new HashMap<>(properties);
+    own.put("fs.pack.web.port", "-1");
     own.put("fs.pack.compression", world.chance.pick(List.of("none", "zstd")));
     switch (part) {
       case STRICT_JOB -> own.put("fs.pack.durability", "strict");

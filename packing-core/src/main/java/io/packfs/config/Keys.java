@@ -348,6 +348,32 @@ public final class Keys {
           "0",
           "The TCP port to listen on. With `0`, any free port.");
 
+  public static final Setting<String> WEB_ADDRESS =
+      declare(
+          "web.address",
+          String.class,
+          Locations::webHost,
+          "127.0.0.1",
+          "The address of the web page, the health route and the metrics. Any but loopback needs"
+              + " `web.token`.");
+
+  public static final Setting<Integer> WEB_PORT =
+      declare(
+          "web.port",
+          Integer.class,
+          Syntax.count(-1, 65_535),
+          null,
+          "Their TCP port. With `0`, any free port, and with `-1`, none. If it is not set, `packfs"
+              + " master` uses 9750, or any free port if that is taken, and other hosts use none.");
+
+  public static final Setting<String> WEB_TOKEN =
+      declare(
+          "web.token",
+          String.class,
+          Syntax.token(),
+          null,
+          "The secret that they ask of every visitor: 16 or more ASCII characters, with no spaces.");
+
   /** Each of these falls back to S3A's key only if the setting that it belongs to did. */
   static final Map<Setting<?>, Setting<?>> OWNERS =
       Map.of(
@@ -386,7 +412,8 @@ public final class Keys {
           S3_ROLE_EXTERNAL_ID,
           S3_ENCRYPTION_KEY,
           S3_PROXY_USERNAME,
-          S3_PROXY_PASSWORD);
+          S3_PROXY_PASSWORD,
+          WEB_TOKEN);
 
   private Keys() {}
 

@@ -76,6 +76,10 @@ final class Locations {
     return hostWithPortIn("fs.pack.s3.proxy.port", text);
   }
 
+  static String webHost(String text) throws BadValue {
+    return hostWithPortIn("fs.pack.web.port", text);
+  }
+
   private static String hostWithPortIn(String portKey, String text) throws BadValue {
     String host = text.replaceFirst("^\\[(.*)]$", "$1");
     if (!host.matches("[\\w.-]+|(\\p{XDigit}*:){2,7}[\\p{XDigit}.]*(%[\\w.-]+)?")) {

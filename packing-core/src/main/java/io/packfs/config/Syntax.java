@@ -13,6 +13,16 @@ interface Syntax<T> {
     return text -> text;
   }
 
+  /** A secret that is too long to guess, and fits in an HTTP header. */
+  static Syntax<String> token() {
+    return text -> {
+      if (!text.matches("[!-~]{16,}")) {
+        throw new BadValue("is not a token", "Use 16 or more ASCII characters, with no spaces");
+      }
+      return text;
+    };
+  }
+
   static Syntax<Boolean> trueOrFalse() {
     return text -> {
       if (!text.equalsIgnoreCase("true") && !text.equalsIgnoreCase("false")) {

@@ -1,0 +1,128 @@
+package io.packfs.monitoring;
+
+import static io.packfs.monitoring.Browser.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.packfs.harness.Child;
+import io.packfs.harness.Driver;
+import io.packfs.harness.Machine;
+import io.packfs.harness.Outcome;
+import io.packfs.harness.Sandbox;
+import io.packfs.harness.Store;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** One visit to the page of {@code packfs master}, because a browser is slow to start. */
+class WebPageIT {
+  private static final String TOKEN = "a-token-for-the-page";
+  private static final List<String> NAMES =
+      List.of(
+          "<img src=x onerror=alert(1)>",
+          "\"quoted\" & 'single' &amp;",
+          "100% %2F %",
+          "#a?b=c&after=d+e",
+          "日本語 ملف 😀");
+  private static final String NAME_CELLS = "#listing td:first-child";
+
+  @RegisterExtension final Sandbox sandbox = new Sandbox();
+
+  @Test
+  void anOperatorSignsInWatchesBrowsesAndSeesTheMasterGo() throws Exception {
+    Store.InDirectory store = sandbox.newStore();
+    Machine machine = sandbox.newMachine(store).neverFlushing();
+    Child master = machine.set("fs.pack.web.port", "0").set("fs.pack.web.token", TOKEN).master();
+    Driver client = machine.driver();
+    fill(client);
+
+    try (Browser browser = new Browser(sandbox.newDirectory())) {
+      browser.open(MonitoringIT.urlOf(master));
+      signIn(browser);
+      watch(browser, master);
+      browseOddNames(browser);
+      followAFileIntoItsBlob(browser, client, store.root());
+      turnPages(browser);
+
+      browser.narrowTo(390);
+      assertThat(browser.evaluate("document.documentElement.scrollWidth <= innerWidth"))
+          .isEqualTo(true);
+      assertThat(browser.complaints()).allMatch(line -> line.matches(".*status of 40[14].*"));
+
+      Outcome end = master.terminate();
+      assertThat(end.output() + end.err()).doesNotContain(TOKEN);
+      browser.awaitText("#health", "No answer");
+      browser.awaitText("#notices", "What you see is from");
+    }
+  }
+
+  private static void fill(Driver client) throws IOException {
+    for (String name : NAMES) {
+      client.write("/odd/" + name + "/" + name, 2048).output();
+    }
+    for (int i = 100; i <= 200; i++) {
+      client.write("/many/" + i, 10).output();
+    }
+    client.sync().output();
+  }
+
+  private static void signIn(Browser browser) {
+    browser.awaitText("#health", "Locked");
+    browser.enter("token", "not-the-right-token");
+    browser.awaitText("#refusal", "wrong");
+    browser.enter("token", TOKEN);
+    browser.awaitText("#health", "Healthy");
+  }
+
+  private static void watch(Browser browser, Child master) {
+    browser.awaitText("#volume", Machine.VOLUME);
+    browser.awaitText("#files", "106");
+    browser.awaitText("#saved", "$0.000");
+    browser.awaitText("#fullness li:last-child", "1");
+    browser.awaitText("#host", "process " + master.pid());
+    browser.awaitText("#ingest", "106 files in all");
+    assertThat(browser.texts("#workers tr")).hasSize(1);
+    assertThat(
+            browser.evaluate(
+                "[...document.querySelectorAll('.line')].filter(path => path.getBBox().width > 0).length"))
+        .isEqualTo(3L);
+  }
+
+  private static void browseOddNames(Browser browser) {
+    browser.follow("odd/");
+    for (String name : NAMES) {
+      browser.follow(name + "/");
+      eventually(() -> assertThat(browser.texts(NAME_CELLS)).containsExactly(name));
+      assertThat(browser.texts("#crumbs a")).containsExactly("root", "odd", name);
+      browser.back();
+    }
+    browser.enter("path", "/<b>absent</b>");
+    browser.awaitText("#listing", "/<b>absent</b>");
+    assertThat(browser.texts("main img, main b")).isEmpty();
+  }
+
+  private static void followAFileIntoItsBlob(Browser browser, Driver client, Path store)
+      throws IOException {
+    client.write("/new/file", 3072).output();
+    browser.enter("path", "/new");
+    browser.awaitText("#listing .badge", "buffered");
+    browser.awaitText("#unpushed", "KiB");
+
+    client.sync().output();
+    browser.follow("file");
+    browser.awaitText("#listing", "3,072 bytes");
+    try (Stream<Path> blobs = Files.list(store.resolve("blobs"))) {
+      assertThat(blobs.map(blob -> blob.getFileName().toString()))
+          .contains(browser.texts("#listing .blob").get(0));
+    }
+  }
+
+  private static void turnPages(Browser browser) {
+    browser.enter("path", "/many");
+    browser.follow("Next page");
+    eventually(() -> assertThat(browser.texts(NAME_CELLS)).containsExactly("200"));
+  }
+}

@@ -1,0 +1,55 @@
+package io.packfs.web;
+
+import io.packfs.protocol.Activity;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+
+/** The master's last ten minutes, so that a page that has just been opened has charts. */
+final class History {
+  static final Duration STEP = Duration.ofSeconds(2);
+  static final int MOST_SAMPLES = 300;
+
+  /** One reading. All but the backlog count from the master's start. */
+  static final class Sample {
+    final long millis;
+    final long files;
+    final long bytes;
+    final long unpushedBytes;
+    final long backlogMillis;
+    final long puts;
+    final long requests;
+    final long failedUploads;
+
+    Sample(long millis, Activity activity) {
+      this.millis = millis;
+      files = activity.getFilesWritten();
+      bytes = activity.getBytesWritten();
+      unpushedBytes = activity.getUnpushedBytes();
+      backlogMillis = activity.getBacklogMillis();
+      puts = activity.getTraffic().getRequestsOrDefault("put", 0);
+      requests = activity.getTraffic().getRequestsMap().values().stream().reduce(0L, Long::sum);
+      failedUploads = activity.getTraffic().getFailedUploads();
+    }
+  }
+
+  private final Deque<Sample> samples = new ArrayDeque<>();
+  private long masterStartedMillis;
+
+  synchronized void add(long millis, Activity activity) {
+    if (activity.getStartedMillis() != masterStartedMillis) {
+      masterStartedMillis = activity.getStartedMillis();
+      samples.clear();
+    }
+    if (samples.size() == MOST_SAMPLES) {
+      samples.removeFirst();
+    }
+    samples.addLast(new Sample(millis, activity));
+  }
+
+  /** The oldest first, and none from an earlier term than that of {@code activity}. */
+  synchronized List<Sample> leadingTo(Activity activity) {
+    return activity.getStartedMillis() == masterStartedMillis ? List.copyOf(samples) : List.of();
+  }
+}
