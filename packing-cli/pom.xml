@@ -13,6 +13,11 @@
   <artifactId>packing-cli</artifactId>
   <description>The packfs command.</description>
 
+  <properties>
+    <!-- The release that hadoop-aws was built with. -->
+    <s3a.sdk.version>2.35.4</s3a.sdk.version>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.packfs</groupId>
@@ -27,6 +32,46 @@
       <artifactId>hadoop-hdfs-client</artifactId>
       <version>${hadoop.version}</version>
       <scope>runtime</scope>
+    </dependency>
+    <!-- s3a: for import and export, with a few modules of the SDK in place of its whole bundle. -->
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-aws</artifactId>
+      <version>${hadoop.version}</version>
+      <scope>runtime</scope>
+      <optional>true</optional>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>s3-transfer-manager</artifactId>
+      <version>${s3a.sdk.version}</version>
+      <scope>runtime</scope>
+      <optional>true</optional>
+      <exclusions>
+        <exclusion>
+          <groupId>software.amazon.awssdk</groupId>
+          <artifactId>netty-nio-client</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>sts</artifactId>
+      <version>${s3a.sdk.version}</version>
+      <scope>runtime</scope>
+      <optional>true</optional>
+      <exclusions>
+        <exclusion>
+          <groupId>software.amazon.awssdk</groupId>
+          <artifactId>netty-nio-client</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>
@@ -71,6 +116,35 @@
             </goals>
             <configuration>
               <outputDirectory>${project.build.directory}/lib</outputDirectory>
+              <stripVersion>true</stripVersion>
+              <overWriteReleases>true</overWriteReleases>
+            </configuration>
+          </execution>
+          <execution>
+            <!-- Apart, since each jar in lib/ slows the start of every command. -->
+            <id>copy-s3a</id>
+            <phase>package</phase>
+            <goals>
+              <goal>copy-dependencies</goal>
+            </goals>
+            <configuration combine.self="override">
+              <includeScope>runtime</includeScope>
+              <includeArtifactIds>hadoop-aws</includeArtifactIds>
+              <outputDirectory>${project.build.directory}/lib/s3a</outputDirectory>
+              <stripVersion>true</stripVersion>
+              <overWriteReleases>true</overWriteReleases>
+            </configuration>
+          </execution>
+          <execution>
+            <id>copy-s3a-sdk</id>
+            <phase>package</phase>
+            <goals>
+              <goal>copy-dependencies</goal>
+            </goals>
+            <configuration combine.self="override">
+              <includeScope>runtime</includeScope>
+              <includeGroupIds>software.amazon,org.apache.httpcomponents,org.reactivestreams</includeGroupIds>
+              <outputDirectory>${project.build.directory}/lib/s3a</outputDirectory>
               <stripVersion>true</stripVersion>
               <overWriteReleases>true</overWriteReleases>
             </configuration>

@@ -9,6 +9,7 @@ import io.packfs.cli.doctor.DoctorCommand;
 import io.packfs.cli.status.InspectCommand;
 import io.packfs.cli.status.StatusCommand;
 import java.util.concurrent.Callable;
+import io.packfs.cli.transfer.TransferCommand;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -26,6 +27,8 @@ import picocli.CommandLine.ScopeType;
       Commands.Fs.class,
       StatusCommand.class,
       InspectCommand.class,
+      TransferCommand.Import.class,
+      TransferCommand.Export.class,
       SyncCommand.class,
       BenchCommand.class,
       GcCommand.class,

@@ -173,6 +173,11 @@ public final class PackClient implements Closeable {
     connection.master.barrier();
   }
 
+  /** A barrier that fails if a file at or under the path is lost, or this process's work may be. */
+  public void commit(String path) throws IOException {
+    connection.commits.check(path);
+  }
+
   /** What is lost and not yet accepted. With {@code accept}, it is accepted from now on. */
   public LossReport losses(boolean accept) throws IOException {
     return master().losses(accept);

@@ -159,6 +159,11 @@ public final class PackInput extends InputStream {
     }
   }
 
+  /** The extent that holds a byte of the file. */
+  public Extent extentAt(long offset) throws IOException {
+    return blocks.extentAt(offset);
+  }
+
   private int checksumByReading(long offset, int count) throws IOException {
     ByteBuffer bytes = ByteBuffer.allocate(count);
     stretchTo(offset + count).read(offset, bytes);

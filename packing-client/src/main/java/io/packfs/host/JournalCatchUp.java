@@ -1,0 +1,136 @@
+package io.packfs.host;
+
+import io.packfs.client.PackClient;
+import io.packfs.config.Keys;
+import io.packfs.config.Settings;
+import io.packfs.env.Environment;
+import io.packfs.error.PackException;
+import io.packfs.error.Trouble;
+import io.packfs.format.Holder;
+import io.packfs.format.JournalEntry;
+import io.packfs.format.VolumeIdentity;
+import io.packfs.format.VolumeObject;
+import io.packfs.master.election.Contender;
+import io.packfs.master.journal.Journal;
+import io.packfs.metrics.RequestCounts;
+import io.packfs.protocol.Nothing;
+import io.packfs.protocol.Request;
+import io.packfs.rpc.Link;
+import io.packfs.rpc.Secret;
+import io.packfs.rpc.Transport;
+import io.packfs.store.ObjectStore;
+import io.packfs.store.Stores;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Gets all that a volume has acknowledged into its journal, for a reader of the bucket alone. It
+ * needs no right to write, and tries to only on a machine where the host has died.
+ */
+public final class JournalCatchUp {
+  private static final Logger LOG = LoggerFactory.getLogger(JournalCatchUp.class);
+  private static final Environment ENV = Environment.system();
+  private static final Duration LOOK_EVERY = Duration.ofSeconds(1);
+
+  private final Settings settings;
+  private final ObjectStore store;
+  private final VolumeIdentity identity;
+
+  private JournalCatchUp(Settings settings, ObjectStore store) throws IOException {
+    this.settings = settings;
+    this.store = store;
+    this.identity = VolumeObject.open(store);
+  }
+
+  /** Returns why the journal may still lack changes made before the call, if it may. */
+  public static Optional<String> await(Settings settings) throws IOException {
+    try (ObjectStore store = Stores.open(settings, ENV, new RequestCounts(), new Trouble())) {
+      return new JournalCatchUp(settings, store).await();
+    }
+  }
+
+  private Optional<String> await() throws IOException {
+    Journal journal = new Journal(store, identity.getId());
+    JournalEntry head = journal.head();
+    if (hasAll(head)) {
+      return Optional.empty();
+    }
+    try {
+      if (diedHere(head)) {
+        return recover(head);
+      }
+      askForBarrier(head.getHolder());
+      return Optional.empty();
+    } catch (PackException e) {
+      LOG.warn(
+          "Waiting for {} to push its latest changes, since it cannot be asked to: {}",
+          Journal.writerOf(head),
+          e.getMessage());
+      return watch(journal, head);
+    }
+  }
+
+  private static boolean hasAll(JournalEntry head) {
+    return head.getKind() == JournalEntry.Kind.RELEASE || head.getKind() == JournalEntry.Kind.IDLE;
+  }
+
+  private boolean diedHere(JournalEntry head) throws IOException {
+    Optional<Slot> slot = Slot.lockVacated(settings.get(Keys.STATE_DIR), head, ENV);
+    if (slot.isPresent()) {
+      slot.get().close();
+    }
+    return slot.isPresent();
+  }
+
+  /** Its last changes are in the state directory, and only a new host can push them. */
+  private Optional<String> recover(JournalEntry head) throws IOException {
+    try (PackClient client = Volumes.connect(settings)) {
+      client.sync();
+      return Optional.empty();
+    } catch (PackException e) {
+      if (e.kind() != PackException.Kind.ACCESS_DENIED) {
+        throw e;
+      }
+      return doubt(head);
+    }
+  }
+
+  private void askForBarrier(Holder holder) throws IOException {
+    Secret secret = Secret.read(store, identity);
+    try (Link link = Transport.netty().connect(holder.getAddress(), holder.getPort(), secret)) {
+      link.call(
+          Request.newBuilder().setBarrier(Nothing.getDefaultInstance()).build(),
+          settings.get(Keys.TIMEOUT));
+    }
+  }
+
+  /** A master that goes on writing entries has journaled each change within {@code max.lag}. */
+  private Optional<String> watch(Journal journal, JournalEntry first) throws IOException {
+    long startNanos = ENV.monotonicNanos();
+    long heardNanos = startNanos;
+    JournalEntry head = first;
+    while (ENV.monotonicNanos() - heardNanos < Contender.SILENCE.toNanos()) {
+      ENV.sleep(LOOK_EVERY);
+      if (journal.newestAfter(head.getNumber()).isPresent()) {
+        head = journal.head();
+        heardNanos = ENV.monotonicNanos();
+        if (hasAll(head) || heardNanos - startNanos > settings.get(Keys.MAX_LAG).toNanos()) {
+          return Optional.empty();
+        }
+      }
+    }
+    return doubt(head);
+  }
+
+  private Optional<String> doubt(JournalEntry head) {
+    return Optional.of(
+        String.format(
+            "Its host, %s, is gone, and its last changes may not be in the bucket. Run \"packfs sync"
+                + " pack://%s\" with credentials that can write, on that machine if you can, and"
+                + " then this again.",
+            Journal.writerOf(head), settings.volume()));
+  }
+}
