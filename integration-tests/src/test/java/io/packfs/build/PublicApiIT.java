@@ -1,5 +1,6 @@
 package io.packfs.build;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClass;
@@ -10,10 +11,14 @@ import com.tngtech.archunit.core.domain.JavaType;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import io.packfs.api.PublicApi;
 import java.io.IOException;
+import java.net.URL;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
+import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -26,13 +31,23 @@ class PublicApiIT {
 
   @BeforeAll
   static void findTheMarkedTypes() throws IOException {
+    // Importing the whole jar would take far longer than this search.
+    String mark = PublicApi.class.descriptorString();
+    List<URL> marked = new ArrayList<>();
     try (JarFile jar = new JarFile(System.getProperty("packfs.jar"))) {
-      api =
-          new ClassFileImporter()
-              .withImportOption(file -> !file.contains("/shaded/")).importJar(jar).stream()
-                  .filter(type -> type.isAnnotatedWith(PublicApi.class))
-                  .toList();
+      for (JarEntry entry : Collections.list(jar.entries())) {
+        String name = entry.getName();
+        if (name.matches("io/packfs/(?!shaded/).*\\.class")
+            && new String(jar.getInputStream(entry).readAllBytes(), ISO_8859_1).contains(mark)) {
+          marked.add(PublicApi.class.getResource("/" + name));
+        }
+      }
     }
+    api =
+        new ClassFileImporter()
+            .importUrls(marked).stream()
+                .filter(type -> type.isAnnotatedWith(PublicApi.class))
+                .toList();
   }
 
   @Test
