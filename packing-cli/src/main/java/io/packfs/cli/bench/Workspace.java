@@ -114,6 +114,8 @@ final class Workspace implements Closeable {
             String.valueOf(!toWrite),
             Keys.HOST,
             "auto",
+            Keys.WEB_PORT,
+            "-1",
             Keys.PORT,
             "0",
             Keys.BIND_ADDRESS,
