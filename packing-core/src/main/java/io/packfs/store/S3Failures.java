@@ -280,6 +280,13 @@ final class S3Failures {
               code, e.getErrorMessage()),
           e);
     }
+    if (status != 403 && String.valueOf(e.getErrorMessage()).matches("(?is).*encryption.*")) {
+      String remedy = "Check fs.pack.s3.encryption.algorithm.";
+      return failure(
+          Kind.MISCONFIGURED,
+          "it refused the encryption (" + e.getErrorMessage() + "). " + remedy,
+          e);
+    }
     if (status == 401 || status == 403) {
       String remedy = "Check " + credentials + ". \"packfs doctor\" names the missing permission.";
       return failure(Kind.ACCESS_DENIED, "it denied access" + why + remedy, e);

@@ -169,6 +169,14 @@ class S3AccessTest {
   }
 
   @Test
+  void anAlgorithmThatTheServerLacksIsNamed() {
+    s3Rule =
+        headers -> Optional.of(new Refusal(400, "InvalidArgument", "Unknown encryption method"));
+
+    assertPutFails(Kind.MISCONFIGURED, "fs.pack.s3.encryption.algorithm");
+  }
+
+  @Test
   void aTokenThatExpiresFailsAtOnceEvenWhereTheReplyHasNoBody() throws IOException {
     set("session.token", "hush");
     ObjectStore store = open();

@@ -43,15 +43,24 @@ final class Doctor {
 
   private Optional<VolumeIdentity> examineBucket() {
     try (S3Inspection bucket = new S3Inspection(settings)) {
-      findings.pass("credentials", "From " + bucket.credentialSource() + ".");
-      Optional<StoreChecks> checks = tryStore();
+      Optional<StoreChecks> checks = hasCredentials(bucket) ? tryStore() : Optional.empty();
       if (checks.filter(StoreChecks::wasAnswered).isPresent()) {
         BucketChecks.run(bucket, findings);
       }
       return checks.flatMap(StoreChecks::volume);
     } catch (IOException e) {
-      findings.fail("credentials", e);
+      findings.fail("store", e);
       return Optional.empty();
+    }
+  }
+
+  private boolean hasCredentials(S3Inspection bucket) {
+    try {
+      findings.pass("credentials", "From " + bucket.credentialSource() + ".");
+      return true;
+    } catch (IOException e) {
+      findings.fail("credentials", e);
+      return false;
     }
   }
 

@@ -35,11 +35,8 @@ final class MasterCheck {
         findings.fail(
             NAME,
             String.format(
-                "%s does not answer (%s). If it runs, open that port to this machine, or correct its"
-                    + " fs.pack.advertised.address. If it has ended, \"packfs sync %s\" takes over.",
-                holder.get(),
-                String.valueOf(silence.get().getMessage()).replaceFirst("\\.$", ""),
-                uri));
+                "%s does not answer. %s If it has ended, \"packfs sync %s\" takes over.",
+                holder.get(), silence.get().getMessage(), uri));
       } else {
         findings.fail(NAME, holder.get() + " cannot be asked. " + silence.get().getMessage());
       }
