@@ -8,8 +8,8 @@ import io.packfs.cli.console.Verbosity;
 import io.packfs.cli.doctor.DoctorCommand;
 import io.packfs.cli.status.InspectCommand;
 import io.packfs.cli.status.StatusCommand;
-import java.util.concurrent.Callable;
 import io.packfs.cli.transfer.TransferCommand;
+import java.util.concurrent.Callable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -25,14 +25,14 @@ import picocli.CommandLine.ScopeType;
     exitCodeListHeading = "%nExit codes:%n",
     subcommands = {
       Commands.Fs.class,
-      StatusCommand.class,
-      InspectCommand.class,
       TransferCommand.Import.class,
       TransferCommand.Export.class,
-      SyncCommand.class,
-      BenchCommand.class,
-      GcCommand.class,
+      StatusCommand.class,
+      InspectCommand.class,
       DoctorCommand.class,
+      BenchCommand.class,
+      SyncCommand.class,
+      GcCommand.class,
       FsckCommand.class,
       SalvageCommand.class,
       DaemonCommand.Master.class,
