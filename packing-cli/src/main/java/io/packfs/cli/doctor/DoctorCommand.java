@@ -17,7 +17,7 @@ import picocli.CommandLine.Mixin;
     description = {
       "Tries the settings, the credentials, each permission, put-if-absent, the state directory"
           + " and the way to the master, and says how to mend what fails. It creates no volume.",
-      "Exits with 0 if no check failed, and 3 if one did."
+      "It exits with 0 if no check failed, and 3 if one did."
     },
     footer = {
       "",

@@ -19,7 +19,7 @@ import picocli.CommandLine.Mixin;
     description = {
       "It asks the master if one runs, and otherwise reads the bucket. It writes nothing there."
           + " Counting takes a scan of the volume's table.",
-      "Exits with 3 if data is lost, or the host does not answer."
+      "It exits with 3 if data is lost, or the host does not answer."
     },
     footer = {
       "",
