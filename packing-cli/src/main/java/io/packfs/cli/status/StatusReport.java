@@ -76,7 +76,7 @@ final class StatusReport {
 
   private void addHost(Report report) {
     if (observer.holder().isEmpty()) {
-      report.value("host_state", "Host", "none", "none; the next process to use it will be");
+      report.value("host_state", "Host", "none", "none (the next process to use the volume hosts it)");
       return;
     }
     Holder holder = observer.holder().get();
