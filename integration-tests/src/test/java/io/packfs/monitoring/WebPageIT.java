@@ -48,6 +48,7 @@ class WebPageIT {
       turnPages(browser);
 
       browser.narrowTo(390);
+      eventually(() -> assertThat(browser.evaluate("innerWidth")).isEqualTo(390L));
       assertThat(browser.evaluate("document.documentElement.scrollWidth <= innerWidth"))
           .isEqualTo(true);
       assertThat(browser.complaints()).allMatch(line -> line.matches(".*status of 40[14].*"));
@@ -85,10 +86,8 @@ class WebPageIT {
     browser.awaitText("#host", "process " + master.pid());
     browser.awaitText("#ingest", "106 files in all");
     assertThat(browser.texts("#workers tr")).hasSize(1);
-    assertThat(
-            browser.evaluate(
-                "[...document.querySelectorAll('.line')].filter(path => path.getBBox().width > 0).length"))
-        .isEqualTo(3L);
+    String drawn = "[...document.querySelectorAll('.line')].filter(it => it.getBBox().width)";
+    eventually(() -> assertThat(browser.evaluate(drawn + ".length")).isEqualTo(3L));
   }
 
   private static void browseOddNames(Browser browser) {

@@ -96,9 +96,8 @@ final class Health {
                   + activity.getBacklogMillis() / 1000
                   + " s behind, which is more than fs.pack.max.lag.",
               mendStore));
-    }
-    // A master that cannot renew its lease takes no changes, and so has no backlog.
-    if (mostUploadsFail(activity, history, volume.env().wallMillis())) {
+    } else if (mostUploadsFail(activity, history, volume.env().wallMillis())) {
+      // A master that cannot renew its lease takes no changes, and so may have no backlog.
       problems.add(
           new Problem(
               "Most uploads of the last " + RECENTLY.toSeconds() + " s failed.", mendStore));

@@ -33,12 +33,12 @@ function draw(id, history, {title, tone, values, unit, note}) {
   const top = roundUp(Math.max(1, peak));
   const x = sample => 100 - 100 * (end - sample.millis) / span;
   const line = 'M' + history.map((sample, i) => `${x(sample)},${100 - 100 * values[i] / top}`).join('L');
-  const label = `${title} over ${duration(span)}: at most ${number(peak)} ${unit}`;
+  const label = `${title} over ${duration(span)}: at most ${number(peak)}${unit}`;
   byId(id).classList.add(tone);
   byId(id).replaceChildren(
-    element('div', 'title', element('h2', '', title), element('strong', '', `${number(values.at(-1))} ${unit}`)),
+    element('div', 'title', element('h2', '', title), element('strong', '', `${number(values.at(-1))}${unit}`)),
     element('p', 'note', note),
-    element('p', 'axis', `${number(top)} ${unit}`),
+    element('p', 'axis', `${number(top)}${unit}`),
     svg('svg', {viewBox: '0 0 100 100', preserveAspectRatio: 'none', role: 'img', 'aria-label': label},
       svg('path', {class: 'rules', d: 'M0,0H100M0,50H100M0,100H100'}),
       svg('path', {class: 'area', d: `${line}V100H${x(history[0])}Z`}),
@@ -48,26 +48,26 @@ function draw(id, history, {title, tone, values, unit, note}) {
 
 export function drawHistory(status) {
   const {now} = status;
-  const history = [...status.history, now];
+  const history = [...status.history.slice(0, -1), now];
   draw('ingest', history, {
     title: 'Ingest',
     tone: 'good',
     values: rates(history, 'files'),
-    unit: 'files/s',
+    unit: ' files/s',
     note: `${bytes(rates(history, 'bytes').at(-1))}/s now, ${count(now.files, 'file')} in all`,
   });
   draw('backlog', history, {
     title: 'Backlog',
     tone: 'busy',
     values: history.map(sample => sample.backlogMillis / 1e3),
-    unit: 's',
+    unit: ' s',
     note: `The oldest change’s age. Writers wait at ${duration(status.maxLagMillis)}`,
   });
   draw('requests', history, {
     title: 'Store requests',
     tone: 'cool',
     values: rates(history, 'requests'),
-    unit: 'a second',
+    unit: '/s',
     note: `${number(now.requests)} in all: ${count(now.puts, 'PUT')}, ${number(now.failedUploads)} failed`,
   });
 }

@@ -5,7 +5,9 @@ import {byId, bytes, element, name, show, time} from './text.js';
 
 const STATE_TONES = {buffered: 'busy', open: 'cool', lost: 'bad'};
 const PATIENCE_MILLIS = 60e3;
+const GOLDEN_ANGLE = 137.5;
 
+const hues = new Map();
 let latestVisit = 0;
 
 const fragment = place => '#' + new URLSearchParams(place);
@@ -18,10 +20,11 @@ function link(place, ...children) {
 
 const badge = state => element('span', 'badge ' + STATE_TONES[state], state);
 
-/** Files in one blob get one colour. */
+/** Files in one blob get one colour, far from that of the blob before. */
 function blob(key) {
+  hues.set(key, hues.get(key) ?? 200 + GOLDEN_ANGLE * hues.size);
   const made = element('code', 'blob', key.replace('blobs/', ''));
-  made.style.setProperty('--hue', [...key].reduce((hue, char) => (hue * 37 + char.charCodeAt(0)) % 359, 0));
+  made.style.setProperty('--hue', hues.get(key));
   return made;
 }
 
@@ -84,6 +87,7 @@ function showCrumbs(path) {
 async function describe(path, after) {
   try {
     const found = await ask('files?' + new URLSearchParams({path, after}), PATIENCE_MILLIS);
+    hues.clear();
     return [
       ...(found.children ? directory(path, found) : file(found)),
       !after && !found.next ? '' : element('p', '',

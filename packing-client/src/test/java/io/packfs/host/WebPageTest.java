@@ -91,14 +91,14 @@ class WebPageTest extends VolumeTestBase {
 
   @Test
   void aVanishedWorkersFileIsLostAndTheVolumeUnwell() throws Exception {
-    volume.set("flush.interval", "30s").set("max.lag", "31s");
-    startWithPage();
+    volume.set("flush.interval", "19s").set("max.lag", "20s");
+    TestVolume.Process host = startWithPage();
     TestVolume.WorkerProcess worker = volume.startWorker("w");
     worker.store.failPuts("blobs/");
     volume.startClient("w").write("/file", 10);
     worker.crash();
 
-    volume.passTimeUntil(() -> get("health").contains("1 file is lost"));
+    host.passTimeUntil(Duration.ofMillis(500), () -> get("health").contains("1 file is lost"));
 
     assertThat(firstChild().get("state").asText()).isEqualTo("lost");
   }

@@ -217,6 +217,7 @@ class WebServerTest {
     }
     assertThat(get("/").status()).isEqualTo(200);
     assertThat(volume().settings().toString()).doesNotContain(TOKEN);
+    assertThat(Settings.providedKeys("test", properties)).contains("fs.pack.web.token");
   }
 
   @Test
