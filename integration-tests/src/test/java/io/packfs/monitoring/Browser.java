@@ -131,8 +131,10 @@ final class Browser implements AutoCloseable {
 
   @Override
   public void close() {
-    try (service) {
+    try {
       driver.quit();
+    } finally {
+      service.stop(); // Its close() leaves the process running.
     }
   }
 }

@@ -31,6 +31,7 @@ function showHealth(state, notices) {
   document.title = `${label} · ${volume}`;
   show('health', label);
   byId('health').className = 'badge ' + tone;
+  byId('routes').hidden = state === 'locked' || hasToken(); // A link cannot send the token.
   byId('notices').replaceChildren(...notices.map(({reason, remedy}) =>
     element('div', 'card ' + tone, element('strong', '', reason), element('p', '', remedy))));
 }
