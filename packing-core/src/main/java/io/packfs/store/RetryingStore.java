@@ -9,6 +9,9 @@ import java.io.InterruptedIOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Repeats calls that fail as {@code UNAVAILABLE}, with growing pauses, until a deadline. */
 final class RetryingStore implements ObjectStore {
@@ -18,6 +21,10 @@ final class RetryingStore implements ObjectStore {
   private static final Duration FIRST_PAUSE = Duration.ofMillis(20);
   private static final Duration LONGEST_PAUSE = Duration.ofSeconds(3);
 
+  private static final Logger LOG = LoggerFactory.getLogger(RetryingStore.class);
+  private static final Duration WARN_AFTER = Duration.ofSeconds(10);
+  private static final Duration WARN_EVERY = Duration.ofMinutes(1);
+
   private interface Call<T> {
     T run() throws IOException;
   }
@@ -26,6 +33,7 @@ final class RetryingStore implements ObjectStore {
   private final Duration timeout;
   private final Environment env;
   private final Trouble trouble;
+  private final AtomicLong nextWarningNanos;
   private volatile boolean answered;
   private volatile boolean closed;
 
@@ -34,6 +42,7 @@ final class RetryingStore implements ObjectStore {
     this.timeout = timeout;
     this.env = env;
     this.trouble = trouble;
+    this.nextWarningNanos = new AtomicLong(env.monotonicNanos());
   }
 
   @Override
@@ -117,6 +126,7 @@ final class RetryingStore implements ObjectStore {
         if (leftNanos <= 0) {
           throw giveUp(failure);
         }
+        warnOfOutage(failure, startNanos);
         env.sleep(Duration.ofNanos(Math.min(leftNanos, jitter(pauseNanos))));
         pauseNanos = Math.min(2 * pauseNanos, LONGEST_PAUSE.toNanos());
       }
@@ -139,6 +149,17 @@ final class RetryingStore implements ObjectStore {
     // A missing object is an answer, and would hide the failure that explains a timeout.
     if (failure.kind() != Kind.NOT_FOUND) {
       trouble.note(failure);
+    }
+  }
+
+  /** A few failures are normal, and many threads meet the same outage. */
+  private void warnOfOutage(PackException failure, long startNanos) {
+    long now = env.monotonicNanos();
+    long due = nextWarningNanos.get();
+    if (now - startNanos >= WARN_AFTER.toNanos()
+        && now - due >= 0
+        && nextWarningNanos.compareAndSet(due, now + WARN_EVERY.toNanos())) {
+      LOG.warn("The store keeps failing, and PackFS keeps trying: {}", failure.getMessage());
     }
   }
 

@@ -15,8 +15,8 @@ import io.packfs.table.ScratchTable;
 import java.io.IOException;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.LongConsumer;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Counts what a volume holds, for people to see. Unlike a collection's census it reads a table that
@@ -42,8 +42,8 @@ public final class Inventory {
 
   private long parentId = -1;
 
-  /** Null if that directory has been deleted, and its rows wait for the reclaimer. */
-  private @Nullable List<String> parentPath;
+  /** Empty if that directory has been deleted, and its rows wait for the reclaimer. */
+  private Optional<List<String>> parentPath = Optional.empty();
 
   /** Files that are neighbours by name mostly are in their blob too, and share one row. */
   private BlobRange run = BlobRange.getDefaultInstance();
@@ -90,13 +90,14 @@ public final class Inventory {
     long parent = row.key().number(0);
     if (parent != parentId) {
       parentId = parent;
-      parentPath = table.run(txn -> new Tree(txn).pathOf(Rows.place(parent, "")));
+      parentPath =
+          table.run(txn -> Optional.ofNullable(new Tree(txn).pathOf(Rows.place(parent, ""))));
     }
-    if (parentPath == null) {
+    if (parentPath.isEmpty()) {
       return;
     }
     Inode inode = Inode.parseFrom(row.value());
-    if (!parentPath.contains(SnapshotPaths.DIRECTORY)
+    if (!parentPath.get().contains(SnapshotPaths.DIRECTORY)
         && !row.key().name().equals(SnapshotPaths.DIRECTORY)) {
       count(inode);
     }
