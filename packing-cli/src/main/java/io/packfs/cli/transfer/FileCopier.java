@@ -1,8 +1,10 @@
 package io.packfs.cli.transfer;
 
 import io.packfs.cli.console.Amounts;
+import io.packfs.error.PackException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.FileAlreadyExistsException;
 import java.util.zip.CRC32C;
 import java.util.zip.CheckedInputStream;
 import org.apache.commons.io.input.ProxyInputStream;
@@ -93,7 +95,7 @@ final class FileCopier {
           target.rename(written, path);
         }
       } catch (IOException | RuntimeException e) {
-        if (!holdsOlderCopy) {
+        if (!holdsOlderCopy && !isAnothersFile(e)) {
           withdraw(written, e);
         }
         throw e;
@@ -115,6 +117,14 @@ final class FileCopier {
       throw changed();
     }
     return copy;
+  }
+
+  /** Another writer took the name after the target was listed. */
+  private static boolean isAnothersFile(Exception failure) {
+    return failure instanceof FileAlreadyExistsException
+        || PackException.is(failure, PackException.Kind.ALREADY_EXISTS)
+        || PackException.is(failure, PackException.Kind.BEING_WRITTEN)
+        || PackException.is(failure, PackException.Kind.LEASE_LOST);
   }
 
   private void withdraw(String written, Exception cause) {

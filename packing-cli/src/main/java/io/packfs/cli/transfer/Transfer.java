@@ -32,10 +32,10 @@ final class Transfer {
 
   /** When it returns, all is safe in the target but what the tally has as problems. */
   void run(Entry root, String targetPath) throws IOException {
-    prepare(root, targetPath);
+    Job whole = prepare(root, targetPath);
     progress.step("Listing", "file");
     Survey survey = new Survey(this);
-    int levels = survey.run(new Job(root, targetPath, true));
+    int levels = survey.run(whole);
 
     progress.step("Copying", Progress.BYTES);
     progress.expect(survey.bytes());
@@ -52,7 +52,8 @@ final class Transfer {
     target.commit(targetPath);
   }
 
-  private void prepare(Entry root, String targetPath) throws IOException {
+  /** What goes wrong here is no problem of one entry: nothing could be copied. */
+  private Job prepare(Entry root, String targetPath) throws IOException {
     Optional<Entry> present = target.find(targetPath);
     // Not even with --delete: whoever expects DST/name would lose all of DST.
     if (present.isPresent() && present.get().kind != root.kind) {
@@ -66,7 +67,10 @@ final class Transfer {
     }
     if (root.kind == Entry.Kind.FILE) {
       Drafts.remove(target, Drafts.of(targetPath));
+    } else {
+      target.makeDirectory(targetPath);
     }
+    return new Job(root, targetPath, present.isPresent());
   }
 
   private void settleDirectory(Job job) throws IOException {

@@ -57,6 +57,15 @@ class TransferFaultsTest {
   }
 
   @Test
+  void aFileThatAnotherWriterPutInTheWayIsNotDeleted() throws IOException {
+    Path taken = to.resolve("sub/file.packfs-draft");
+    Tree target = around("write", "sub/", () -> Files.writeString(taken, "theirs"), () -> {});
+
+    assertThat(run(new LocalTree(), target).problems.first().toString()).contains("in the way");
+    assertThat(taken).hasContent("theirs");
+  }
+
+  @Test
   void aStoreThatIsDownEndsTheTransfer() {
     PackException down = new PackException(PackException.Kind.UNAVAILABLE, "down");
 
