@@ -27,7 +27,7 @@ final class Slips {
         slip instanceof UnmatchedArgumentException
             ? ((UnmatchedArgumentException) slip).getUnmatched().stream().findFirst().orElse("")
             : "";
-    String what = String.valueOf(slip.getMessage()).replaceFirst("\\.$", "") + ". ";
+    String what = sentenceOf(slip);
     if (command.getParent() == null) {
       return unknown.isEmpty() ? what + LIST : unknownCommand(unknown, command);
     }
@@ -38,6 +38,15 @@ final class Slips {
     return what
         + meant.map(option -> "Did you mean " + option + "? ").orElse("")
         + ("See \"packfs help " + command.getCommandName() + "\".");
+  }
+
+  /** A setting that lacks its -D may be a secret, so its value is not repeated. */
+  private static String sentenceOf(ParameterException slip) {
+    return String.valueOf(slip.getMessage())
+            .replace("option option", "option")
+            .replaceAll("('-*fs\\.[^'=]+=).*?'(?=, '|$)", "$1***'")
+            .replaceFirst("\\.$", "")
+        + ". ";
   }
 
   static String unknownCommand(String word, CommandLine packfs) {

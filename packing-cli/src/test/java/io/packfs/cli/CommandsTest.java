@@ -93,6 +93,11 @@ class CommandsTest {
           frobnicate                     | "packfs help" lists the commands.
           -D a=b                         | Options follow the command
           gc pack://local --dryrun       | Did you mean --dry-run?
+          gc pack://local fs.a.key=hush  | fs.a.key=***
+          gc pack://local --fs.key=hush  | fs.key=***
+          status pack:///                | is not a volume
+          status pack://a+b              | is not a volume
+          inspect pack://local x         | is not a blob
           gc                             | See "packfs help gc".
           gc /dir                        | Write pack://VOLUME
           bench pack://local --size x    | is not a size

@@ -90,6 +90,10 @@ public final class Settings {
     return Optional.ofNullable(opener);
   }
 
+  public static boolean isVolumeName(@Nullable String name) {
+    return name != null && SettingsReader.VOLUME_NAME.matcher(name).matches();
+  }
+
   /** Every key to ask a credential provider for. */
   public static List<String> providedKeys(String volume, Map<String, String> properties) {
     return new SettingsReader(volume, properties).providedKeys();

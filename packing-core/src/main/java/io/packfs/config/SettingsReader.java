@@ -18,7 +18,7 @@ import java.util.regex.Pattern;
 final class SettingsReader {
   private static final String BUILT_IN_VOLUME = "local";
   private static final String BUILT_IN_STORE = "~/.packfs/local";
-  private static final Pattern VOLUME_NAME = Pattern.compile("[A-Za-z0-9][\\w.-]{0,127}");
+  static final Pattern VOLUME_NAME = Pattern.compile("[A-Za-z0-9][\\w.-]{0,127}");
 
   final Map<String, String> givenForCollection = new TreeMap<>();
   final Map<Setting<?>, String> givenKeys = new HashMap<>();

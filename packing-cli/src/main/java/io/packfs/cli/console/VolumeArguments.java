@@ -42,11 +42,14 @@ public final class VolumeArguments {
   }
 
   private Settings settingsOf(String uri) throws IOException {
-    if (!uri.startsWith("pack:/")) {
+    URI volume = uri.startsWith("pack:/") ? new Path(uri + "/").toUri() : null;
+    if (volume == null || !Settings.isVolumeName(volume.getAuthority())) {
       throw new Misuse(
-          "\"" + uri + "\" is not a volume. Write pack://VOLUME, such as pack://local.");
+          String.format(
+              "\"%s\" is not a volume. Write pack://VOLUME, such as pack://local, with up to 128"
+                  + " letters, digits, '.', '-' and '_' in VOLUME.",
+              uri));
     }
-    URI volume = new Path(uri + "/").toUri();
     return HadoopSettings.read(volume, configuration());
   }
 }
