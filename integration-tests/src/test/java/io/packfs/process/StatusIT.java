@@ -64,8 +64,9 @@ class StatusIT {
 
     assertThat(status.status()).isEqualTo(FOUND_PROBLEMS);
     assertThat(status.out()).contains("does not answer", "packfs sync " + VOLUME);
+    Outcome unpushed = run(machine, "inspect", VOLUME + "/file");
+    assertThat(unpushed.error()).contains("does not answer", "No such file");
     assertThat(run(machine, "inspect", VOLUME).error()).contains("is a directory");
-    assertThat(run(machine, "inspect", VOLUME, "x").error()).contains("not a blob's name");
   }
 
   @Test

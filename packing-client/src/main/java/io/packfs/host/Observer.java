@@ -32,6 +32,7 @@ public final class Observer implements Closeable {
   private @Nullable MasterService master;
   private @Nullable Activity activity;
   private @Nullable PackException silence;
+  private @Nullable PackException denial;
   private @Nullable Reader reader;
 
   private Observer(VolumeContext volume, Transport transport) {
@@ -58,7 +59,7 @@ public final class Observer implements Closeable {
 
   private void look() throws IOException {
     head = new Journal(volume.store(), volume.identity().getId()).head();
-    if (holder().isPresent()) {
+    if (holder().isPresent() && mayAsk()) {
       Holder holder = head.getHolder();
       MasterService named = new Stub(peers.at(holder.getAddress(), holder.getPort()), 0);
       try {
@@ -68,6 +69,21 @@ public final class Observer implements Closeable {
         silence = e;
       }
     }
+  }
+
+  /** A reader's credentials cannot get the secret, which says nothing of the master's health. */
+  private boolean mayAsk() throws IOException {
+    try {
+      peers.secret();
+    } catch (PackException e) {
+      if (e.kind() == PackException.Kind.ACCESS_DENIED) {
+        denial = e;
+      } else {
+        silence = e;
+      }
+      return false;
+    }
+    return true;
   }
 
   /** The process that the journal names as the master. Empty if the last one released it. */
@@ -82,7 +98,12 @@ public final class Observer implements Closeable {
     return Optional.ofNullable(activity);
   }
 
-  /** Why the holder did not answer, if there is one and it did not. */
+  /** Why the holder was not asked, if the store denies these credentials the volume's secret. */
+  public Optional<PackException> denial() {
+    return Optional.ofNullable(denial);
+  }
+
+  /** Why the holder did not answer, if there is one and it did not. Empty after a denial. */
   public Optional<PackException> silence() {
     return Optional.ofNullable(silence);
   }

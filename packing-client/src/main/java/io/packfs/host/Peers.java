@@ -167,7 +167,7 @@ final class Peers implements Closeable {
     }
   }
 
-  private Secret secret() throws IOException {
+  Secret secret() throws IOException {
     Secret known = secret;
     if (known == null) {
       known =

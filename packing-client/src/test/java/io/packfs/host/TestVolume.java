@@ -189,7 +189,10 @@ final class TestVolume implements Closeable {
 
   /** Looks at the volume through a link on which every PUT fails. */
   Observer observe() throws IOException {
-    FaultyStore store = new FaultyStore(bucket);
+    return observe(new FaultyStore(bucket));
+  }
+
+  Observer observe(FaultyStore store) throws IOException {
     store.failPuts("");
     VolumeContext context = set("read.only", "true").open("observer", store, newClocks());
     set("read.only", "false");

@@ -26,6 +26,7 @@ public final class FaultyStore implements ObjectStore {
   private boolean ignoresConditions;
   private boolean closed;
   private int failures;
+  private String deniedKey = "";
 
   public FaultyStore(ObjectStore store) {
     this.store = store;
@@ -33,6 +34,10 @@ public final class FaultyStore implements ObjectStore {
 
   public synchronized void failPuts(String prefix) {
     failing = key -> key.startsWith(prefix);
+  }
+
+  public synchronized void denyGet(String key) {
+    deniedKey = key;
   }
 
   public synchronized void holdPuts(String prefix) {
@@ -100,6 +105,9 @@ public final class FaultyStore implements ObjectStore {
 
   @Override
   public synchronized byte[] get(String key, long offset, int length) throws IOException {
+    if (key.equals(deniedKey)) {
+      throw new PackException(Kind.ACCESS_DENIED, "the test denies " + key);
+    }
     checkOpen();
     gets.add(key);
     return store.get(key, offset, length);

@@ -22,7 +22,7 @@ final class MasterCheck {
     String uri = "pack://" + settings.volume();
     try (Observer observer = Observer.of(settings)) {
       Optional<String> holder = observer.holder().map(MasterCheck::describe);
-      Optional<PackException> silence = observer.silence();
+      Optional<PackException> silence = observer.silence().or(observer::denial);
       if (holder.isEmpty() && settings.get(Keys.HOST) == Hosting.NEVER) {
         findings.fail(
             NAME, "There is none, and fs.pack.host is never. Start \"packfs master " + uri + "\".");

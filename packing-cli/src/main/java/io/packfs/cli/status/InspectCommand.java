@@ -2,7 +2,9 @@ package io.packfs.cli.status;
 
 import io.packfs.blob.BlobId;
 import io.packfs.blob.BlobNames;
+import io.packfs.cli.console.Errors;
 import io.packfs.cli.console.Exit;
+import io.packfs.cli.console.Misuse;
 import io.packfs.cli.console.Output;
 import io.packfs.cli.console.Report;
 import io.packfs.cli.console.VolumeArguments;
@@ -52,6 +54,11 @@ public final class InspectCommand implements Callable<Integer> {
     Settings settings = volume.settings();
     String path = new Path(volume.uri() + "/").toUri().getPath();
     try (Observer observer = Observer.of(settings)) {
+      if (observer.silence().isPresent()) {
+        Errors.report(
+            "The host does not answer, so this shows only what is in the bucket. See \"packfs"
+                + (" status pack://" + settings.volume() + "\"."));
+      }
       return Whereabouts.ofFile(settings, observer.table(), path);
     }
   }
@@ -63,7 +70,7 @@ public final class InspectCommand implements Callable<Integer> {
         BlobNames.parse(key)
             .orElseThrow(
                 () ->
-                    new IOException(
+                    new Misuse(
                         String.format(
                             "\"%s\" is not a blob's name, which is WORKER-TIME-OFFSET.blob. For a"
                                 + " file, give one URI, such as pack://%s/dir/file.",

@@ -76,23 +76,31 @@ final class StatusReport {
 
   private void addHost(Report report) {
     if (observer.holder().isEmpty()) {
-      report.value("host_state", "Host", "none", "none (the next process to use the volume hosts it)");
+      report.value(
+          "host_state", "Host", "none", "none (the next process to use the volume hosts it)");
       return;
     }
     Holder holder = observer.holder().get();
     String address = holder.getAddress() + ":" + holder.getPort();
-    boolean answers = observer.activity().isPresent();
+    String state = "serving";
+    String remark = "";
+    if (observer.denial().isPresent()) {
+      state = "unknown";
+      remark = " (these credentials may not ask it, so this shows only what is in the bucket)";
+    } else if (observer.silence().isPresent()) {
+      state = "silent";
+      remark = " (does not answer)";
+    }
     String shown =
         String.format(
-            "process %s on %s, at %s%s",
-            holder.getPid(), holder.getHost(), address, answers ? "" : " (does not answer)");
+            "process %s on %s, at %s%s", holder.getPid(), holder.getHost(), address, remark);
     Report host =
         new Report()
             .field("name", holder.getHost())
             .field("pid", holder.getPid())
             .field("address", address)
             .field("state_directory", holder.getSlotPath());
-    report.value("host_state", "Host", answers ? "serving" : "silent", shown).field("host", host);
+    report.value("host_state", "Host", state, shown).field("host", host);
     observer
         .activity()
         .map(Activity::getWebUrl)
