@@ -78,7 +78,8 @@ final class Health {
           new Problem(
               activity.getLostFiles() == 1
                   ? "1 file is lost: its bytes never reached the bucket."
-                  : activity.getLostFiles() + " files are lost: their bytes never reached the bucket.",
+                  : activity.getLostFiles()
+                      + " files are lost: their bytes never reached the bucket.",
               "Restart the process that held them on its state directory. If that is gone, run: "
                   + acceptLoss));
     }

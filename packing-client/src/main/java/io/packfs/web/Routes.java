@@ -94,7 +94,8 @@ final class Routes implements HttpHandler {
     }
     if (!gate.admitsBearer(exchange.getRequestHeaders())) {
       return Response.error(
-          HTTP_UNAUTHORIZED, "Send fs.pack.web.token in the header \"Authorization: Bearer TOKEN\".");
+          HTTP_UNAUTHORIZED,
+          "Send fs.pack.web.token in the header \"Authorization: Bearer TOKEN\".");
     }
     return data(exchange.getRequestURI(), standing.get());
   }
@@ -103,7 +104,8 @@ final class Routes implements HttpHandler {
     switch (uri.getPath()) {
       case "/health":
         Health health = Health.of(volume, now, history);
-        return Response.json(health.isWell() ? HTTP_OK : HTTP_UNAVAILABLE, Documents.health(health));
+        return Response.json(
+            health.isWell() ? HTTP_OK : HTTP_UNAVAILABLE, Documents.health(health));
       case "/metrics":
         String metrics = Metrics.scrape(volume.settings(), Health.of(volume, now, history));
         return new Response(HTTP_OK, Metrics.CONTENT_TYPE, metrics);
@@ -113,7 +115,8 @@ final class Routes implements HttpHandler {
         return Response.json(HTTP_OK, Documents.contents(volume, count(now)));
       case "/page/files":
         FileBrowser browser = new FileBrowser(now.master());
-        return Response.json(HTTP_OK, browser.page(parameter(uri, "path"), parameter(uri, "after")));
+        return Response.json(
+            HTTP_OK, browser.page(parameter(uri, "path"), parameter(uri, "after")));
       default:
         return Response.error(HTTP_NOT_FOUND, "No such route. Try /, /health or /metrics.");
     }
@@ -140,7 +143,9 @@ final class Routes implements HttpHandler {
   }
 
   private static int statusOf(IOException failure) {
-    switch (failure instanceof PackException ? ((PackException) failure).kind() : Kind.UNAVAILABLE) {
+    switch (failure instanceof PackException
+        ? ((PackException) failure).kind()
+        : Kind.UNAVAILABLE) {
       case NOT_FOUND:
       case PARENT_NOT_DIRECTORY:
         return HTTP_NOT_FOUND;

@@ -1,5 +1,8 @@
 package io.packfs.cli.bench;
 
+import static java.util.Objects.requireNonNull;
+
+import io.packfs.cli.bench.Measurement.Step;
 import io.packfs.cli.console.Errors;
 import io.packfs.cli.console.Exit;
 import io.packfs.cli.console.Output;
@@ -14,6 +17,7 @@ import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
@@ -94,11 +98,11 @@ public final class BenchCommand implements Callable<Integer> {
         }
       }
       space.probe();
-      List<Measurement> objects =
+      Map<Step, Measurement> objects =
           new Trial(space::objects, limits, tariff, progress, () -> stopped).run(limits.largeBytes);
       // PackFS takes bytes faster than a slow link can, and would then flush for minutes.
-      long linkBytes = objects.get(Measurement.Step.LARGE_WRITE.ordinal()).bytes;
-      List<Measurement> packed =
+      long linkBytes = requireNonNull(objects.get(Step.LARGE_WRITE)).bytes;
+      Map<Step, Measurement> packed =
           new Trial(space::packed, limits, tariff, progress, () -> stopped).run(linkBytes);
       return Comparison.of(settings, limits, packed, objects);
     }

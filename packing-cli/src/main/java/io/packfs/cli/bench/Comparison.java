@@ -1,5 +1,7 @@
 package io.packfs.cli.bench;
 
+import static java.util.Objects.requireNonNull;
+
 import io.packfs.cli.bench.Measurement.Step;
 import io.packfs.cli.console.Amounts;
 import io.packfs.cli.console.Report;
@@ -7,6 +9,7 @@ import io.packfs.config.Settings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 
 /** The report of a run: each step on PackFS, beside the same on an object a file. */
 final class Comparison {
@@ -15,12 +18,15 @@ final class Comparison {
   private Comparison() {}
 
   static Report of(
-      Settings volume, Limits limits, List<Measurement> packed, List<Measurement> objects) {
+      Settings volume,
+      Limits limits,
+      Map<Step, Measurement> packed,
+      Map<Step, Measurement> objects) {
     List<Report> rows = new ArrayList<>();
     List<String> ratios = new ArrayList<>();
     for (Step step : Step.values()) {
-      Measurement ours = packed.get(step.ordinal());
-      Measurement theirs = objects.get(step.ordinal());
+      Measurement ours = requireNonNull(packed.get(step));
+      Measurement theirs = requireNonNull(objects.get(step));
       rows.add(ours.row());
       rows.add(theirs.row());
       ratios.add(
@@ -51,7 +57,7 @@ final class Comparison {
         : report.line("This store bills no requests. The costs are what S3 would charge.");
   }
 
-  private static String dollarsAMillion(List<Measurement> steps) {
-    return Amounts.dollars(MILLION * steps.get(Step.CREATE.ordinal()).dollarsAFile());
+  private static String dollarsAMillion(Map<Step, Measurement> steps) {
+    return Amounts.dollars(MILLION * requireNonNull(steps.get(Step.CREATE)).dollarsAFile());
   }
 }

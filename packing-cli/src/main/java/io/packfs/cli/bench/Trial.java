@@ -5,8 +5,8 @@ import io.packfs.cli.console.Progress;
 import io.packfs.config.Tariff;
 import java.io.IOException;
 import java.io.InterruptedIOException;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.EnumMap;
+import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
@@ -34,7 +34,7 @@ final class Trial {
   private final Progress progress;
   private final BooleanSupplier stopped;
   private final Contents contents = new Contents();
-  private final List<Measurement> results = new ArrayList<>();
+  private final Map<Step, Measurement> results = new EnumMap<>(Step.class);
 
   Trial(Opener opener, Limits limits, Tariff tariff, Progress progress, BooleanSupplier stopped) {
     this.opener = opener;
@@ -44,8 +44,8 @@ final class Trial {
     this.stopped = stopped;
   }
 
-  /** Returns the steps in their order. Neither kind of file goes beyond {@code mostBytes}. */
-  List<Measurement> run(long mostBytes) throws IOException {
+  /** Neither kind of file goes beyond {@code mostBytes}. */
+  Map<Step, Measurement> run(long mostBytes) throws IOException {
     runLarge(mostBytes);
     runSmall(limits.files == null ? Math.max(1, mostBytes / limits.fileBytes) : limits.files);
     return results;
@@ -124,7 +124,7 @@ final class Trial {
       Bill bill = Bill.of(layout.requests(), tariff).since(before);
       Measurement result =
           new Measurement(step, layout.name(), step.isLarge() ? 1 : done, bytes.get(), took, bill);
-      results.add(result);
+      results.put(step, result);
       return result;
     }
   }

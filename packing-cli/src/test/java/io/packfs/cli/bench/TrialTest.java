@@ -101,7 +101,7 @@ class TrialTest {
         Settings.of("test", Map.of("fs.pack.store", "s3://bucket")).get(Keys.PRICE_STANDARD);
     try (Progress progress = Progress.start("Testing", "file")) {
       return new Trial(toWrite -> new InMemory(), limits, tariff, progress, () -> false)
-          .run(17 << 20);
+          .run(17 << 20).values().stream().toList();
     }
   }
 }
