@@ -16,7 +16,7 @@ import io.packfs.repair.RepairListener;
 import io.packfs.repair.RepairListener.Step;
 import io.packfs.store.ObjectStore;
 import io.packfs.store.Stores;
-import io.packfs.table.Table;
+import io.packfs.table.ScratchTable;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -33,7 +33,7 @@ public final class Repairs {
   }
 
   private interface Job {
-    boolean run(Table scratch) throws IOException;
+    boolean run(ScratchTable scratch) throws IOException;
   }
 
   private final Environment env;
@@ -126,13 +126,9 @@ public final class Repairs {
       Path directory = stateDirectory.resolve("repair-" + number);
       Optional<Closeable> lock = env.disk().tryLock(directory);
       if (lock.isPresent()) {
-        Path path = directory.resolve("table");
         try (Closeable unlocking = lock.get();
-            Closeable deleting = () -> env.disk().delete(path)) {
-          env.disk().delete(path);
-          try (Table scratch = env.disk().openTable(path)) {
-            return job.run(scratch);
-          }
+            ScratchTable scratch = new ScratchTable(env.disk(), directory.resolve("table"))) {
+          return job.run(scratch);
         }
       }
     }

@@ -26,7 +26,7 @@ import io.packfs.protocol.Request;
 import io.packfs.protocol.Requests;
 import io.packfs.protocol.WorkerInfo;
 import io.packfs.store.MemoryStore;
-import io.packfs.table.Table;
+import io.packfs.table.ScratchTable;
 import io.packfs.worker.Worker;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -103,10 +103,8 @@ final class Rig implements Endpoint {
     salvage.copyTo(new Nowhere()).summarize();
   }
 
-  private Table emptyTable() {
-    Path path = Path.of("/repair");
-    env.disk.delete(path);
-    return env.disk.openTable(path);
+  private ScratchTable emptyTable() throws IOException {
+    return new ScratchTable(env.disk, Path.of("/repair"));
   }
 
   /** Walks the newest checkpoint, as a collection does. */

@@ -41,6 +41,23 @@ public final class ScratchTable implements Closeable {
     }
   }
 
+  /** Adds a row whose key says all. */
+  public void mark(Key key) throws IOException {
+    put(key, new byte[] {1});
+  }
+
+  /** Deletes the rows with a prefix. */
+  public void clear(Key prefix) throws IOException {
+    Cursor rows = scan(prefix);
+    for (Row row = rows.next(); row != null; row = rows.next()) {
+      put(row.key(), null);
+    }
+  }
+
+  public boolean has(Key key) throws IOException {
+    return get(key) != null;
+  }
+
   public byte @Nullable [] get(Key key) throws IOException {
     Row row = pending.get(key);
     return row == null ? table.get(key) : row.valueOrNull();

@@ -8,6 +8,7 @@ import io.packfs.blob.Footer;
 import io.packfs.format.BlobRow;
 import io.packfs.format.Envelope;
 import io.packfs.table.Key;
+import io.packfs.table.ScratchTable;
 import java.io.IOException;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
@@ -20,11 +21,11 @@ final class BlobCheck {
   private static final String SOUND = "sound";
 
   private final Remains remains;
-  private final Scratch scratch;
+  private final ScratchTable scratch;
   private final ExtentCheck extents;
   private boolean anyUnsound;
 
-  BlobCheck(Remains remains, Scratch scratch, ExtentCheck extents) {
+  BlobCheck(Remains remains, ScratchTable scratch, ExtentCheck extents) {
     this.remains = remains;
     this.scratch = scratch;
     this.extents = extents;
@@ -64,6 +65,6 @@ final class BlobCheck {
 
   private static Key keyOf(BlobId blob) {
     return Key.of(
-        Scratch.VERDICT, blob.getWorker(), blob.getTimestampMillis(), blob.getFooterOffset());
+        Notes.VERDICT, blob.getWorker(), blob.getTimestampMillis(), blob.getFooterOffset());
   }
 }

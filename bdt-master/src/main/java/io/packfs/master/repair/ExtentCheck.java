@@ -12,6 +12,7 @@ import io.packfs.repair.RepairListener.Step;
 import io.packfs.table.Cursor;
 import io.packfs.table.Key;
 import io.packfs.table.Row;
+import io.packfs.table.ScratchTable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -41,11 +42,11 @@ final class ExtentCheck {
   private static final int KEY_NUMBERS = 5;
 
   private final Remains remains;
-  private final Scratch scratch;
+  private final ScratchTable scratch;
   private final Environment env;
   private long flawCount;
 
-  ExtentCheck(Remains remains, Scratch scratch, Environment env) {
+  ExtentCheck(Remains remains, ScratchTable scratch, Environment env) {
     this.remains = remains;
     this.scratch = scratch;
     this.env = env;
@@ -74,7 +75,7 @@ final class ExtentCheck {
   }
 
   void want(Extent stored) throws IOException {
-    scratch.put(key(Scratch.WANTED, stored), stored.toByteArray());
+    scratch.put(key(Notes.WANTED, stored), stored.toByteArray());
   }
 
   /** Checks the wanted extents, and with {@code deep} their bytes. Visits each of their blobs. */
@@ -83,7 +84,7 @@ final class ExtentCheck {
     try (ExtentReads reads = new ExtentReads(remains, env)) {
       String blob = "";
       OptionalLong size = OptionalLong.empty();
-      Cursor rows = scratch.scan(Key.of(Scratch.WANTED));
+      Cursor rows = scratch.scan(Key.of(Notes.WANTED));
       for (Row row = rows.next(); row != null; row = rows.next()) {
         Extent extent = Extent.parseFrom(row.value());
         BlobRange range = extent.getStored();
@@ -112,7 +113,7 @@ final class ExtentCheck {
 
   private long wantedBytes() throws IOException {
     long bytes = 0;
-    Cursor rows = scratch.scan(Key.of(Scratch.WANTED));
+    Cursor rows = scratch.scan(Key.of(Notes.WANTED));
     for (Row row = rows.next(); row != null; row = rows.next()) {
       bytes += row.key().number(KEY_NUMBERS - 1);
     }
@@ -127,7 +128,7 @@ final class ExtentCheck {
   List<Flaw> flawsOf(Extent stored) throws IOException {
     List<Flaw> flaws = new ArrayList<>();
     if (flawCount > 0) {
-      Cursor rows = scratch.scan(key(Scratch.FLAW, stored));
+      Cursor rows = scratch.scan(key(Notes.FLAW, stored));
       for (Row row = rows.next(); row != null; row = rows.next()) {
         String why = new String(row.value(), UTF_8);
         flaws.add(new Flaw(row.key().number(KEY_NUMBERS), row.key().number(KEY_NUMBERS + 1), why));
@@ -166,13 +167,12 @@ final class ExtentCheck {
   }
 
   private void note(Extent extent, long from, long to, String why) throws IOException {
-    scratch.put(key(Scratch.FLAW, extent, from, to), why.getBytes(UTF_8));
+    scratch.put(key(Notes.FLAW, extent, from, to), why.getBytes(UTF_8));
     flawCount++;
   }
 
   private static Key sizeKey(BlobId blob) {
-    return Key.of(
-        Scratch.SIZE, blob.getWorker(), blob.getTimestampMillis(), blob.getFooterOffset());
+    return Key.of(Notes.SIZE, blob.getWorker(), blob.getTimestampMillis(), blob.getFooterOffset());
   }
 
   private static Key key(char kind, Extent stored, long... more) {

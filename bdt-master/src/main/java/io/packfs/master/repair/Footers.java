@@ -55,7 +55,7 @@ final class Footers {
       long file = wasDisowned(write.getId()) ? write.getId() : write.getFileId();
       long id = isCopy ? footer.getCopiedAtId() : write.getId();
       table.scratch.put(
-          Key.of(Scratch.CHUNK, file, id, isCopy ? 1 : 0, chunk.getExtent().getFileOffset()),
+          Key.of(Notes.CHUNK, file, id, isCopy ? 1 : 0, chunk.getExtent().getFileOffset()),
           BlobLayout.placed(chunk, blob).toByteArray());
     }
     return footer;
@@ -71,7 +71,7 @@ final class Footers {
   List<Sighting> sightingsOf(long fileId) throws IOException {
     List<Sighting> sightings = new ArrayList<>();
     Sighting last = null;
-    Cursor rows = table.scratch.scan(Key.of(Scratch.CHUNK, fileId));
+    Cursor rows = table.scratch.scan(Key.of(Notes.CHUNK, fileId));
     for (Row row = rows.next(); row != null; row = rows.next()) {
       long id = row.key().number(1);
       boolean isCopy = row.key().number(2) == 1;
@@ -86,20 +86,20 @@ final class Footers {
 
   /** Call it once all footers are read. */
   void sortFiles() throws IOException {
-    Cursor rows = table.scratch.scan(Key.of(Scratch.CHUNK));
+    Cursor rows = table.scratch.scan(Key.of(Notes.CHUNK));
     Row row = rows.next();
     while (row != null) {
       Key key = row.key();
       row = rows.next();
       if (row == null || row.key().number(0) != key.number(0)) {
-        table.scratch.mark(Key.of(Scratch.LATEST, ~key.number(1), ~key.number(2), key.number(0)));
+        table.scratch.mark(Key.of(Notes.LATEST, ~key.number(1), ~key.number(2), key.number(0)));
       }
     }
   }
 
   /** Visits the id of each file, the one that was seen last first. */
   void forEachFile(Visitor<Long> visitor) throws IOException {
-    Cursor rows = table.scratch.scan(Key.of(Scratch.LATEST));
+    Cursor rows = table.scratch.scan(Key.of(Notes.LATEST));
     for (Row row = rows.next(); row != null; row = rows.next()) {
       visitor.visit(row.key().number(2));
     }

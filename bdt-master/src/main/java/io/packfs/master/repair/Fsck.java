@@ -15,7 +15,8 @@ import io.packfs.repair.RepairListener;
 import io.packfs.repair.RepairListener.Step;
 import io.packfs.rpc.Secret;
 import io.packfs.store.ObjectStore;
-import io.packfs.table.Table;
+import io.packfs.table.Key;
+import io.packfs.table.ScratchTable;
 import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
@@ -43,7 +44,7 @@ public final class Fsck {
   private static final Remedy NONE = (path, fileId) -> Optional.empty();
 
   private final Remains remains;
-  private final Scratch scratch;
+  private final ScratchTable scratch;
   private final MovingTable table;
   private final ExtentCheck extents;
   private final BlobCheck blobs;
@@ -65,9 +66,9 @@ public final class Fsck {
    * @param empty a table for the check's own use
    * @param out takes the report
    */
-  public Fsck(ObjectStore store, Table empty, Environment env, RepairListener out) {
+  public Fsck(ObjectStore store, ScratchTable empty, Environment env, RepairListener out) {
     this.remains = new Remains(store, out);
-    this.scratch = new Scratch(empty);
+    this.scratch = empty;
     this.table = new MovingTable(remains, scratch);
     this.extents = new ExtentCheck(remains, scratch, env);
     this.blobs = new BlobCheck(remains, scratch, extents);
@@ -82,7 +83,7 @@ public final class Fsck {
     extents.listBlobs(this::checkIfUnknown);
     boolean again = checkNewBlobs(deep);
     for (int round = 1; again && round < ROUNDS; round++) {
-      scratch.clear(Scratch.WANTED, Scratch.WANTED);
+      scratch.clear(Key.of(Notes.WANTED));
       again = checkMovedFiles(deep);
     }
     tableIsDamaged = remains.damagedObjects() > 0;

@@ -3,6 +3,8 @@ package io.packfs.master.repair;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
 import io.packfs.format.JournalEntry;
+import io.packfs.table.Key;
+import io.packfs.table.ScratchTable;
 import java.io.IOException;
 import java.util.Map;
 
@@ -11,11 +13,11 @@ final class MovingTable {
   private static final int ATTEMPTS = 20;
 
   private final Remains remains;
-  private final Scratch scratch;
+  private final ScratchTable scratch;
   private StoredTable rows;
   private TableLoader loader;
 
-  MovingTable(Remains remains, Scratch scratch) {
+  MovingTable(Remains remains, ScratchTable scratch) {
     this.remains = remains;
     this.scratch = scratch;
     this.rows = new StoredTable(scratch);
@@ -60,9 +62,11 @@ final class MovingTable {
                 + ": collections delete its checkpoints faster than they can be read. Raise"
                 + " fs.pack.gc.grace, or check when none runs.");
       }
-      scratch.clear('a', 'z');
-      scratch.clear(Scratch.PLACE, Scratch.PLACE);
-      scratch.clear(Scratch.DISPLACED, Scratch.DISPLACED);
+      for (char kind = 'a'; kind <= 'z'; kind++) {
+        scratch.clear(Key.of(kind));
+      }
+      scratch.clear(Key.of(Notes.PLACE));
+      scratch.clear(Key.of(Notes.DISPLACED));
       rows = new StoredTable(scratch);
       loader = new TableLoader(remains, rows);
       damage = remains.quietly(loader::loadAsAMasterWould);

@@ -18,7 +18,7 @@ import io.packfs.store.ObjectStore;
 import io.packfs.table.Cursor;
 import io.packfs.table.Key;
 import io.packfs.table.Row;
-import io.packfs.table.Table;
+import io.packfs.table.ScratchTable;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.List;
@@ -55,10 +55,10 @@ public final class Salvage {
    * @param empty a table for the salvage's own use
    * @param out takes the report
    */
-  public Salvage(ObjectStore store, Table empty, Environment env, RepairListener out)
+  public Salvage(ObjectStore store, ScratchTable empty, Environment env, RepairListener out)
       throws IOException {
     this.remains = new Remains(store, out);
-    this.table = new StoredTable(new Scratch(empty));
+    this.table = new StoredTable(empty);
     this.loader = new TableLoader(remains, table);
     this.extents = new ExtentCheck(remains, table.scratch, env);
     this.env = env;
@@ -261,7 +261,7 @@ public final class Salvage {
   }
 
   private boolean wasDisplaced(long id) throws IOException {
-    return table.gaps.any() && table.scratch.has(Key.of(Scratch.DISPLACED, id));
+    return table.gaps.any() && table.scratch.has(Key.of(Notes.DISPLACED, id));
   }
 
   private FileCopies.File fromFooters(long id) throws IOException {

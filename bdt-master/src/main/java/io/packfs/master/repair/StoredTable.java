@@ -11,6 +11,7 @@ import io.packfs.protocol.Inode;
 import io.packfs.table.Cursor;
 import io.packfs.table.Key;
 import io.packfs.table.Row;
+import io.packfs.table.ScratchTable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -40,7 +41,7 @@ final class StoredTable {
 
   private static final int STAMP_BYTES = Long.BYTES + 1;
 
-  final Scratch scratch;
+  final ScratchTable scratch;
   final Gaps gaps = new Gaps();
 
   /** From each key on, the checkpoint that supplied the rows, or 0 if none did. */
@@ -48,7 +49,7 @@ final class StoredTable {
 
   private long newestBase;
 
-  StoredTable(Scratch scratch) {
+  StoredTable(ScratchTable scratch) {
     this.scratch = scratch;
   }
 
@@ -96,7 +97,7 @@ final class StoredTable {
     if (gaps.any() && key.kind() == Rows.ENTRY) {
       Inode old = get(key, Inode.parser());
       if (old != null && gaps.anyAfter(entryOf(key))) {
-        scratch.mark(Key.of(Scratch.DISPLACED, old.getId()));
+        scratch.mark(Key.of(Notes.DISPLACED, old.getId()));
       }
     }
     ByteBuffer stamped = ByteBuffer.allocate(STAMP_BYTES + row.getValue().size());
@@ -164,14 +165,14 @@ final class StoredTable {
       Inode inode = parse(row, Inode.parser());
       Key rival = inode == null ? null : placeOf(inode.getId());
       if (inode != null && (rival == null || entryOf(rival) < entryOf(row))) {
-        scratch.put(Key.of(Scratch.PLACE, inode.getId()), row.key().toByteString().toByteArray());
+        scratch.put(Key.of(Notes.PLACE, inode.getId()), row.key().toByteString().toByteArray());
       }
     }
   }
 
   /** Known only if there are gaps. */
   @Nullable Key placeOf(long id) throws IOException {
-    byte[] key = scratch.get(Key.of(Scratch.PLACE, id));
+    byte[] key = scratch.get(Key.of(Notes.PLACE, id));
     return key == null ? null : Key.of(ByteString.copyFrom(key));
   }
 

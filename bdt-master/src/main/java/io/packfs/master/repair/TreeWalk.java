@@ -116,12 +116,12 @@ final class TreeWalk {
 
   private Cursor enter(long directory) throws IOException {
     if (table.gaps.any()) {
-      table.scratch.mark(Key.of(Scratch.VISITED, pass, directory));
+      table.scratch.mark(Key.of(Notes.VISITED, pass, directory));
     }
     return table.scratch.scan(Key.of(Rows.ENTRY, directory));
   }
 
   private boolean wasEntered(long directory) throws IOException {
-    return table.scratch.has(Key.of(Scratch.VISITED, pass, directory));
+    return table.scratch.has(Key.of(Notes.VISITED, pass, directory));
   }
 }
