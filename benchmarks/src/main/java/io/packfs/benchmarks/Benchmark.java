@@ -78,7 +78,6 @@ final class Benchmark implements Callable<Integer> {
     }
     ResultFile results = new ResultFile(out);
     int failures = reportOnly ? 0 : measure(results);
-    // REPORT
     System.out.println(Report.write(results.read(), prices, out));
     System.err.println("The report, the chart and the raw results are in " + out);
     if (failures > 0) {

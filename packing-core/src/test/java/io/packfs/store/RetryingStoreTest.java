@@ -10,6 +10,7 @@ import io.packfs.error.PackException.Kind;
 import io.packfs.error.Trouble;
 import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.io.StringWriter;
 import java.net.ConnectException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -17,6 +18,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.locks.Lock;
+import org.apache.log4j.Appender;
+import org.apache.log4j.Logger;
+import org.apache.log4j.SimpleLayout;
+import org.apache.log4j.WriterAppender;
+import org.apache.log4j.spi.LoggingEvent;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -47,6 +53,31 @@ class RetryingStoreTest {
     assertThat(time.pauses.subList(0, 8)).isSorted();
     assertThat(time.pauses).doesNotHaveDuplicates().allMatch(pause -> pause.toSeconds() < 3);
     assertThat(trouble.timedOut(TIMEOUT, "a push")).hasMessageContaining("Busy.");
+  }
+
+  @Test
+  void anOutageIsLoggedAfterTenSecondsAndThenOnceAMinute() {
+    StringWriter log = new StringWriter();
+    List<Long> seconds = new ArrayList<>();
+    Appender appender =
+        new WriterAppender(new SimpleLayout(), log) {
+          @Override
+          public void append(LoggingEvent event) {
+            seconds.add(time.elapsed().toSeconds());
+            super.append(event);
+          }
+        };
+    Logger.getLogger(RetryingStore.class).addAppender(appender);
+    try {
+      assertFails(Kind.UNAVAILABLE, () -> putFailing(busy));
+    } finally {
+      Logger.getLogger(RetryingStore.class).removeAppender(appender);
+    }
+
+    assertThat(seconds.get(0)).isBetween(10L, 13L);
+    assertThat(log.toString().lines())
+        .hasSize((int) TIMEOUT.toMinutes())
+        .allMatch(line -> line.startsWith("WARN") && line.endsWith("Busy."));
   }
 
   @ParameterizedTest
