@@ -1,16 +1,21 @@
 package io.packfs.cli.transfer;
 
 import io.packfs.cli.console.Amounts;
+import io.packfs.env.Environment;
 import io.packfs.error.PackException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.FileAlreadyExistsException;
+import java.time.Duration;
 import java.util.zip.CRC32C;
 import java.util.zip.CheckedInputStream;
 import org.apache.commons.io.input.ProxyInputStream;
 
 /** Copies a file unless the target has it, and checks the copy against both trees. */
 final class FileCopier {
+  /** A second, and another for the difference between the clocks. */
+  private static final long YOUNG_MILLIS = 2000;
+
   private final Transfer transfer;
   private final Tree source;
   private final Tree target;
@@ -22,6 +27,7 @@ final class FileCopier {
   }
 
   void copy(Job job) throws IOException {
+    transfer.keyspace.requireNoDirectoryAt(job.source);
     Entry present = transfer.counterpart(job).orElse(null);
     if (present != null && isUnchangedObject(job.source, present)) {
       skip(present, present);
@@ -34,6 +40,9 @@ final class FileCopier {
     }
     if (original.flaw().isPresent()) {
       throw new IOException(original.flaw().get());
+    }
+    if (source.isObjectStore()) {
+      outwaitSecondOf(original);
     }
     if (present != null && hasSameBytes(original, present)) {
       skip(present, original);
@@ -52,10 +61,19 @@ final class FileCopier {
    * object need not be fetched. A listing may give milliseconds where a HEAD gives seconds.
    */
   private boolean isUnchangedObject(Entry listed, Entry present) {
-    return !source.keepsAttributes()
+    return source.isObjectStore()
         && mayBeCopyOf(listed, present)
         && present.modifiedMillis % 1000 == 0
         && present.modifiedMillis / 1000 == listed.modifiedMillis / 1000;
+  }
+
+  /** An object that was replaced within that second would look unchanged to every later run. */
+  private static void outwaitSecondOf(Entry object) throws IOException {
+    Environment env = Environment.system();
+    long leftMillis = object.modifiedMillis + YOUNG_MILLIS - env.wallMillis();
+    if (leftMillis > 0) {
+      env.sleep(Duration.ofMillis(Math.min(leftMillis, YOUNG_MILLIS)));
+    }
   }
 
   private static boolean mayBeCopyOf(Entry original, Entry present) {
@@ -92,6 +110,9 @@ final class FileCopier {
         holdsOlderCopy = false;
         target.settle(check(original, written, (int) bytes.getChecksum().getValue()), original);
         if (drafts) {
+          if (!replacing) {
+            transfer.requireFree(path);
+          }
           target.rename(written, path);
         }
       } catch (IOException | RuntimeException e) {

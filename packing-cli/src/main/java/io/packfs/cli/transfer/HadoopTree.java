@@ -8,6 +8,7 @@ import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
+import java.nio.file.AccessDeniedException;
 import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.CommonConfigurationKeysPublic;
@@ -83,6 +84,15 @@ final class HadoopTree implements Tree {
       return Optional.of(describe(fs.getFileStatus(at(path))));
     } catch (FileNotFoundException e) {
       return Optional.empty();
+    } catch (AccessDeniedException e) {
+      // S3A's own words are a request's ids, and an object has no owner or mode to check.
+      throw isObjectStore()
+          ? new IOException(
+              "Access to "
+                  + show(path)
+                  + " is denied. Check the fs.s3a. credentials, and that they may list and get it.",
+              e)
+          : e;
     }
   }
 
@@ -93,9 +103,26 @@ final class HadoopTree implements Tree {
 
   @Override
   public void list(String directory, Failures.Action<Entry> each) throws IOException {
-    RemoteIterator<FileStatus> children = fs.listStatusIterator(at(directory));
-    while (children.hasNext()) {
-      each.apply(describe(children.next()));
+    describeAll(fs.listStatusIterator(at(directory)), each);
+  }
+
+  @Override
+  public boolean isObjectStore() {
+    return writesAtomically;
+  }
+
+  @Override
+  public void listObjects(String path, Failures.Action<Entry> each) throws IOException {
+    if (isObjectStore()) {
+      describeAll(fs.listFiles(at(path), true), each);
+    }
+  }
+
+  private void describeAll(
+      RemoteIterator<? extends FileStatus> statuses, Failures.Action<Entry> each)
+      throws IOException {
+    while (statuses.hasNext()) {
+      each.apply(describe(statuses.next()));
     }
   }
 

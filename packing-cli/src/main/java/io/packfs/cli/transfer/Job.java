@@ -11,7 +11,7 @@ final class Job {
   final Entry source;
   final String target;
 
-  /** If not, the target's directory is new, and nothing need be looked for in it. */
+  /** Whether the target's directory listed this very name. Nothing else may be replaced. */
   final boolean mayExist;
 
   Job(Entry source, String target, boolean mayExist) {

@@ -44,18 +44,26 @@ final class Survey {
 
   private void visit(Job directory, int depth) throws IOException {
     boolean existed = transfer.counterpart(directory).isPresent();
+    if (!existed) {
+      transfer.requireFree(directory.target);
+    }
     transfer.target.makeDirectory(directory.target);
     worklist.directoriesToSettle(depth).add(directory);
     transfer.tally.directories.incrementAndGet();
-    long names = worklist.newNumber();
+    Worklist.Names present = worklist.newNames();
+    Worklist.Names wanted = worklist.newNames();
+    if (existed) {
+      transfer.target.list(directory.target, child -> present.add(child.name()));
+    }
     transfer.source.list(
         directory.source.path,
         child -> {
-          if (existed) {
-            worklist.addName(names, child.name());
+          boolean mayExist = existed && present.has(child.name());
+          if (mayExist) {
+            wanted.add(child.name());
           }
           if (isIn(directory.source.path, child)) {
-            queue(new Job(child, Tree.child(directory.target, child.name()), existed), depth + 1);
+            queue(new Job(child, Tree.child(directory.target, child.name()), mayExist), depth + 1);
           } else {
             refuse(
                 child, "A key in " + directory.source.path + " has '//', '.' or '..'. Rename it.");
@@ -66,8 +74,8 @@ final class Survey {
       transfer.target.list(
           directory.target,
           child -> {
-            if (isIn(directory.target, child)) {
-              dealWith(child, names);
+            if (isIn(directory.target, child) && !wanted.has(child.name())) {
+              dealWithExtra(child);
             }
           });
     }
@@ -80,6 +88,7 @@ final class Survey {
 
   private void queue(Job job, int depth) throws IOException {
     Entry entry = job.source;
+    transfer.keyspace.add(entry);
     if (entry.kind == Entry.Kind.DIRECTORY) {
       worklist.directoriesToVisit(depth).add(job);
     } else if (entry.kind == Entry.Kind.MISNAMED) {
@@ -99,10 +108,7 @@ final class Survey {
     transfer.problems.add(transfer.source.show(entry.path), why);
   }
 
-  private void dealWith(Entry present, long sourceNames) throws IOException {
-    if (worklist.hasName(sourceNames, present.name())) {
-      return;
-    }
+  private void dealWithExtra(Entry present) throws IOException {
     Supplier<String> shown = () -> transfer.target.show(present.path);
     if (Drafts.is(present)) {
       transfer.problems.attempt(shown, () -> transfer.target.delete(present.path));

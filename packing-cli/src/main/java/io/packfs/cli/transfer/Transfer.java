@@ -15,6 +15,7 @@ final class Transfer {
   final Progress progress;
   final Tally tally = new Tally();
   final Problems problems;
+  final Keyspace keyspace;
 
   /** Whether what only the target has may be deleted. */
   final boolean deletes;
@@ -28,6 +29,7 @@ final class Transfer {
     this.progress = progress;
     this.deletes = deletes;
     this.problems = new Problems(tally, crew);
+    this.keyspace = new Keyspace(source, worklist, problems);
   }
 
   /** When it returns, all is safe in the target but what the tally has as problems. */
@@ -36,6 +38,7 @@ final class Transfer {
     progress.step("Listing", "file");
     Survey survey = new Survey(this);
     int levels = survey.run(whole);
+    problems.attempt(() -> source.show(root.path), () -> keyspace.findHidden(root.path));
 
     progress.step("Copying", Progress.BYTES);
     progress.expect(survey.bytes());
@@ -65,11 +68,11 @@ final class Transfer {
               target.show(targetPath),
               present.get().kind.description));
     }
-    if (root.kind == Entry.Kind.FILE) {
-      Drafts.remove(target, Drafts.of(targetPath));
-    } else {
+    if (root.kind == Entry.Kind.DIRECTORY) {
       target.makeDirectory(targetPath);
+      return new Job(root, targetPath, true);
     }
+    Drafts.remove(target, Drafts.of(targetPath));
     return new Job(root, targetPath, present.isPresent());
   }
 
@@ -99,6 +102,15 @@ final class Transfer {
     }
     delete(job.target);
     return Optional.empty();
+  }
+
+  /** A disk that ignores case or accents finds an entry under a name that it does not list. */
+  void requireFree(String path) throws IOException {
+    if (target.find(path).isPresent()) {
+      throw new IOException(
+          target.show(path)
+              + " is taken by another entry, as on a disk that ignores case. Rename one of them.");
+    }
   }
 
   void delete(String path) throws IOException {

@@ -148,14 +148,14 @@ public abstract class TransferCommand implements Callable<Integer> {
 
   private Summary transfer(Location from, Location to, Settings volume) throws IOException {
     List<String> doubts = new ArrayList<>();
-    try (Tree sourceTree = from.openToRead(doubts::add)) {
+    try (Progress progress = Progress.start("Opening", "file");
+        Tree sourceTree = from.openToRead(doubts::add)) {
       // Before the target is opened, which may make a volume.
       Entry root =
           sourceTree
               .find(from.path)
               .orElseThrow(() -> new IOException(from + " does not exist. Check SRC."));
-      try (Progress progress = Progress.start("Opening", "file");
-          Tree targetTree = to.openToWrite();
+      try (Tree targetTree = to.openToWrite();
           Worklist worklist = Worklist.in(volume.get(Keys.STATE_DIR))) {
         Transfer transfer =
             new Transfer(sourceTree, targetTree, worklist, new Crew(threads), progress, delete);

@@ -23,6 +23,14 @@ interface Tree extends Closeable {
 
   void list(String directory, Failures.Action<Entry> each) throws IOException;
 
+  /** Whether directories are only made up from keys, and a file's time is in whole seconds. */
+  default boolean isObjectStore() {
+    return false;
+  }
+
+  /** An object store's files at or under the path, by its keys. Other trees have none. */
+  default void listObjects(String path, Failures.Action<Entry> each) throws IOException {}
+
   InputStream open(Entry file) throws IOException;
 
   /** The CRC32C of a file's bytes, as the tree holds them. */

@@ -49,6 +49,19 @@ final class Worklist implements Closeable {
     }
   }
 
+  /** A set of names or paths. */
+  final class Names {
+    private final long number = newNumber();
+
+    void add(String name) throws IOException {
+      put(Key.named('N', number, name), new byte[] {1});
+    }
+
+    boolean has(String name) throws IOException {
+      return table.get(Key.named('N', number, name)) != null;
+    }
+  }
+
   final Queue files = new Queue('F', 0);
   final Queue copiedFiles = new Queue('C', 0);
 
@@ -88,16 +101,12 @@ final class Worklist implements Closeable {
     return new Queue('S', depth);
   }
 
-  long newNumber() {
+  Names newNames() {
+    return new Names();
+  }
+
+  private long newNumber() {
     return numbers.incrementAndGet();
-  }
-
-  void addName(long set, String name) throws IOException {
-    put(Key.named('N', set, name), new byte[] {1});
-  }
-
-  boolean hasName(long set, String name) throws IOException {
-    return table.get(Key.named('N', set, name)) != null;
   }
 
   private void put(Key key, byte[] value) throws PackException {
