@@ -208,6 +208,6 @@ public final class Collector {
           e instanceof OutOfMemoryError ? e + ". Give the master a larger heap." : e.toString(),
           e);
     }
-    return job.report.setDone(true).clearStep().build();
+    return job.finalReport();
   }
 }

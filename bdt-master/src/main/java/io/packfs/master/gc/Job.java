@@ -66,6 +66,10 @@ final class Job {
     tell();
   }
 
+  CollectReport finalReport() {
+    return report.setDone(true).clearStep().clearStepBlobs().clearStepBlobsDone().build();
+  }
+
   private void tell() {
     toldNanos = env.monotonicNanos();
     news.accept(report.build());
