@@ -21,6 +21,8 @@ class LocalFilesTest {
     Files.setPosixFilePermissions(script, PosixFilePermissions.fromString("rwxr-----"));
     Configuration conf = new Configuration();
     conf.set(LocalFiles.KEY, LocalFiles.class.getName());
+    // An earlier test may have left Hadoop's own class in the cache.
+    conf.setBoolean("fs.file.impl.disable.cache", true);
     conf.set("fs.pack.store", directory.resolve("store").toUri().toString());
     conf.set("fs.pack.state.dir", directory.resolve("state").toString());
     Path back = directory.resolve("back");
