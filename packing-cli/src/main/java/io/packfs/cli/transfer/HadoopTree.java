@@ -30,6 +30,7 @@ import org.apache.hadoop.util.functional.FutureIO;
 final class HadoopTree implements Tree {
   private static final int FILE_MODE = 0644;
   private static final int DIRECTORY_MODE = 0755;
+  private static final int BUFFER_BYTES = 64 << 10;
 
   /** Keeps the status, which saves S3A a HEAD and holds its GETs to one version of the object. */
   private static final class Found extends Entry {
@@ -175,7 +176,7 @@ final class HadoopTree implements Tree {
 
   @Override
   public void write(String path, InputStream bytes) throws IOException {
-    try (FSDataOutputStream out = fs.create(at(path), true)) {
+    try (FSDataOutputStream out = createPrivate(at(path))) {
       try {
         Tree.pour(bytes, out);
       } catch (IOException | RuntimeException e) {
@@ -188,6 +189,19 @@ final class HadoopTree implements Tree {
         out.hsync();
       }
     }
+  }
+
+  /** Others may read a copy only once it has its source's mode. */
+  private FSDataOutputStream createPrivate(Path file) throws IOException {
+    FsPermission owner = new FsPermission((short) 0600);
+    return fs.create(
+        file,
+        owner,
+        true,
+        BUFFER_BYTES,
+        fs.getDefaultReplication(file),
+        fs.getDefaultBlockSize(file),
+        null);
   }
 
   @Override

@@ -8,6 +8,7 @@ import io.packfs.env.Environment;
 import io.packfs.error.Failures;
 import io.packfs.error.PackException;
 import java.io.IOException;
+import java.io.InputStream;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
@@ -21,6 +22,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
+import org.apache.hadoop.conf.Configuration;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -72,6 +74,17 @@ class TransferFaultsTest {
 
     assertThat(run(new LocalTree(), target).problems.first().toString()).contains("in the way");
     assertThat(taken).hasContent("theirs");
+  }
+
+  @Test
+  void onlyItsOwnerMayReadADraftThatAKillLeavesOnAHadoopFileSystem() throws IOException {
+    Path draft = to.resolve("draft");
+    var root = new org.apache.hadoop.fs.Path("file:///");
+    try (Tree target = HadoopTree.open(root, new Configuration())) {
+      target.write(draft.toString(), InputStream.nullInputStream());
+    }
+
+    assertThat(Files.getAttribute(draft, "unix:mode")).isEqualTo(0100600);
   }
 
   @Test
