@@ -68,7 +68,10 @@ public final class JournalCatchUp {
       LOG.warn(
           "Waiting for {} to push its latest changes, since it cannot be asked to: {}",
           Journal.writerOf(head),
-          e.getMessage());
+          // The store's own words would send a reader to mend credentials that are right.
+          e.kind() == PackException.Kind.ACCESS_DENIED
+              ? "these credentials may not call the host, as is right for a reader's."
+              : e.getMessage());
       return watch(journal, head);
     }
   }
