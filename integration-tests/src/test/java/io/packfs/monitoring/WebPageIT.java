@@ -27,6 +27,7 @@ class WebPageIT {
           "100% %2F %",
           "#a?b=c&after=d+e",
           "日本語 ملف 😀");
+  private static final String LONG_NAME = "1".repeat(255);
   private static final String NAME_CELLS = "#listing td:first-child";
 
   @RegisterExtension final Sandbox sandbox = new Sandbox();
@@ -65,7 +66,7 @@ class WebPageIT {
       client.write("/odd/" + name + "/" + name, 2048).output();
     }
     for (int i = 100; i <= 200; i++) {
-      client.write("/many/" + i, 10).output();
+      client.write("/many/" + (i == 100 ? LONG_NAME : i), 10).output();
     }
     client.sync().output();
   }
@@ -121,6 +122,9 @@ class WebPageIT {
 
   private static void turnPages(Browser browser) {
     browser.enter("path", "/many");
+    browser.awaitText("#listing", LONG_NAME);
+    String lines = "document.querySelector('#listing .blob').getClientRects().length";
+    assertThat(browser.evaluate(lines)).as("the lines of a blob's name").isEqualTo(1L);
     browser.follow("Next page");
     eventually(() -> assertThat(browser.texts(NAME_CELLS)).containsExactly("200"));
   }
