@@ -9,7 +9,6 @@ import io.packfs.error.Trouble;
 import io.packfs.format.VolumeObject;
 import io.packfs.hadoop.HadoopSettings;
 import io.packfs.metrics.RequestCounts;
-import io.packfs.store.Content;
 import io.packfs.store.ObjectStore;
 import io.packfs.store.StoredObject;
 import io.packfs.store.Stores;
@@ -85,10 +84,12 @@ final class Workspace implements Closeable {
     return volume.store() + "/" + VolumeObject.SCRATCH + name;
   }
 
-  /** Fails now, with one object at stake, if the credentials could write but not clean up. */
+  /**
+   * Fails now, before there is anything to leave behind, if the credentials could write but not
+   * clean up.
+   */
   void probe() throws IOException {
     try (ObjectStore store = open(settings("", true))) {
-      store.put("probe", Content.of(new byte[1]));
       store.delete("probe");
     }
   }
