@@ -31,6 +31,7 @@ class BenchIT {
 
     JsonNode report = new ObjectMapper().readTree(bench(machine, 100, "--json").finish().output());
 
+    assertThat(report.get("small_file_bytes").asLong()).isEqualTo(8192);
     Map<String, Long> requests = new HashMap<>();
     for (JsonNode row : report.get("results")) {
       assertThat(row.get("bytes_per_second").asLong()).isPositive();

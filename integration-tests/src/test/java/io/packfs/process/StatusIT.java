@@ -30,6 +30,9 @@ class StatusIT {
     host.fs("-rm", "/gone").output();
 
     JsonNode busy = json(machine, "status", VOLUME, "--json");
+    assertThat("pack://" + busy.get("volume").asText()).isEqualTo(VOLUME);
+    assertThat(json(machine, "inspect", VOLUME + "/kept", "--json").get("volume"))
+        .isEqualTo(busy.get("volume"));
     assertThat(busy.get("host_state").asText()).isEqualTo("serving");
     assertThat(busy.get("unpushed_bytes").asLong()).isEqualTo(4000);
     assertThat(busy.get("backlog_seconds").asDouble()).isPositive();

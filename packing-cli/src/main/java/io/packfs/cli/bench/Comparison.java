@@ -40,7 +40,7 @@ final class Comparison {
         new Report()
             .field("volume", volume.volume())
             .text("store", "Store", volume.store().toString())
-            .bytes("file_bytes", "Small files", limits.fileBytes)
+            .bytes("small_file_bytes", "Small files", limits.fileBytes)
             .count("threads", "Threads", limits.threads)
             .table("results", "", rows)
             .line("")

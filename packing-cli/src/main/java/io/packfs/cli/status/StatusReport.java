@@ -37,7 +37,7 @@ final class StatusReport {
   Report report() {
     Report report =
         new Report()
-            .text("volume", "Volume", uri)
+            .value("volume", "Volume", settings.volume(), uri)
             .text("store", "Store", settings.store().toString());
     addHost(report);
     addContents(report);

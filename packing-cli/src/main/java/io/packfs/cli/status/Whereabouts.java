@@ -34,6 +34,7 @@ final class Whereabouts {
       rows.add(withPlace(rowOf(extent), extent));
     }
     return new Report()
+        .field("volume", settings.volume())
         .text("file", "File", uri)
         .text("store", "Store", settings.store().toString())
         .text("state", "State", lowerCase(file.getState()))
@@ -45,6 +46,7 @@ final class Whereabouts {
     BlobId id = blob.getId();
     Footer footer = blob.getFooter();
     return new Report()
+        .field("volume", settings.volume())
         .text("blob", "Blob", BlobNames.key(id))
         .text("store", "Store", settings.store().toString())
         .text("written", "Written", Instant.ofEpochMilli(id.getTimestampMillis()).toString())
