@@ -6,6 +6,7 @@ import io.packfs.cli.console.Progress;
 import io.packfs.cli.console.Report;
 import io.packfs.repair.Finding;
 import io.packfs.repair.RepairListener;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -65,7 +66,7 @@ final class RepairReport implements RepairListener, AutoCloseable {
   }
 
   /** Ends the report with its verdict under {@code key}, and returns the exit code. */
-  int finish(String key, boolean good) {
+  int finish(String key, boolean good) throws IOException {
     progress.close();
     output.print(
         report

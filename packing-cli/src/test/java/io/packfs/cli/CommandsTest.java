@@ -128,6 +128,14 @@ class CommandsTest {
     assertThat(new String(bash.getInputStream().readAllBytes(), UTF_8).strip()).isEqualTo(offered);
   }
 
+  @Test
+  void aJsonReportThatCannotBeWrittenIsAFailure() {
+    System.out.close();
+
+    assertThat(Main.run("doctor", "pack://nowhere", "--json")).isEqualTo(Exit.FAILED);
+    assertThat(captured.err()).contains("Cannot write the report");
+  }
+
   private static List<String[]> examplesIn(String text) {
     return Pattern.compile("(?m)^(?: *|  source <\\()packfs ([^|#>)\\n]+)")
         .matcher(text.replaceAll("\\\\\n", ""))

@@ -2,6 +2,7 @@ package io.packfs.cli.console;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.IOException;
 import picocli.CommandLine.Option;
 
 /** The {@code --json} option, as a picocli mixin, and the printing that it governs. */
@@ -10,12 +11,16 @@ public final class Output {
   boolean json;
 
   /** Call it once. */
-  public void print(Report report) {
+  public void print(Report report) throws IOException {
     if (json) {
       // The escapes are JSON's own, and JSON is UTF-8 whatever the locale.
       byte[] line = (Terminal.escape(report.toJson()) + "\n").getBytes(UTF_8);
       System.out.write(line, 0, line.length);
-      System.out.flush();
+      // Text may be cut short on purpose, as by head, but half an object is of no use.
+      if (System.out.checkError()) {
+        throw new IOException(
+            "Cannot write the report to standard output. Check the disk or the pipe behind it.");
+      }
     } else {
       report.toLines().forEach(System.out::println);
     }
