@@ -41,6 +41,15 @@ final class S3Address {
     return settings.find(Keys.S3_REGION);
   }
 
+  /** The key that the user named the store with. */
+  String storeKey() {
+    return settings.keyOf(Keys.STORE);
+  }
+
+  boolean isReadOnly() {
+    return settings.get(Keys.READ_ONLY);
+  }
+
   boolean pathStyle() {
     return settings.get(Keys.S3_PATH_STYLE_ACCESS)
         || endpoint().map(URI::getHost).filter(BARE_HOST.asMatchPredicate()).isPresent();

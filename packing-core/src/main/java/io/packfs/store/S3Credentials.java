@@ -90,10 +90,13 @@ final class S3Credentials implements AWSCredentialsProvider, AutoCloseable {
       Settings settings, ClientConfiguration network, Map<String, String> variables) {
     List<Source> chain = new ArrayList<>();
     chain.add(
-        new Source("the variable AWS_ACCESS_KEY_ID", new EnvironmentVariableCredentialsProvider()));
+        new Source(
+            "the variables AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY",
+            new EnvironmentVariableCredentialsProvider()));
     chain.add(
         new Source(
-            "the JVM's property aws.accessKeyId", new SystemPropertiesCredentialsProvider()));
+            "the JVM's properties aws.accessKeyId and aws.secretKey",
+            new SystemPropertiesCredentialsProvider()));
     String tokenFile = variables.getOrDefault("AWS_WEB_IDENTITY_TOKEN_FILE", "");
     String role = variables.getOrDefault("AWS_ROLE_ARN", "");
     if (tokenFile.isEmpty() || role.isEmpty()) {

@@ -252,7 +252,7 @@ final class S3Failures {
       return failure(Kind.UNAVAILABLE, "it failed a request" + why + "Try again later.", e);
     }
     if (code.equals("NoSuchBucket") || code.equals("InvalidBucketName")) {
-      String remedy = " does not exist. Create it, or correct fs.pack.store.";
+      String remedy = " does not exist. Create it, or correct " + address.storeKey() + ".";
       return failure(Kind.MISCONFIGURED, "the bucket " + address.bucket() + remedy, e);
     }
     if (status == 301 || REGION_CODES.contains(code)) {
@@ -289,7 +289,8 @@ final class S3Failures {
     }
     if (status == 401 || status == 403) {
       String remedy = "Check " + credentials + ". \"packfs doctor\" names the missing permission.";
-      return failure(Kind.ACCESS_DENIED, "it denied access" + why + remedy, e);
+      String otherwise = address.isReadOnly() ? "" : " To only read, set fs.pack.read.only=true.";
+      return failure(Kind.ACCESS_DENIED, "it denied access" + why + remedy + otherwise, e);
     }
     if (workedBefore && !code.matches("[A-Za-z]+")) {
       // The SDK makes a code up from the status when the reply ends before the server's own.
