@@ -2,6 +2,7 @@ package io.packfs.host;
 
 import io.packfs.blob.BlobId;
 import io.packfs.blob.BlobLayout;
+import io.packfs.config.Keys;
 import io.packfs.config.Settings;
 import io.packfs.error.PackException;
 import io.packfs.format.Holder;
@@ -14,6 +15,7 @@ import io.packfs.protocol.MasterService;
 import io.packfs.protocol.PushedBlob;
 import io.packfs.protocol.Stub;
 import io.packfs.rpc.Transport;
+import io.packfs.worker.policy.ChunkOrder;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
@@ -38,6 +40,11 @@ public final class Observer implements Closeable {
   private Observer(VolumeContext volume, Transport transport) {
     this.volume = volume;
     this.peers = new Peers(volume, transport);
+  }
+
+  /** Fails as opening a volume would, if this process cannot load its packing policy. */
+  public static void checkPolicy(Settings settings) throws PackException {
+    ChunkOrder.named(settings.get(Keys.POLICY));
   }
 
   /** Reads the journal's newest entry, and calls the master that it names, once. */

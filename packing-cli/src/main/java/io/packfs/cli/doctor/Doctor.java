@@ -6,6 +6,7 @@ import io.packfs.config.Settings;
 import io.packfs.env.Environment;
 import io.packfs.error.Trouble;
 import io.packfs.format.VolumeIdentity;
+import io.packfs.host.Observer;
 import io.packfs.metrics.RequestCounts;
 import io.packfs.store.ObjectStore;
 import io.packfs.store.S3Inspection;
@@ -31,11 +32,17 @@ final class Doctor {
 
   static Findings examine(Settings settings, Configuration conf) {
     Doctor doctor = new Doctor(settings.withTimeoutOfAtMost(PATIENCE), conf);
+    try {
+      Observer.checkPolicy(settings);
+    } catch (IOException e) {
+      doctor.findings.fail("settings", e);
+      return doctor.findings;
+    }
     doctor.findings.pass("settings", doctor.describeSettings());
     Optional<VolumeIdentity> volume =
         settings.store().getScheme().equals("s3") ? doctor.examineBucket() : doctor.examineStore();
-    new StateChecks(settings, doctor.findings).run(volume);
-    if (volume.isPresent() && !settings.get(Keys.READ_ONLY)) {
+    boolean hasState = new StateChecks(settings, doctor.findings).run(volume);
+    if (hasState && volume.isPresent() && !settings.get(Keys.READ_ONLY)) {
       MasterCheck.run(doctor.settings, doctor.findings);
     }
     return doctor.findings;

@@ -22,12 +22,19 @@ final class MasterCheck {
     String uri = "pack://" + settings.volume();
     try (Observer observer = Observer.of(settings)) {
       Optional<String> holder = observer.holder().map(MasterCheck::describe);
-      Optional<PackException> silence = observer.silence().or(observer::denial);
+      Optional<PackException> silence = observer.silence();
       if (holder.isEmpty() && settings.get(Keys.HOST) == Hosting.NEVER) {
         findings.fail(
             NAME, "There is none, and fs.pack.host is never. Start \"packfs master " + uri + "\".");
       } else if (holder.isEmpty()) {
         findings.pass(NAME, "None runs. The next process to use the volume hosts it.");
+      } else if (observer.denial().isPresent()) {
+        findings.fail(
+            NAME,
+            String.format(
+                "%s cannot be asked without reading %s/auth/. Allow that, or to only read, set"
+                    + " fs.pack.read.only=true.",
+                holder.get(), settings.store()));
       } else if (silence.isEmpty()) {
         findings.pass(NAME, holder.get() + " answers.");
         observer.activity().ifPresent(activity -> checkLosses(activity, uri, findings));

@@ -7,10 +7,13 @@ import io.packfs.env.Environment;
 import io.packfs.format.VolumeIdentity;
 import io.packfs.host.AbandonedSpools;
 import java.io.IOException;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.FileStore;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -29,7 +32,8 @@ final class StateChecks {
     this.findings = findings;
   }
 
-  void run(Optional<VolumeIdentity> volume) {
+  /** Returns whether the directory can be used. */
+  boolean run(Optional<VolumeIdentity> volume) {
     try {
       FileStore disk = writableDisk();
       if (settings.get(Keys.READ_ONLY)) {
@@ -38,13 +42,27 @@ final class StateChecks {
         checkDisk(disk.type(), disk.getUsableSpace());
         checkUnpushed(volume);
       }
+      return true;
     } catch (IOException e) {
       findings.fail(
           "state_dir",
           String.format(
               "Cannot keep state in %s (%s). Set %s to a writable directory on a local disk.",
-              directory, e, Keys.STATE_DIR));
+              directory, reasonOf(e), Keys.STATE_DIR));
+      return false;
     }
+  }
+
+  /** Without the probe's name, which means nothing to the user. */
+  private static String reasonOf(IOException failure) {
+    if (failure instanceof AccessDeniedException) {
+      return "Permission denied";
+    }
+    String reason =
+        failure instanceof FileSystemException
+            ? ((FileSystemException) failure).getReason()
+            : failure.getMessage();
+    return Objects.toString(reason, failure.toString());
   }
 
   void checkDisk(String type, long freeBytes) {

@@ -210,7 +210,7 @@ final class StoreChecks {
         name,
         String.format(
             "S3 says \"%s\". Allow %s on arn:aws:s3:::%s.%s",
-            denial.get(), action, resource, otherCause(name)));
+            denial.get().replaceFirst("\\.$", ""), action, resource, otherCause(name)));
   }
 
   private String otherCause(String check) {

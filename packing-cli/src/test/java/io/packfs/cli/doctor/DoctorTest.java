@@ -2,6 +2,7 @@ package io.packfs.cli.doctor;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -179,6 +180,42 @@ class DoctorTest {
     new StateChecks(Settings.of("v", properties), findings).checkDisk(type, freeBytes);
 
     assertThat(details(findings, "warning").get("state_dir")).contains(remedy);
+  }
+
+  @Test
+  void aPolicyThatCannotBeLoadedFailsBeforeThereIsAVolume() throws IOException {
+    set("policy", "no.Such");
+
+    assertThat(examine("failed")).containsOnlyKeys("settings");
+    assertThat(examine("failed").get("settings")).contains("no.Such");
+  }
+
+  @Test
+  void aBadStateDirectoryIsNotBlamedOnTheMaster() throws IOException {
+    try (ObjectStore store = open()) {
+      VolumeObject.openOrCreate(store, Environment.system(), "ann");
+    }
+    set("state.dir", Files.createFile(home.resolve("file")).toString());
+
+    Map<String, String> failed = examine("failed");
+
+    assertThat(failed).containsOnlyKeys("state_dir");
+    assertThat(failed.get("state_dir")).contains("(Not a directory)");
+  }
+
+  @Test
+  void aRefusedWriterHearsOfReadOnlyAndAReaderDoesNot() throws IOException {
+    denied = "LIST";
+    assertThatThrownBy(this::list).hasMessageContaining("set fs.pack.read.only=true");
+
+    set("read.only", "true");
+    assertThatThrownBy(this::list).hasMessageEndingWith("names the missing permission.");
+  }
+
+  private void list() throws IOException {
+    try (ObjectStore store = open()) {
+      store.list("", "");
+    }
   }
 
   private void set(String name, String value) {
