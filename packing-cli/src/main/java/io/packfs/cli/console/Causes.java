@@ -49,7 +49,9 @@ final class Causes {
       return "Cannot resolve the host name " + message + ". Check its spelling, and DNS.";
     }
     if (failure instanceof NoClassDefFoundError || failure instanceof ClassNotFoundException) {
-      return "Cannot load a class (" + message + "). Check its name, and that its jar is in lib/.";
+      return "Cannot load a class ("
+          + message
+          + "). Check its name, and that its jar is in lib/third-party/.";
     }
     if (message != null
         && (failure instanceof IOException || failure instanceof IllegalArgumentException)) {

@@ -32,7 +32,7 @@ class CausesTest {
         Arguments.of(
             new RuntimeException(new AccessDeniedException("/a")), "Permission denied: /a"),
         Arguments.of(new UnknownHostException("nn"), "Cannot resolve the host name nn"),
-        Arguments.of(new NoClassDefFoundError("a/B"), "its jar is in lib/"),
+        Arguments.of(new NoClassDefFoundError("a/B"), "its jar is in lib/third-party/"),
         Arguments.of(new NullPointerException(), "--verbose"),
         Arguments.of(new IOException(), "--verbose"));
   }
