@@ -29,6 +29,7 @@ class StatusIT {
     host.write("/gone", 1000).output();
     host.fs("-rm", "/gone").output();
 
+    long earlierWrites = host.storeWrites();
     JsonNode busy = json(machine, "status", VOLUME, "--json");
     assertThat("pack://" + busy.get("volume").asText()).isEqualTo(VOLUME);
     assertThat(json(machine, "inspect", VOLUME + "/kept", "--json").get("volume"))
@@ -36,7 +37,8 @@ class StatusIT {
     assertThat(busy.get("host_state").asText()).isEqualTo("serving");
     assertThat(busy.get("unpushed_bytes").asLong()).isEqualTo(4000);
     assertThat(busy.get("backlog_seconds").asDouble()).isPositive();
-    assertThat(busy.at("/requests/put").asLong()).isEqualTo(host.storeWrites());
+    // The host may renew its lease at any time.
+    assertThat(busy.at("/requests/put").asLong()).isBetween(earlierWrites, host.storeWrites());
     assertThat(busy.get("workers")).hasSize(1);
     assertThat(run(machine, "inspect", VOLUME + "/kept").output())
         .contains("in the spool of worker");
