@@ -32,8 +32,8 @@ final class MasterCheck {
         findings.fail(
             NAME,
             String.format(
-                "%s cannot be asked without reading %s/auth/. Allow that, or to only read, set"
-                    + " fs.pack.read.only=true.",
+                "%s cannot be asked without reading %s/auth/. A writer needs that. To only read,"
+                    + " set fs.pack.read.only=true.",
                 holder.get(), settings.store()));
       } else if (silence.isEmpty()) {
         findings.pass(NAME, holder.get() + " answers.");
