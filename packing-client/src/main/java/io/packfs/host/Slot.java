@@ -1,6 +1,7 @@
 package io.packfs.host;
 
 import io.packfs.env.Environment;
+import io.packfs.error.Failures;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
 import io.packfs.format.Holder;
@@ -145,7 +146,7 @@ final class Slot implements Closeable {
         String.format(
             "Cannot keep state in %s (%s). Set fs.pack.state.dir to a writable directory on a local"
                 + " disk.",
-            stateDirectory, cause),
+            stateDirectory, Failures.reasonOf(cause)),
         cause);
   }
 

@@ -1,8 +1,13 @@
 package io.packfs.error;
 
 import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
+import java.nio.file.NoSuchFileException;
+import java.util.Objects;
 
-/** For clean-ups in which one failure must not stop the rest. */
+/** Gathers failures, and words them. */
 public final class Failures {
   /** What to do with one item. */
   public interface Action<T> {
@@ -10,6 +15,24 @@ public final class Failures {
   }
 
   private Failures() {}
+
+  /** Why a local file could not be used, without its path: some messages are nothing else. */
+  public static String reasonOf(Exception failure) {
+    if (failure instanceof AccessDeniedException) {
+      return "Permission denied";
+    }
+    if (failure instanceof NoSuchFileException) {
+      return "No such file or directory";
+    }
+    if (failure instanceof FileAlreadyExistsException) {
+      return "A file is in the way";
+    }
+    String reason =
+        failure instanceof FileSystemException
+            ? ((FileSystemException) failure).getReason()
+            : failure.getMessage();
+    return Objects.toString(reason, failure.toString());
+  }
 
   /** Acts on every item, and then throws the first failure, with the others suppressed. */
   public static <T> void attemptAll(Iterable<T> items, Action<T> action) throws IOException {

@@ -28,7 +28,10 @@ public final class VolumeObject {
         .orElseThrow(
             () ->
                 new PackException(
-                    Kind.MISCONFIGURED, store + " holds no volume. Check fs.pack.store."));
+                    Kind.MISCONFIGURED,
+                    store
+                        + " holds no volume. The first write creates one. If there should be one, check"
+                        + " fs.pack.store or fs.pack.volume.NAME.store."));
   }
 
   /** Reads the volume's identity, and first creates the volume if the store is empty. */

@@ -5,6 +5,7 @@ import com.amazonaws.http.conn.ssl.SdkTLSSocketFactory;
 import com.amazonaws.retry.PredefinedRetryPolicies;
 import io.packfs.config.Keys;
 import io.packfs.config.Settings;
+import io.packfs.error.Failures;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
 import java.io.IOException;
@@ -104,7 +105,7 @@ final class S3Network {
             Kind.MISCONFIGURED,
             String.format(
                 "Cannot read certificates from %s (%s). Set %s to a PEM file on every machine.",
-                file, e, Keys.S3_CA_FILE),
+                file, Failures.reasonOf(e), Keys.S3_CA_FILE),
             e);
       }
     }

@@ -4,16 +4,14 @@ import io.packfs.cli.console.Amounts;
 import io.packfs.config.Keys;
 import io.packfs.config.Settings;
 import io.packfs.env.Environment;
+import io.packfs.error.Failures;
 import io.packfs.format.VolumeIdentity;
 import io.packfs.host.AbandonedSpools;
 import java.io.IOException;
-import java.nio.file.AccessDeniedException;
 import java.nio.file.FileStore;
-import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -48,21 +46,9 @@ final class StateChecks {
           "state_dir",
           String.format(
               "Cannot keep state in %s (%s). Set %s to a writable directory on a local disk.",
-              directory, reasonOf(e), Keys.STATE_DIR));
+              directory, Failures.reasonOf(e), Keys.STATE_DIR));
       return false;
     }
-  }
-
-  /** Without the probe's name, which means nothing to the user. */
-  private static String reasonOf(IOException failure) {
-    if (failure instanceof AccessDeniedException) {
-      return "Permission denied";
-    }
-    String reason =
-        failure instanceof FileSystemException
-            ? ((FileSystemException) failure).getReason()
-            : failure.getMessage();
-    return Objects.toString(reason, failure.toString());
   }
 
   void checkDisk(String type, long freeBytes) {
