@@ -133,7 +133,7 @@ final class DeletionWatch {
   }
 
   /** The two newest, and all that were in force within the grace. Empty if there are too few. */
-  private List<Checkpoint> keptCheckpoints() {
+  List<Checkpoint> keptCheckpoints() {
     boolean timed = cluster.graceNanos > 0 && !cluster.history.clocksJumped;
     long graceBeganMillis = world.director.wallMillis() - cluster.graceNanos / MILLIS;
     for (int index = checkpoints.size() - 2; index >= 0; index--) {

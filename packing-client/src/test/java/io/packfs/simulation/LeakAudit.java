@@ -5,22 +5,27 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.packfs.blob.BlobNames;
 import io.packfs.client.PackClient;
+import io.packfs.format.Envelope;
+import io.packfs.format.Manifest;
+import io.packfs.format.Page;
+import io.packfs.format.PagePointer;
+import io.packfs.master.checkpoint.Checkpoint;
+import io.packfs.master.journal.Journal;
 import io.packfs.protocol.Collect;
 import io.packfs.protocol.SnapshotPaths;
 import io.packfs.simulation.Member.Part;
+import io.packfs.store.ObjectStore;
 import io.packfs.table.Key;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
 /** The last step of a run: once everything is deleted, whatever the faults left behind must go. */
 final class LeakAudit {
-  /** The volume's identity and secret, two checkpoints, and the journal since the older. */
-  private static final int MOST_OBJECTS = 12;
-
   /** The schedule, the last answers, and what is on record of losses. */
   private static final String LASTING_ROWS = "kqlgfcm";
 
@@ -32,13 +37,15 @@ final class LeakAudit {
   private final World world;
   private final Cluster cluster;
   private final Audit audit;
+  private final DeletionWatch deletions;
   private final JournalTable table;
 
-  LeakAudit(World world, Cluster cluster, Audit audit, JournalTable table) {
+  LeakAudit(World world, Cluster cluster, Audit audit, DeletionWatch deletions) {
     this.world = world;
     this.cluster = cluster;
     this.audit = audit;
-    this.table = table;
+    this.deletions = deletions;
+    this.table = deletions.table;
   }
 
   /** The member may still host the volume, with the run's own settings. */
@@ -59,8 +66,40 @@ final class LeakAudit {
     world.check(blobs().isEmpty(), () -> "A collection with no grace leaves " + blobs());
     await(RECLAIM_NANOS, () -> leftovers().isEmpty(), () -> "The table keeps " + leftovers());
     collect(owner);
-    Set<String> objects = cluster.bucket.objects.under("").keySet();
-    world.check(objects.size() <= MOST_OBJECTS, () -> "An empty volume keeps " + objects);
+    Set<String> needless = needlessObjects();
+    world.check(needless.isEmpty(), () -> "An empty volume keeps " + needless);
+  }
+
+  /** All but the identity, the secret, two checkpoints, and the journal since the older. */
+  private Set<String> needlessObjects() throws IOException {
+    Set<String> keys = new TreeSet<>(cluster.bucket.objects.under("").keySet());
+    keys.removeAll(Set.of("volume", "auth/secret"));
+    List<Checkpoint> kept = deletions.keptCheckpoints();
+    String base = Journal.key(kept.get(0).journalNumber());
+    keys.removeIf(key -> key.startsWith(Journal.PREFIX) && key.compareTo(base) > 0);
+    for (Checkpoint checkpoint : kept) {
+      keys.remove(checkpoint.key());
+      Manifest manifest =
+          Envelope.MANIFEST.read(
+              cluster.bucket.objects, checkpoint.key(), 0, ObjectStore.TO_END, Manifest.parser());
+      removeObjectsOf(manifest.getPagesList(), keys);
+    }
+    return keys;
+  }
+
+  /** Walks the tree, since the manifest's own list of objects could be what leaks. */
+  private void removeObjectsOf(List<PagePointer> pages, Set<String> keys) throws IOException {
+    for (PagePointer page : pages) {
+      keys.remove(page.getObject());
+      Page read =
+          Envelope.PAGE.read(
+              cluster.bucket.objects,
+              page.getObject(),
+              page.getOffset(),
+              page.getLength(),
+              Page.parser());
+      removeObjectsOf(read.getPagesList(), keys);
+    }
   }
 
   /** The hole is too small to pay for a rewrite. */

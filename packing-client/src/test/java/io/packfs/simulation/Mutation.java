@@ -148,6 +148,11 @@ record Mutation(String rule, String source, String text, String broken) {
               "needed.add(object.getKey())",
               "object.getKey()"),
           master(
+              "objects of dead pages go",
+              "checkpoint/PageObjects",
+              "object.getLiveBytes() > 0",
+              "true"),
+          master(
               "the journal since the base stays",
               "gc/Pruner",
               "prefix, number + 1)",

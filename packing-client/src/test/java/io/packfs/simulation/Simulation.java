@@ -28,7 +28,7 @@ final class Simulation {
     cluster.bucket.onDelete = deletions::deleted;
     nemesis = new Nemesis(world, cluster);
     audit = new Audit(world, cluster);
-    leaks = new LeakAudit(world, cluster, audit, deletions.table);
+    leaks = new LeakAudit(world, cluster, audit, deletions);
   }
 
   /** With a null {@code log}, nothing is printed. */
