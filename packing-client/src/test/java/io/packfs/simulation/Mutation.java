@@ -186,7 +186,7 @@ record Mutation(String rule, String source, String text, String broken) {
           master(
               "a half-made snapshot is reclaimed",
               "namespace/SnapshotCopy",
-              "add(txn -> txn.insert(reclaimKey(), Rows.quantity(master)));",
+              "edits.add(txn -> txn.insert(reclaimKey(), Rows.quantity(master)));",
               ""),
           master(
               "a snapshot is not reclaimed as it is made",
