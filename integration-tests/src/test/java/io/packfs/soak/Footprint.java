@@ -13,6 +13,9 @@ import java.util.stream.Stream;
 record Footprint(long heapKib, long threads, long openFiles, long diskKib) {
   private static final Pattern USED = Pattern.compile("generation .* used (\\d+)K");
 
+  /** What a master's cache of pages takes of a heap of 256 MiB, once checkpoints have filled it. */
+  private static final long PAGE_CACHE_KIB = 28 * 1024;
+
   static Footprint of(long pid, Path state) throws IOException, InterruptedException {
     jcmd(pid, "GC.run");
     long heapKib =
@@ -26,8 +29,10 @@ record Footprint(long heapKib, long threads, long openFiles, long diskKib) {
   }
 
   /** Allows for bounded caches and spare segments that are still filling, and for pools at work. */
-  void assertHasNotOutgrown(Footprint earlier) {
-    assertThat(heapKib).as("heap").isLessThan(earlier.heapKib + 16 * 1024);
+  void assertHasNotOutgrown(Footprint earlier, boolean hosts) {
+    assertThat(heapKib)
+        .as("heap")
+        .isLessThan(earlier.heapKib + 16 * 1024 + (hosts ? PAGE_CACHE_KIB : 0));
     assertThat(threads).as("threads").isLessThan(earlier.threads + 20);
     assertThat(openFiles).as("open files").isLessThan(earlier.openFiles + 30);
     assertThat(diskKib).as("disk").isLessThan(earlier.diskKib + 32 * 1024);

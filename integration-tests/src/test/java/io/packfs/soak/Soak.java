@@ -87,12 +87,14 @@ class Soak {
       bringFaults(FAULTS / 4, FAULTS);
       Map<String, Footprint> late = footprints();
       System.out.printf("%s%n%s%nEarly: %s%nLate: %s%n", counts, proxy.counts(), early, late);
+      verifyCollectionsCatchUp(earlyObjects);
       for (Seat seat : seats) {
         seat.child().kill();
       }
       verifyFromTheBucket();
-      verifyCollectionsKeptUp(earlyObjects);
-      late.forEach((name, footprint) -> footprint.assertHasNotOutgrown(early.get(name)));
+      late.forEach(
+          (name, footprint) ->
+              footprint.assertHasNotOutgrown(early.get(name), name.endsWith("master")));
     }
   }
 
@@ -205,13 +207,21 @@ class Soak {
     return footprints;
   }
 
-  /** The blobs that barriers leave get merged, and the journal is pruned. */
-  private void verifyCollectionsKeptUp(List<String> earlyObjects) throws IOException {
-    List<String> objects = store.keys("");
-    long kept = earlyObjects.stream().filter(objects::contains).count();
+  /** A loss holds blobs until it is accepted. Then those that barriers left get merged. */
+  private void verifyCollectionsCatchUp(List<String> early) throws Exception {
+    long held = countLeft(early);
+    sandbox.newMachine(store).sync("--accept-loss").output();
+    await("most early objects to go")
+        .pollInterval(Duration.ofSeconds(5))
+        .atMost(Child.PATIENCE)
+        .until(() -> countLeft(early), left -> left < early.size() / 2);
     System.out.printf(
-        "%d objects are left, and %d of the early %d%n", objects.size(), kept, earlyObjects.size());
-    assertThat(kept).as("early objects that are left").isLessThan(earlyObjects.size() / 2);
+        "Of %d early objects, %d were left, and %d after accepting the losses%n",
+        early.size(), held, countLeft(early));
+  }
+
+  private long countLeft(List<String> objects) throws IOException {
+    return store.keys("").stream().filter(objects::contains).count();
   }
 
   private void verifyFromTheBucket() throws IOException, InterruptedException {
