@@ -186,8 +186,8 @@ record Mutation(String rule, String source, String text, String broken) {
           master(
               "a half-made snapshot is reclaimed",
               "namespace/SnapshotCopy",
-              "edits.add(txn -> txn.insert(reclaimKey(), Rows.quantity(master)));",
-              ""),
+              "txn.insert(reclaimKey(), Rows.quantity(master))",
+              "txn.delete(reclaimKey())"),
           master(
               "a snapshot is not reclaimed as it is made",
               "namespace/Reclaimer",

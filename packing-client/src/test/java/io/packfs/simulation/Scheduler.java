@@ -227,9 +227,14 @@ final class Scheduler {
     Timer timer = timers.poll();
     if (timer == null) {
       onFault.accept(new AssertionError("Every thread waits for ever"));
-    } else {
-      nowNanos = timer.nanos;
+      return;
+    }
+    nowNanos = timer.nanos;
+    try {
       timer.action.run();
+    } catch (RuntimeException | Error e) {
+      // The thread that happens to fire a timer could swallow this, or end and take the turn along.
+      onFault.accept(e);
     }
   }
 }

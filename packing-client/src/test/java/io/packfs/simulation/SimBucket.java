@@ -183,8 +183,6 @@ final class SimBucket {
         result.complete(effect.apply());
       } catch (IOException e) {
         result.completeExceptionally(e);
-      } catch (RuntimeException | AssertionError e) {
-        world.fail(e);
       }
     }
 

@@ -1,6 +1,7 @@
 package io.packfs.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import java.io.IOException;
 import java.util.ArrayList;
@@ -57,6 +58,22 @@ class SimulationTest {
 
     assertThat(Simulation.run(seed, second::add).digest()).isEqualTo(digest);
     assertThat(second).isEqualTo(first).hasSizeGreaterThan(20);
+  }
+
+  @Test
+  void whatATimerThrowsFailsTheRunWhicheverThreadFiresIt() {
+    World world = new World(1, null);
+    Error thrown = new StackOverflowError();
+    world.scheduler.after(
+        1,
+        () -> {
+          throw thrown;
+        });
+    world.spawn("bystander", () -> catchThrowable(() -> world.sleep(2)));
+
+    world.scheduler.run();
+
+    assertThat(world.failure()).isSameAs(thrown);
   }
 
   @Test
