@@ -45,6 +45,7 @@ public final class SnapshotCopy {
           @Override
           public @Nullable Copy directory(Copy parent, String path, Node node) throws IOException {
             if (node.id() == directoryId) {
+              // The first two edits share a change, so the mark's row spends the top's id.
               edits.add(copyInto(top, source, node));
               edits.add(txn -> txn.insert(reclaimKey(), Rows.quantity(master)));
               return top;

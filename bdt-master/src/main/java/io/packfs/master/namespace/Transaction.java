@@ -27,7 +27,7 @@ public interface Transaction {
 
   void delete(Key key);
 
-  /** An id that no file, directory or write of this volume has had. */
+  /** An id that no file, directory or write has had. It is spent only if some row is edited. */
   long newId();
 
   long nowMillis();
