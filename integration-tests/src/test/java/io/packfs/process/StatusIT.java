@@ -70,7 +70,8 @@ class StatusIT {
     assertThat(status.status()).isEqualTo(FOUND_PROBLEMS);
     assertThat(status.out()).contains("does not answer", "packfs sync " + VOLUME);
     Outcome unpushed = run(machine, "inspect", VOLUME + "/file");
-    assertThat(unpushed.error()).contains("does not answer", "No such file");
+    assertThat(unpushed.error())
+        .contains("does not answer", "No such file: " + VOLUME + "/file", "Check the path");
     assertThat(run(machine, "inspect", VOLUME).error()).contains("is a directory");
   }
 

@@ -74,7 +74,8 @@ class HdfsStoreIT extends StoreContract {
     }
 
     assertFails(Kind.MISCONFIGURED, () -> store.list("", ""))
-        .hasMessageContaining("Move that file");
+        .hasMessageContainingAll("is not a directory", "Move that file")
+        .hasMessageNotContaining("Exception");
     assertFails(Kind.MISCONFIGURED, () -> store.put("a", text("a")));
   }
 
@@ -85,7 +86,9 @@ class HdfsStoreIT extends StoreContract {
 
     Child shell = machine.shell(launcher + " fs -ls /", Map.of("HADOOP_USER_NAME", "guest"));
 
-    assertThat(shell.finish().error()).contains(store.toString(), "guest", "Give this user access");
+    assertThat(shell.finish().error())
+        .contains(store.toString(), "guest", "Give this user access")
+        .doesNotContain("Exception");
   }
 
   @Test
@@ -96,7 +99,8 @@ class HdfsStoreIT extends StoreContract {
     }
 
     assertThat(sandbox.newMachine(hdfs).set("fs.pack.store", address).fs("-ls", "/").error())
-        .contains(address, "Check fs.pack.store");
+        .contains(address, "Connection refused", "Check fs.pack.store")
+        .doesNotContain("Exception");
   }
 
   @Test

@@ -12,6 +12,7 @@ import io.packfs.config.Settings;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
 import io.packfs.host.Observer;
+import io.packfs.protocol.MasterService;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import org.apache.hadoop.fs.Path;
@@ -59,7 +60,19 @@ public final class InspectCommand implements Callable<Integer> {
             "The host does not answer, so this shows only what is in the bucket. See \"packfs"
                 + (" status pack://" + settings.volume() + "\"."));
       }
-      return Whereabouts.ofFile(settings, observer.table(), path);
+      MasterService table = observer.table();
+      try {
+        return Whereabouts.ofFile(settings, table, path);
+      } catch (PackException e) {
+        if (e.kind() != Kind.NOT_FOUND) {
+          throw e;
+        }
+        throw new IOException(
+            String.format(
+                "No such file: pack://%s%s. Check the path with \"packfs fs -ls\".",
+                settings.volume(), path),
+            e);
+      }
     }
   }
 

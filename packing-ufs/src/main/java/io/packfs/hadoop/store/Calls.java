@@ -2,6 +2,7 @@ package io.packfs.hadoop.store;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Throwables;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
 import io.packfs.store.NoAnswer;
@@ -84,8 +85,7 @@ final class Calls implements Closeable {
     if (cause instanceof PackException) {
       return ((PackException) cause).again();
     }
-    // A server's message goes on with its stack trace.
-    String reason = cause.toString().lines().findFirst().orElse("");
+    String reason = reasonOf(cause);
     if (cause instanceof AccessControlException) {
       String remedy = ". Give this user access, or set fs.pack.store to another directory.";
       return failure(Kind.ACCESS_DENIED, reason + remedy, cause);
@@ -101,10 +101,19 @@ final class Calls implements Closeable {
     if (cause instanceof ConnectException
         || cause instanceof NoRouteToHostException
         || cause instanceof UnknownHostException) {
-      String remedy = ". Check fs.pack.store, and that its server runs.";
-      return failure(Kind.UNAVAILABLE, reason + remedy, new NoAnswer(cause));
+      String text =
+          String.format(
+              "it cannot be reached (%s). Check fs.pack.store, and that its server runs.",
+              reasonOf(Throwables.getRootCause(cause)));
+      return failure(Kind.UNAVAILABLE, text, new NoAnswer(cause));
     }
     return failure(Kind.UNAVAILABLE, reason + ". Check its servers and its quota.", cause);
+  }
+
+  private static String reasonOf(Throwable failure) {
+    String message = failure instanceof IOException ? failure.getMessage() : null;
+    // A server's message goes on with its stack trace.
+    return (message == null ? failure.toString() : message).lines().findFirst().orElse("");
   }
 
   private PackException failure(Kind kind, String text, Throwable cause) {
