@@ -7,7 +7,8 @@ import java.util.Map;
 /**
  * How a {@link Machine} starts any Java program.
  *
- * @param classPath follows the directory of the machine's core-site.xml; an entry may end in *
+ * @param classPath follows the directory of the machine's core-site.xml, unless it has that; an
+ *     entry may end in *
  * @param options follow the machine's own, and so can override its small heap
  * @param environment is added to the machine's own
  */

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.commons.io.file.PathUtils;
 import org.apache.hadoop.conf.Configuration;
 
@@ -64,19 +65,23 @@ public final class Machine {
 
   /** Starts a class of the tests or of Hadoop, beside packfs.jar. */
   public Child start(Class<?> main, String... args) throws IOException {
+    // It begins as the launcher's does, or that one's class-data archive would not fit.
     List<String> classPath =
         List.of(
             System.getProperty("packfs.jar"),
-            ROOT + "/packing-cli/target/packfs-cli.jar", // For its logging settings.
             ROOT + "/packing-cli/target/lib/*",
+            conf().toString(),
+            ROOT + "/packing-cli/target/packfs-cli.jar", // For its logging settings.
             ROOT + "/integration-tests/target/test-classes");
-    return start(new Jvm(Jvm.OWN_JAVA, classPath, List.of(), Map.of()), main.getName(), args);
+    return start(new Jvm(Jvm.OWN_JAVA, classPath, fasterStart(), Map.of()), main.getName(), args);
   }
 
   /** Starts any Java program. It sees packfs.jar only if its class path says so. */
   public Child start(Jvm jvm, String mainClass, String... args) throws IOException {
-    List<String> classPath = new ArrayList<>(List.of(conf().toString()));
-    classPath.addAll(jvm.classPath());
+    List<String> classPath = new ArrayList<>(jvm.classPath());
+    if (!classPath.contains(conf().toString())) {
+      classPath.add(0, conf().toString());
+    }
     List<String> java = new ArrayList<>(List.of(jvm.javaHome() + "/bin/java"));
     java.addAll(jvmOptions());
     java.addAll(jvm.options());
@@ -181,6 +186,19 @@ public final class Machine {
         "-XX:TieredStopAtLevel=1",
         "-Duser.home=" + home,
         "-Djava.io.tmpdir=" + home);
+  }
+
+  /**
+   * The launcher's archive halves a start, once it is made. A JVM ignores one that does not fit.
+   */
+  private static List<String> fasterStart() throws IOException {
+    try (Stream<Path> files = Files.list(ROOT.resolve("packing-cli/target"))) {
+      return files
+          .filter(file -> file.toString().endsWith(".jsa"))
+          .findAny()
+          .map(archive -> List.of("-XX:SharedArchiveFile=" + archive, "-Xlog:cds*=off"))
+          .orElse(List.of());
+    }
   }
 
   private void writeCoreSite() throws IOException {

@@ -50,6 +50,7 @@ class YarnIT {
 
   private final Store store = Store.onS3();
 
+  @Tag("engines")
   @Test
   void theLinesInTheManualSortAndCopyAsOnTheLocalFileSystem() throws Exception {
     Machine machine = sandbox.newMachine(CLUSTER.store()).set("mapreduce.job.reduces", "2");
