@@ -19,6 +19,7 @@ final class ActivityMeter {
 
   private final Ledger ledger;
   private final Workers workers;
+  private final Mirrors mirrors;
   private final LossRecord losses;
   private final RequestCounts requests;
   private final long startedMillis;
@@ -27,7 +28,9 @@ final class ActivityMeter {
   private final LongAdder blobs = new LongAdder();
   private volatile GatewayCounts gateways = GatewayCounts.getDefaultInstance();
 
-  ActivityMeter(VolumeContext volume, Ledger ledger, Workers workers, LossRecord losses) {
+  ActivityMeter(
+      VolumeContext volume, Ledger ledger, Workers workers, Mirrors mirrors, LossRecord losses) {
+    this.mirrors = mirrors;
     this.ledger = ledger;
     this.workers = workers;
     this.losses = losses;
@@ -58,7 +61,8 @@ final class ActivityMeter {
     return Activity.newBuilder()
         .setStartedMillis(startedMillis)
         .setWebUrl(webUrl)
-        .addAllWorkers(statuses)
+        .addAllWorkers(mirrors.addedTo(statuses))
+        .setMirroring(mirrors.summary())
         .setUnpushedBytes(
             statuses.stream().mapToLong(one -> one.getLoad().getUnpushedBytes()).sum())
         .setBacklogMillis(ledger.lag().toMillis())

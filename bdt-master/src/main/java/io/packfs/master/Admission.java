@@ -1,6 +1,7 @@
 package io.packfs.master;
 
 import static io.packfs.protocol.Paths.parentOf;
+import static java.util.Objects.requireNonNull;
 
 import io.packfs.api.SafetyRule;
 import io.packfs.config.CommitPatterns;
@@ -27,6 +28,8 @@ import io.packfs.protocol.CallContext;
 import io.packfs.protocol.Calls;
 import io.packfs.protocol.Inode;
 import io.packfs.protocol.MakeDirectory;
+import io.packfs.protocol.Puts;
+import io.packfs.protocol.Replay;
 import io.packfs.protocol.Reply;
 import java.io.IOException;
 import java.util.List;
@@ -86,7 +89,20 @@ final class Admission {
 
   /** The answer is a row of the same change, so the next master has both or neither. */
   <Q, A> A make(Rule<Q, A> rule, Q question, CallContext from) throws IOException {
-    boolean kept = from.id != null && from.client != ownClient;
+    boolean kept = from.id != null && (from.client != ownClient || ledger.mirrored.isOn());
+    A answer = makeWhenAdmitted(rule, question, from, kept);
+    if (kept && isReplayable(rule)) {
+      ledger.mirrored.awaitCopies();
+    }
+    return answer;
+  }
+
+  private boolean isReplayable(Rule<?, ?> rule) {
+    return changes.replayable.containsKey(rule.call.toString());
+  }
+
+  private <Q, A> A makeWhenAdmitted(Rule<Q, A> rule, Q question, CallContext from, boolean kept)
+      throws IOException {
     // One barrier covers all that the caller can have known of. A put's is before its grant, since
     // a later one would push its bytes and so end that grant.
     boolean mayNeedBarrier = kept && !rule.call.equals(Calls.LINK_PUTS);
@@ -98,6 +114,10 @@ final class Admission {
         return ledger.change(
             kept,
             (txn, trace) -> {
+              if (!kept && ledger.mirrored.isOn()) {
+                // Its retry has an id, without which a mirror's replay would repeat it.
+                throw Kind.NO_MASTER.failure("The master has just got a mirror.");
+              }
               Optional<Reply> earlier =
                   from.id == null ? Optional.empty() : new Answers(txn).earlier(from);
               if (earlier.isPresent()) {
@@ -110,10 +130,14 @@ final class Admission {
               A answer = rule.step.apply(txn, question, writerOf(from));
               admit(rule, rule.paths.apply(question), from, txn, trace, kept, wary);
               from.latestLoss = new LossRows(txn).all().getLatest();
-              boolean replays = kept && changes.replayable.containsKey(rule.call.toString());
+              boolean replays = kept && isReplayable(rule);
               from.receipt = replays ? trace.receipt(txn.newId(), txn.nowMillis()) : null;
               if (from.id != null) {
-                new Answers(txn).record(from, rule.call.toReply(answer, from));
+                Reply reply = rule.call.toReply(answer, from);
+                new Answers(txn).record(from, reply);
+                if (replays && ledger.mirrored.isOn()) {
+                  trace.copy = copyOf(rule.call, question, answer, reply, from);
+                }
               }
               return answer;
             });
@@ -128,6 +152,20 @@ final class Admission {
         }
       }
     }
+  }
+
+  private static <Q, A> Replay copyOf(
+      Call<Q, A> call, Q question, A answer, Reply reply, CallContext from) {
+    Replay change =
+        call.equals(Calls.LINK_PUTS)
+            ? Calls.LINK_PUTS.toReplay(
+                Calls.linkedOf((Puts) question, (Puts) answer), reply.getReceipt())
+            : call.toReplay(question, reply.getReceipt());
+    return change.toBuilder()
+        .setClient(from.client)
+        .setId(requireNonNull(from.id))
+        .setReply(reply.toBuilder().clearReceipt())
+        .build();
   }
 
   private void admit(

@@ -33,6 +33,7 @@ import io.packfs.master.namespace.BlobRows;
 import io.packfs.master.namespace.Casualties;
 import io.packfs.master.namespace.LossRows;
 import io.packfs.master.namespace.Namespace;
+import io.packfs.protocol.MirrorStream;
 import io.packfs.protocol.Service;
 import io.packfs.protocol.WorkerInfo;
 import io.packfs.protocol.WorkerLoad;
@@ -44,6 +45,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -95,6 +98,7 @@ public final class Master implements Closeable {
   private final Collector collector;
   private final ContentsCounter counter;
   private final Resends resends;
+  private final Mirrors mirrors;
 
   /** Whether the last master may have acknowledged changes that are not in this table. */
   private final boolean lacksChanges;
@@ -118,14 +122,15 @@ public final class Master implements Closeable {
     this.adopter = new BlobAdopter(ledger, volume.store);
     this.losses = new LossRecord(ledger);
     this.clients = new Clients(volume, ledger, losses, self.getClient());
-    this.resends = new Resends(adopter, clients);
+    this.mirrors = new Mirrors(volume, ledger, self.getClient());
+    this.resends = new Resends(adopter, clients, mirrors);
     this.workers = new Workers(volume, ledger, adopter, resends);
     this.upkeep = new TableUpkeep(ledger, checkpointer, volume.settings.get(Keys.GC_GRACE));
     SnapshotMaker snapshots = new SnapshotMaker(volume, ledger, checkpointer);
     Path scratch = state.scratchDirectory;
     this.collector = new Collector(volume, ledger, snapshots, scratch.resolve("census"));
     this.counter = new ContentsCounter(env, ledger, scratch.resolve("inventory"));
-    this.meter = new ActivityMeter(volume, ledger, workers, losses);
+    this.meter = new ActivityMeter(volume, ledger, workers, mirrors, losses);
     Changes changes = new Changes(ledger, volume.settings.get(Keys.COMMIT_PATTERNS));
     List<NamedWriter> writers =
         state.logIsWhole ? List.of() : ledger.newestEntry().getWritersList();
@@ -135,7 +140,7 @@ public final class Master implements Closeable {
     MasterCalls answers =
         new MasterCalls(volume, self.getTask(), ledger, changes, workers, clients, meter);
     answers.answerChanges(snapshots);
-    answers.answerSafety(losses, recovery, resends);
+    answers.answerSafety(losses, recovery, resends, mirrors);
     answers.answerUpkeep(adopter, collector, counter);
     this.calls = answers.behind(gate);
   }
@@ -207,6 +212,33 @@ public final class Master implements Closeable {
     adopter.expect(blob, whole);
   }
 
+  /**
+   * Lets it have mirrors, which its worker shares. Call it before {@link #open}.
+   *
+   * @param pushedPosition how far that worker has pushed its spool
+   * @return the stream to them, as it is at each moment
+   */
+  public Supplier<MirrorStream> mirrorThrough(
+      Function<WorkerInfo, Service> peers, WorkerInfo worker, LongSupplier pushedPosition) {
+    mirrors.start(
+        worker,
+        new MirrorStream.Source(
+            env,
+            peers,
+            message ->
+                message
+                    .setMaster(ledger.firstId)
+                    .setJournaledId(ledger.lastIdJournaled())
+                    .setWorker(worker.getId())
+                    .setPushedPosition(pushedPosition.getAsLong())));
+    return ledger.mirrored::stream;
+  }
+
+  /** Whether this process's own changes need ids, as those of others do. */
+  public boolean isMirrored() {
+    return ledger.mirrored.isOn();
+  }
+
   /** Where this process serves the web page, for those who ask what it is doing. */
   public void setWebUrl(String url) {
     meter.webUrl = url;
@@ -250,7 +282,8 @@ public final class Master implements Closeable {
     for (long client : recovery.silentOverwriters()) {
       losses.endWritesOf(client, Casualties::isUnfinishedOverwrite);
     }
-    workers.start(worker);
+    workers.start(worker, state.head().getHolder().getSlotId());
+    ledger.mirrored.start();
     ledger.pushers.setWorkers(workers::ids);
     repeat("packfs-watch", "give up on a silent process", SilenceWatch.TICK, this::watchPeers);
     if (lacksChanges) {
@@ -293,6 +326,7 @@ public final class Master implements Closeable {
     if (ledger.lease.canAnswer()) {
       workers.tick();
       clients.tick();
+      mirrors.tick();
       resends.tick();
       ledger.roster.review();
     }
@@ -373,6 +407,7 @@ public final class Master implements Closeable {
     for (int i = 0; i < threads.size(); i++) {
       threads.get(i).stop();
     }
+    ledger.mirrored.stream().stop();
     counter.stop();
     state.close();
   }

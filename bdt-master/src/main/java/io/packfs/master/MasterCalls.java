@@ -252,7 +252,7 @@ final class MasterCalls extends Handlers {
     return NONE;
   }
 
-  void answerSafety(LossRecord losses, Recovery recovery, Resends resends) {
+  void answerSafety(LossRecord losses, Recovery recovery, Resends resends, Mirrors mirrors) {
     onNotice(
         Calls.BARRIER,
         (none, from) -> {
@@ -266,16 +266,22 @@ final class MasterCalls extends Handlers {
     on(Calls.ACCEPT_LOSSES, (none, from) -> losses.report(true));
     on(
         Calls.RENEW,
-        (keeps, from) -> {
-          clients.checkedIn(from.client, keeps);
+        (renewal, from) -> {
+          clients.checkedIn(from.client, renewal.getKeeps());
           recovery.heard(from.client);
-          ledger.lease.ping();
-          return Standing.newBuilder()
-              .setJournaledId(ledger.lastIdJournaled())
-              .setNamed(ledger.roster.names(from.client))
-              .setReplayTo(recovery.awaits(from.client) ? ledger.firstId : 0)
-              .addAllChunks(resends.wantedOf(from.client))
-              .build();
+          if (!renewal.getAtRest() || !ledger.lease.canAnswer()) {
+            ledger.lease.ping();
+          }
+          Standing.Builder standing =
+              Standing.newBuilder()
+                  .setJournaledId(ledger.lastIdJournaled())
+                  .setNamed(ledger.roster.names(from.client))
+                  .addAllChunks(resends.wantedOf(from.client, renewal.getHeldWorkersList()));
+          recovery.ask(from.client, standing);
+          if (renewal.hasOffer()) {
+            mirrors.hear(renewal, standing);
+          }
+          return standing.build();
         });
     onNotice(Calls.REPLAY, (replays, from) -> recovery.take(replays, from.client));
     onNotice(Calls.LEAVE, (sure, from) -> clients.signOff(from.client, sure));

@@ -11,12 +11,16 @@ import io.packfs.master.Changes.Rule;
 import io.packfs.master.journal.Ledger;
 import io.packfs.master.journal.Ledger.Needs;
 import io.packfs.master.loss.LossRecord;
+import io.packfs.master.namespace.Answers;
 import io.packfs.master.namespace.Casualties;
 import io.packfs.master.namespace.ChunkAdoption;
 import io.packfs.master.namespace.CollectionSchedule;
+import io.packfs.master.namespace.Transaction;
 import io.packfs.master.namespace.TruncateAndConcat;
+import io.packfs.protocol.CallContext;
 import io.packfs.protocol.Replay;
 import io.packfs.protocol.Replays;
+import io.packfs.protocol.Standing;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -34,7 +38,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Makes again what the last master acknowledged and did not journal, from the copies that its
- * writers keep. A writer that does not come, or whose change no longer applies, has a loss.
+ * writers keep, or one of its mirrors. A writer for whom nobody comes, or whose change no longer
+ * applies, has a loss.
  */
 final class Recovery {
   private static final Logger LOG = LoggerFactory.getLogger(Recovery.class);
@@ -52,13 +57,15 @@ final class Recovery {
   private final LossRecord losses;
   private final Monitor monitor;
   private final long lastKnownId;
+  private final long stream;
   private final Map<Long, NamedWriter> named = new LinkedHashMap<>();
 
   // Guarded by the monitor, and then for the thread that applies them.
   private final Set<Long> awaited = new LinkedHashSet<>();
+  private final Set<Long> mirrors = new LinkedHashSet<>();
   private final Set<Long> unheard = new LinkedHashSet<>();
   private final Set<Long> replayed = new LinkedHashSet<>();
-  private final NavigableMap<Long, Map.Entry<Long, Replay>> byStamp = new TreeMap<>();
+  private final NavigableMap<Long, Replay> byStamp = new TreeMap<>();
   private long graceSteps;
 
   /** The writers are those of the last master, or none if this one has all of its changes. */
@@ -74,11 +81,16 @@ final class Recovery {
     this.losses = losses;
     this.monitor = new Monitor(env);
     this.lastKnownId = ledger.lastId();
+    this.stream = ledger.newestEntry().getMirrorStream();
+    this.mirrors.addAll(ledger.newestEntry().getMirrorsList());
     for (NamedWriter writer : writers) {
       named.put(writer.getWriter().getClient(), writer);
       if (!writer.getHosted()) {
         awaited.add(writer.getWriter().getClient());
       }
+    }
+    if (stream != 0 && mirrors.isEmpty()) {
+      cover(named.keySet()); // Every change waited for the bucket.
     }
   }
 
@@ -108,31 +120,51 @@ final class Recovery {
   }
 
   boolean awaitsAnybody() {
-    return monitor.get(() -> !awaited.isEmpty() || !unheard.isEmpty());
+    return monitor.get(() -> !awaited.isEmpty() || !unheard.isEmpty() || awaitsMirror());
   }
 
-  boolean awaits(long client) {
-    return monitor.get(() -> awaited.contains(client));
+  @SafetyRule("a mirror replays in the writers' place")
+  private boolean awaitsMirror() {
+    return !mirrors.isEmpty() && replayed.size() < named.size();
+  }
+
+  /** Asks a process for the changes that it keeps, if they are wanted. */
+  void ask(long client, Standing.Builder standing) {
+    try (Monitor.Held held = monitor.enter()) {
+      if (mirrors.contains(client) && awaitsMirror()) {
+        standing.setReplayTo(ledger.firstId).setReplayStream(stream);
+      } else if (awaited.contains(client)) {
+        standing.setReplayTo(ledger.firstId);
+      }
+    }
   }
 
   /** Each message may come twice. One that is late, or was meant for another master, is ignored. */
   void take(Replays message, long client) {
     try (Monitor.Held held = monitor.enter()) {
-      if (message.getMaster() != ledger.firstId || !awaited.contains(client)) {
+      boolean ofMirror = message.getStream() != 0;
+      if (message.getMaster() != ledger.firstId
+          || !(ofMirror ? mirrors : awaited).contains(client)) {
         return;
       }
       for (Replay change : message.getChangesList()) {
         if (!isInHistory(change)) {
-          byStamp.put(change.getReceipt().getStamp(), Map.entry(client, change));
+          Replay signed = ofMirror ? change : change.toBuilder().setClient(client).build();
+          byStamp.merge(
+              change.getReceipt().getStamp(), signed, (one, same) -> one.hasId() ? one : same);
         }
       }
       if (message.getLast()) {
-        awaited.remove(client);
-        replayed.add(client);
+        cover(ofMirror ? named.keySet() : Set.of(client));
       } else {
         graceSteps = PAUSE_STEPS;
       }
     }
+  }
+
+  private void cover(Set<Long> writers) {
+    awaited.removeAll(writers);
+    replayed.addAll(writers);
   }
 
   @SafetyRule("a change is replayed only once")
@@ -155,16 +187,20 @@ final class Recovery {
 
   /** Applies the changes in their old order. Returns the writers that have a loss. */
   List<Long> apply() throws IOException {
-    monitor.update(awaited::clear);
+    monitor.update(
+        () -> {
+          awaited.clear();
+          mirrors.clear();
+        });
     // First, so that the renames which follow carry their scopes.
     losses.declareFenced(casualties().stream().map(named::get).collect(Collectors.toList()));
     while (!byStamp.isEmpty()) {
-      Map.Entry<Long, Replay> next = byStamp.pollFirstEntry().getValue();
-      NamedWriter writer = named.get(next.getKey());
+      Replay next = byStamp.pollFirstEntry().getValue();
+      NamedWriter writer = named.get(next.getClient());
       if (writer != null
-          && replayed.contains(next.getKey())
-          && !applies(next.getValue(), writer.getWriter())) {
-        replayed.remove(next.getKey());
+          && replayed.contains(next.getClient())
+          && !applies(next, writer.getWriter())) {
+        replayed.remove(next.getClient());
         losses.declareFenced(List.of(writer));
       }
     }
@@ -214,7 +250,17 @@ final class Recovery {
           if (!trace.metTheSame(change.getReceipt(), lastKnownId)) {
             throw Kind.NOT_FOUND.failure("%s is not as it was", rule.paths.apply(question));
           }
+          if (change.hasId()) {
+            keepAnswer(change, txn);
+          }
           return true;
         });
+  }
+
+  @SafetyRule("a mirror's replay answers a retry")
+  private static void keepAnswer(Replay change, Transaction txn) {
+    CallContext request = new CallContext(change.getClient());
+    request.id = change.getId();
+    new Answers(txn).record(request, change.getReply());
   }
 }

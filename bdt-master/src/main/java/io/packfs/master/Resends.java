@@ -16,8 +16,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The chunks that their worker may never push. Their writers still have the bytes, and are asked to
- * push them. A chunk is lost only once its writer has had that chance.
+ * The chunks that their worker may never push. Their writers or its mirrors still have the bytes,
+ * and are asked to push them. A chunk is lost only once they have had that chance.
  */
 final class Resends {
   private static final Logger LOG = LoggerFactory.getLogger(Resends.class);
@@ -37,9 +37,11 @@ final class Resends {
 
   private final BlobAdopter adopter;
   private final Clients clients;
+  private final Mirrors mirrors;
   private final Map<Long, Debt> debts = new LinkedHashMap<>();
 
-  Resends(BlobAdopter adopter, Clients clients) {
+  Resends(BlobAdopter adopter, Clients clients, Mirrors mirrors) {
+    this.mirrors = mirrors;
     this.adopter = adopter;
     this.clients = clients;
   }
@@ -49,7 +51,7 @@ final class Resends {
     chunks.forEach(chunk -> debtOf(chunk).chunks.putIfAbsent(chunk, false));
   }
 
-  /** Nobody but their writers will push them. */
+  /** Their worker will not push them. */
   void giveUp(List<AwaitedChunk> chunks, String why) throws IOException {
     List<AwaitedChunk> hopeless = new ArrayList<>();
     synchronized (this) {
@@ -66,11 +68,16 @@ final class Resends {
 
   @SafetyRule("a writer may send a chunk again")
   private boolean mayBeResent(AwaitedChunk chunk) {
-    return clients.isPresent(chunk.getClient());
+    return clients.isPresent(chunk.getClient()) || mirrors.mayHold(chunk.getWorker());
   }
 
-  List<Standing.Wanted> wantedOf(long client) {
-    return adopter.stillAwaited(owedBy(client)).stream()
+  /** What a process should push: its own chunks, and those of the workers that it mirrors. */
+  List<Standing.Wanted> wantedOf(long client, List<Long> heldWorkers) {
+    List<AwaitedChunk> owed = owedBy(client);
+    if (!heldWorkers.isEmpty()) {
+      owed.addAll(missingAt(heldWorkers));
+    }
+    return adopter.stillAwaited(owed).stream()
         .limit(MOST_IN_AN_ANSWER)
         .map(
             chunk ->
@@ -78,6 +85,14 @@ final class Resends {
                     .setWriteId(chunk.getWriteId())
                     .setFileOffset(chunk.getFileOffset())
                     .build())
+        .collect(Collectors.toList());
+  }
+
+  @SafetyRule("a mirror pushes a lost worker's chunks")
+  private synchronized List<AwaitedChunk> missingAt(List<Long> workers) {
+    return debts.values().stream()
+        .flatMap(debt -> debt.chunks.keySet().stream())
+        .filter(chunk -> workers.contains(chunk.getWorker()))
         .collect(Collectors.toList());
   }
 

@@ -29,7 +29,7 @@ import java.util.function.Supplier;
 final class Workers {
   private static final Duration LONGEST_HOLD = Duration.ofSeconds(2);
 
-  /** From here on a silent worker's chunks are asked of their writers. */
+  /** From here on a silent worker's chunks are asked of their writers and its mirrors. */
   private static final Duration DOUBT = Duration.ofSeconds(5);
 
   /** Stands for the worker of a replayed chunk, which only its writer is sure to have. */
@@ -74,12 +74,13 @@ final class Workers {
   }
 
   /** Begins with this process's own worker, which lives exactly as long as the master. */
-  void start(Master.OwnWorker own) throws IOException {
+  void start(Master.OwnWorker own, long lastHostsWorker) throws IOException {
     ownLoad = own.load;
     ownWorker = own.info.getId();
     known.put(ownWorker, own.info);
     resends.giveUp(awaitedAt(ownWorker, Long.MAX_VALUE), "The spool is no longer whole");
     resends.giveUp(awaitedAt(NOBODY, Long.MAX_VALUE), "A writer has gone since its replay");
+    resends.ask(awaitedAt(lastHostsWorker, Long.MAX_VALUE));
     inherited = adopter.awaited();
     inherited.forEach(chunk -> holdsChunks(chunk.getWorker()));
     ledger.barriers.onHurry(

@@ -9,8 +9,12 @@ import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.net.HttpURLConnection;
 import java.net.URI;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.util.GenericOptionsParser;
@@ -47,6 +51,8 @@ final class ClientMain {
       case "make-bucket" -> makeBucket(URI.create(object));
       case "write" -> write(FileSystem.get(conf), object);
       case "read" -> read(FileSystem.get(conf), object);
+      case "status" -> FileSystem.get(conf).getFileStatus(new Path(object));
+      case "rows" -> checkRows(FileSystem.get(conf), object.split(" ", 2));
       default -> throw new IllegalArgumentException("No such command: " + verb);
     }
   }
@@ -74,6 +80,20 @@ final class ClientMain {
           throw new IllegalStateException("Wrong bytes in file " + file + " of " + directory);
         }
       }
+    }
+  }
+
+  /** Takes a count and a directory, whose files must have each smaller number once, as a line. */
+  private static void checkRows(FileSystem fs, String[] words) throws IOException {
+    List<Integer> rows = new ArrayList<>();
+    for (FileStatus file : fs.listStatus(new Path(words[1]))) {
+      try (InputStream in = fs.open(file.getPath())) {
+        new String(in.readAllBytes(), UTF_8).lines().map(Integer::valueOf).forEach(rows::add);
+      }
+    }
+    rows.sort(null);
+    if (!rows.equals(IntStream.range(0, Integer.parseInt(words[0])).boxed().toList())) {
+      throw new IOException(words[1] + " has the rows " + rows);
     }
   }
 

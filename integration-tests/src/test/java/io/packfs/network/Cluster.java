@@ -28,7 +28,7 @@ final class Cluster {
     workers = List.of(network.addHost("worker1"), network.addHost("worker2"));
     clientHost = network.addHost("client");
     client = clientHost.java(ClientMain.class, settings("fs.defaultFS=" + VOLUME));
-    startStore();
+    startStore(store, client);
     daemons.add(packfs(master, "master", "fs.pack.max.lag=40s"));
     for (Host worker : workers) {
       // So that files stay buffered until the master asks for them.
@@ -80,12 +80,12 @@ final class Cluster {
     }
   }
 
-  private void startStore() throws IOException {
+  static void startStore(Host store, Program client) throws IOException {
     Path properties =
         Files.write(
             store.home().resolve("s3proxy.properties"),
             List.of(
-                "s3proxy.endpoint=" + endpoint(),
+                "s3proxy.endpoint=" + endpointAt(store),
                 "s3proxy.authorization=none",
                 "jclouds.provider=transient",
                 "jclouds.identity=unused",
@@ -93,7 +93,7 @@ final class Cluster {
     store
         .java(List.of("-jar", System.getProperty("s3proxy.jar"), "--properties", "" + properties))
         .awaitOutput("{" + store.address() + ":9000}");
-    assertThat(client.ask("make-bucket " + endpoint() + "/bucket")).isEqualTo(ClientMain.OK);
+    assertThat(client.ask("make-bucket " + endpointAt(store) + "/bucket")).isEqualTo(ClientMain.OK);
   }
 
   private Program packfs(Host host, String command, String... own) throws IOException {
@@ -106,7 +106,7 @@ final class Cluster {
     Stream<String> common =
         Stream.of(
             "fs.pack.store=s3://bucket/store",
-            "fs.pack.s3.endpoint=" + endpoint(),
+            "fs.pack.s3.endpoint=" + endpointAt(store),
             "fs.pack.s3.region=us-east-1",
             "fs.pack.s3.path.style.access=true",
             "fs.pack.s3.access.key=unused",
@@ -116,7 +116,7 @@ final class Cluster {
     return arguments;
   }
 
-  private String endpoint() {
+  private static String endpointAt(Host store) {
     return "http://" + store.address() + ":9000";
   }
 }

@@ -9,7 +9,7 @@ import java.util.Map;
 
 /** A network namespace with one address, and a home directory. */
 record Host(String name, String namespace, String address, Path home) {
-  private static final Path ROOT = Path.of(System.getProperty("packfs.root"));
+  static final Path ROOT = Path.of(System.getProperty("packfs.root"));
   private static final String JAVA_HOME = System.getProperty("java.home");
   private static final List<String> JVM_OPTIONS =
       List.of("-Xmx256m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData");
@@ -45,6 +45,7 @@ record Host(String name, String namespace, String address, Path home) {
     Map<String, String> environment = builder.environment();
     environment.keySet().retainAll(List.of("PATH"));
     environment.put("HOME", home.toString());
+    environment.put("NODE", name);
     environment.put("JAVA_HOME", JAVA_HOME);
     environment.put("HADOOP_CONF_DIR", home.toString());
     environment.put("PACKFS_OPTS", String.join(" ", jvmOptions()));
@@ -56,9 +57,10 @@ record Host(String name, String namespace, String address, Path home) {
     return home.resolve(".packfs/state");
   }
 
-  private List<String> jvmOptions() {
+  List<String> jvmOptions() {
     List<String> options = new ArrayList<>(JVM_OPTIONS);
     options.addAll(List.of("-Duser.home=" + home, "-Djava.io.tmpdir=" + home));
+    options.add("-Djdk.net.hosts.file=" + home.resolve("hosts"));
     return options;
   }
 }

@@ -65,6 +65,20 @@ final class Network {
     onBridge("link set " + port(host.name()) + " master br0");
   }
 
+  /** Takes a host away with no word to anybody, with its processes and its disk. */
+  void destroy(Host host) throws IOException, InterruptedException {
+    unplug(host);
+    String pids = "netns pids " + host.namespace();
+    while (!ip(pids).isBlank()) {
+      ip(pids)
+          .lines()
+          .map(Long::valueOf)
+          .forEach(pid -> ProcessHandle.of(pid).ifPresent(ProcessHandle::destroyForcibly));
+    }
+    Files.move(host.home(), Files.createTempDirectory(directory, "destroyed").resolve("home"));
+    Files.createDirectory(host.home());
+  }
+
   /** Drops the packets between two hosts, which both still reach the rest. */
   void separate(Host first, Host second) throws IOException, InterruptedException {
     isolate("on", List.of(first, second));
@@ -103,12 +117,13 @@ final class Network {
     ip("-n " + prefix + "bridge " + arguments);
   }
 
-  private static void ip(String arguments) throws IOException, InterruptedException {
+  private static String ip(String arguments) throws IOException, InterruptedException {
     Process ip =
         new ProcessBuilder("sh", "-c", "ip " + arguments).redirectErrorStream(true).start();
     String output = new String(ip.getInputStream().readAllBytes(), UTF_8);
     assertThat(ip.waitFor())
         .as("the status of \"ip %s\", which needs root and iproute2: %s", arguments, output)
         .isZero();
+    return output;
   }
 }

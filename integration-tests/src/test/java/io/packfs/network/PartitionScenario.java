@@ -40,7 +40,7 @@ final class PartitionScenario {
     client = cluster.client;
 
     filesTravelToAWorkerAndBackEncrypted();
-    aWorkerThatIsCutOffLosesItsFilesUntilItReturns();
+    aWriterPushesTheFilesOfAWorkerThatIsCutOff();
     aClientThatIsCutOffFromTheMasterWaitsAndGoesOn();
     cluster.stop();
     theBucketAloneHasEveryByte();
@@ -60,7 +60,7 @@ final class PartitionScenario {
     assertSyncSucceeds();
   }
 
-  private void aWorkerThatIsCutOffLosesItsFilesUntilItReturns() throws Exception {
+  private void aWriterPushesTheFilesOfAWorkerThatIsCutOff() throws Exception {
     assertThat(client.ask("write /buffered")).isEqualTo(OK);
     assertThat(cluster.holdersOf("/buffered")).hasSize(1);
     Host holder = cluster.holdersOf("/buffered").get(0);
@@ -69,17 +69,9 @@ final class PartitionScenario {
     assertThat(client.ask("write /meanwhile")).isEqualTo(OK);
     assertThat(cluster.holdersOf("/meanwhile")).hasSize(1).doesNotContain(holder);
     assertThat(client.ask("read /meanwhile")).isEqualTo(OK);
-    assertThat(client.ask("read /buffered")).contains("/buffered/f0").containsIgnoringCase("lost");
-    Program sync = cluster.sync();
-    assertThat(sync.finish()).as(sync.output()).isNotZero();
-    assertThat(sync.output()).contains("/buffered/f0");
-
-    network.plugIn(holder);
-    await("the lost files' return")
-        .pollInterval(Duration.ofSeconds(1))
-        .atMost(Program.PATIENCE)
-        .untilAsserted(() -> assertThat(client.ask("read /buffered")).isEqualTo(OK));
+    assertThat(client.ask("read /buffered")).isEqualTo(OK);
     assertSyncSucceeds();
+    network.plugIn(holder);
   }
 
   private void aClientThatIsCutOffFromTheMasterWaitsAndGoesOn() throws Exception {

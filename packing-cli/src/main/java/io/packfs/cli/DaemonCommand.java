@@ -1,5 +1,6 @@
 package io.packfs.cli;
 
+import io.packfs.config.Keys;
 import io.packfs.config.Settings;
 import io.packfs.gateway.Gateway;
 import io.packfs.node.Daemon;
@@ -72,6 +73,9 @@ abstract class DaemonCommand extends VolumeCommand {
 
   @Override
   public Integer call() throws IOException {
+    Settings asGiven = settingsOf(uri);
+    Topology.locationOf(asGiven, options.configuration())
+        .ifPresent(found -> options.overrides.put(Keys.LOCATION.key(asGiven.volume()), found));
     Settings settings = settingsOf(uri);
     return StopSignal.guard(stop -> serve(settings, stop));
   }

@@ -9,6 +9,8 @@ import io.packfs.format.Holder;
 import io.packfs.format.VolumeIdentity;
 import io.packfs.node.Observer;
 import io.packfs.protocol.Activity;
+import io.packfs.protocol.MirrorText;
+import io.packfs.protocol.Mirroring;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
@@ -103,6 +105,7 @@ final class DoctorCommand extends VolumeCommand.Reporting {
                   "It counts %s. \"packfs fsck %s\" names them.",
                   Amounts.count(lost, "lost file"), uri));
         }
+        observer.activity().ifPresent(activity -> checkMirrors(activity.getMirroring(), findings));
       } else if (silence.get().callsForAnotherPeer()) {
         findings.fail(
             "master",
@@ -114,6 +117,14 @@ final class DoctorCommand extends VolumeCommand.Reporting {
       }
     } catch (IOException e) {
       findings.fail("master", e);
+    }
+  }
+
+  private static void checkMirrors(Mirroring state, DoctorReport findings) {
+    if (MirrorText.needsAttention(state)) {
+      findings.warn("mirrors", MirrorText.of(state));
+    } else {
+      findings.pass("mirrors", MirrorText.of(state));
     }
   }
 

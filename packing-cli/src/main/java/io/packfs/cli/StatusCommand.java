@@ -6,6 +6,8 @@ import io.packfs.format.Holder;
 import io.packfs.node.Observer;
 import io.packfs.protocol.Activity;
 import io.packfs.protocol.Contents;
+import io.packfs.protocol.MirrorText;
+import io.packfs.protocol.Mirroring;
 import io.packfs.protocol.WorkerInfo;
 import io.packfs.protocol.WorkerStatus;
 import io.packfs.store.Traffic;
@@ -171,6 +173,7 @@ final class StatusCommand extends VolumeCommand.Reporting {
             });
     List<Report> workers = new ArrayList<>();
     activity.getWorkersList().forEach(worker -> workers.add(rowOf(worker)));
+    Mirroring mirroring = activity.getMirroring();
     Instant started = Instant.ofEpochMilli(activity.getStartedMillis());
     report
         .bytes("unpushed_bytes", "Not yet pushed", unpushed)
@@ -178,6 +181,7 @@ final class StatusCommand extends VolumeCommand.Reporting {
         .text("serving_since", "Serving since", started.truncatedTo(ChronoUnit.SECONDS).toString())
         .value("requests", "Requests", requests, String.join(", ", shown))
         .count("failed_uploads", "Failed uploads", traffic.getFailedUploads())
+        .value("copies", "Mirrors", mirroring.getCopies(), MirrorText.of(mirroring))
         .table("workers", workers);
   }
 
@@ -188,6 +192,11 @@ final class StatusCommand extends VolumeCommand.Reporting {
     return new Report()
         .text("id", "Worker", String.format("%016x", worker.getId()))
         .text("address", "Address", address)
+        .value(
+            "mirrors",
+            "Mirrors",
+            status.getMirrorsList(),
+            String.join(" ", status.getMirrorsList()))
         .flag("takes_writes", "Takes writes", worker.getTakesWrites())
         .bytes("unpushed_bytes", "Not yet pushed", status.getLoad().getUnpushedBytes())
         .seconds(

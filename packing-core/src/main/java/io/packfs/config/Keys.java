@@ -289,6 +289,21 @@ public final class Keys {
               + " does, and hands over when idle. With `always`, it takes over from an `auto` host"
               + " and never hands over. With `never`, it is only a client.");
 
+  public static final Setting<Integer> COPIES =
+      declare(
+          "copies",
+          Syntax.count(1, 5),
+          "2",
+          "On how many machines a change is held until it is in the bucket, where daemons run on"
+              + " that many. From 1 to 5. The master's value counts.");
+
+  public static final Setting<String> LOCATION =
+      optional(
+          "location",
+          Locations::rackAndMachine,
+          "Where this process runs, as `/RACK/MACHINE`. By default processes share a machine if they"
+              + " share a kernel, and a daemon's rack is what Hadoop's topology mapping says.");
+
   public static final Setting<Boolean> READ_ONLY =
       declare(
           "read.only",

@@ -79,6 +79,14 @@ final class Locations {
     };
   }
 
+  static String rackAndMachine(String text) throws BadValue {
+    String location = withoutTrailingSlashes(text);
+    if (!location.matches("(/[^/]+){2,}")) {
+      throw new BadValue("is not a rack and a machine", "Use /RACK/MACHINE, such as /zone-a/node7");
+    }
+    return location;
+  }
+
   static String reachableHost(String text) throws BadValue {
     String host = host("fs.pack.port").parse(text);
     if (host.matches("0\\.0\\.0\\.0|[0:]+")) {

@@ -36,6 +36,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 
 /**
  * Every call between client, master and worker. Paths are absolute and normalized. Each call to the
@@ -200,9 +201,14 @@ public final class Calls {
   public static final Call<Nothing, Nothing> GREET =
       declare("greet", NOTHING, NOTHING, FOR_READERS, DURING_RECOVERY);
 
-  /** The client lives, with its open files and its jobs. It says whether it keeps changes. */
-  public static final Call<Boolean, Standing> RENEW =
-      declare("renew", FLAG, message(Standing.parser()), OWN_LINK, DURING_RECOVERY);
+  /** The client lives, with its open files, its jobs and the copies that it keeps. */
+  public static final Call<Renewal, Standing> RENEW =
+      declare(
+          "renew",
+          message(Renewal.parser()),
+          message(Standing.parser()),
+          OWN_LINK,
+          DURING_RECOVERY);
 
   /** Brings a new master some of the changes that the client keeps. */
   public static final Call<Replays, Nothing> REPLAY =
@@ -278,6 +284,10 @@ public final class Calls {
               TO_EXTENTS_WORKER)
           .checking(ChunkRules::checkExtent);
 
+  /** A daemon keeps these for their primary. Its key stands for the proof of a writer. */
+  public static final Call<Copies, Nothing> COPY =
+      declare("copy", message(Copies.parser()), NOTHING, OWN_LINK);
+
   // Those that HostGate answers, before the master sees anything.
 
   /** Asks the host to release the volume. The question says not to wait for an idle moment. */
@@ -311,8 +321,9 @@ public final class Calls {
     return List.copyOf(BY_NAME.values());
   }
 
-  /** Has the service answer a request from the process with this certificate. */
-  public static Reply serve(Service service, ByteString certificate, ByteString bytes)
+  /** Has a service answer a request from the process with this certificate. */
+  public static Reply serve(
+      Function<Call<?, ?>, Service> services, ByteString certificate, ByteString bytes)
       throws IOException {
     try {
       Request request = Malformed.parse(Request.parser(), bytes);
@@ -324,7 +335,7 @@ public final class Calls {
       context.certificate = certificate;
       context.sender = request.getSender();
       context.id = request.hasId() ? request.getId() : null;
-      return serve(service, call, request, context);
+      return serve(services.apply(call), call, request, context);
     } catch (Malformed e) {
       throw CallRules.malformed(e);
     }
@@ -334,6 +345,17 @@ public final class Calls {
       Service service, Call<Q, A> call, Request request, CallContext context)
       throws IOException, Malformed {
     return call.toReply(service.call(call, call.questionIn(request), context), context);
+  }
+
+  /** The files that a link did not refuse, which are all that its replay may have. */
+  public static Puts linkedOf(Puts asked, Puts outcomes) {
+    Puts.Builder linked = Puts.newBuilder();
+    for (int i = 0; i < outcomes.getFilesCount(); i++) {
+      if (outcomes.getFiles(i).getRefusalKind().isEmpty()) {
+        linked.addFiles(asked.getFiles(i));
+      }
+    }
+    return linked.build();
   }
 
   static PackException unknown(String name) {

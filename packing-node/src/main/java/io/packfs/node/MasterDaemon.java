@@ -26,7 +26,7 @@ final class MasterDaemon implements Daemon {
   @Override
   public void run(Consumer<String> news) throws IOException {
     // A port that is taken should fail now, and not on the day that this standby is needed.
-    node.mastership.listen();
+    node.router.mirror.offer(node.asDaemon(node.mastership.listen()).build(), null);
     node.webPage.openForDaemon(node.mastership).ifPresent(url -> news.accept("Web page: " + url));
     node.startAsDaemon();
     String told = "";

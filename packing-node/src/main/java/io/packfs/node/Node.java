@@ -15,10 +15,13 @@ import io.packfs.node.routing.Mastership;
 import io.packfs.node.routing.Role;
 import io.packfs.node.routing.Router;
 import io.packfs.node.slot.Slot;
+import io.packfs.node.slot.ThisProcess;
 import io.packfs.node.trust.Peers;
 import io.packfs.protocol.CallContext;
 import io.packfs.protocol.Calls;
 import io.packfs.protocol.Service;
+import io.packfs.protocol.WorkerInfo;
+import io.packfs.rpc.Addresses;
 import io.packfs.rpc.Transport;
 import io.packfs.worker.Worker;
 import java.io.Closeable;
@@ -86,6 +89,16 @@ final class Node implements Member {
     startUpkeep(() -> false);
   }
 
+  /** How the others reach this process, which listens at that port. */
+  WorkerInfo.Builder asDaemon(int port) throws IOException {
+    return ThisProcess.asWorker(volume)
+        .setAddress(Addresses.advertised(volume.settings))
+        .setPort(port)
+        .setCertificate(peers.transport.certificate())
+        .setReaderToken(peers.readerToken)
+        .setDaemon(true);
+  }
+
   private void startUpkeep(BooleanSupplier needsLeases) {
     // Apart, so that a slow push cannot cost this process its leases.
     repeat(
@@ -107,6 +120,7 @@ final class Node implements Member {
 
   private void tidyAfterHost() throws IOException {
     mastership.tidy();
+    router.mirror.dropEndedStreams();
     spoolWaits |= mastership.leftSpoolBehind();
     if (spoolWaits && !Slot.withLeftovers(volume).isEmpty()) {
       // First a master must stand, or the push would keep the volume's own slot from it.
@@ -141,6 +155,7 @@ final class Node implements Member {
 
   @Override
   public void leave() throws IOException {
+    router.mirror.withdraw();
     stopUpkeep();
     router.leave();
     mastership.resign();

@@ -59,6 +59,7 @@ final class PackingNode implements Member, Service {
     started = post;
     post.worker.drain();
     node.router.call(Calls.HEARTBEAT, post.heartbeats.farewell());
+    node.router.checkIn(true); // For its mirrors.
     post.worker.setTakesWrites(true);
     shifts = post.start("packfs-shifts", () -> workShifts(post));
     return session;

@@ -5,11 +5,9 @@ import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
 import io.packfs.format.VolumeContext;
 import io.packfs.node.slot.Slot;
-import io.packfs.node.slot.ThisProcess;
 import io.packfs.node.trust.KnownWriters;
 import io.packfs.protocol.Calls;
 import io.packfs.protocol.WorkerInfo;
-import io.packfs.rpc.Addresses;
 import io.packfs.worker.Heartbeats;
 import io.packfs.worker.Worker;
 import java.io.Closeable;
@@ -35,12 +33,8 @@ final class StandaloneWorker implements Closeable {
     try {
       started = Worker.start(volume, locked.id, locked.workerDirectory, node.router);
       info =
-          ThisProcess.asWorker(locked, env)
-              .setAddress(Addresses.advertised(volume.settings))
-              .setPort(node.peers.listen(KnownWriters.vouchedBy(node.router, started, volume)))
-              .setCertificate(node.peers.transport.certificate())
-              .setReaderToken(node.peers.readerToken)
-              .setDaemon(true)
+          node.asDaemon(node.peers.listen(KnownWriters.vouchedBy(node.router, started, volume)))
+              .setId(locked.id)
               .build();
     } catch (IOException | RuntimeException | Error e) {
       try (locked;
@@ -52,6 +46,7 @@ final class StandaloneWorker implements Closeable {
     this.node = node;
     this.slot = locked;
     this.worker = started;
+    node.router.mirror.offer(info, worker);
     this.heartbeats = new Heartbeats(worker, node.router, info, env);
   }
 
@@ -97,6 +92,7 @@ final class StandaloneWorker implements Closeable {
     }
     beating.stop();
     node.router.tellMaster(Calls.HEARTBEAT, heartbeats.farewell());
+    node.router.mirror.withdraw();
   }
 
   /** Close the node first: without it, no upload stays stuck in a request. */

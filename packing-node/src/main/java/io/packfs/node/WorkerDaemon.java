@@ -1,6 +1,7 @@
 package io.packfs.node;
 
 import io.packfs.env.Environment;
+import io.packfs.env.RetryLoop;
 import io.packfs.format.VolumeContext;
 import io.packfs.node.routing.Role;
 import io.packfs.rpc.Transport;
@@ -35,6 +36,7 @@ final class WorkerDaemon implements Daemon {
   public void run(Consumer<String> news) throws IOException {
     news.accept("Looking for the master of " + volume.store);
     post.heartbeats.signIn();
+    new RetryLoop(volume.env, "learn of its mirrors").insistOn(() -> node.router.checkIn(true));
     node.startAsDaemon();
     String address = post.info.getAddress() + ":" + post.info.getPort();
     news.accept("Serving as a worker of " + volume.store + " at " + address);

@@ -10,6 +10,7 @@ import io.packfs.protocol.Activity;
 import io.packfs.protocol.Contents;
 import io.packfs.protocol.Loss;
 import io.packfs.protocol.LossText;
+import io.packfs.protocol.MirrorText;
 import io.packfs.protocol.WorkerInfo;
 import io.packfs.protocol.WorkerStatus;
 import io.packfs.store.Traffic;
@@ -60,6 +61,7 @@ final class Documents {
               "requests",
               activity.getGateways().getRequestsMap().values().stream().reduce(0L, Long::sum))
           .put("savedPuts", putsSavedByGateways(activity));
+      json.put("mirroring", MirrorText.of(activity.getMirroring()));
       ArrayNode workers = json.putArray("workers");
       activity.getWorkersList().forEach(worker -> workers.add(worker(worker)));
       ArrayNode samples = json.putArray("history");
@@ -100,6 +102,7 @@ final class Documents {
     return object()
         .put("id", hex(worker.getId()))
         .put("address", worker.getAddress() + ":" + worker.getPort())
+        .put("mirrors", String.join(", ", status.getMirrorsList()))
         .put("takesWrites", worker.getTakesWrites())
         .put("unpushedBytes", status.getLoad().getUnpushedBytes())
         .put("unpushedMillis", status.getLoad().getUnpushedMillis())

@@ -46,6 +46,10 @@ final class Metrics {
   private void addState(Settings settings, Activity activity) {
     gauge("start.time.seconds", "When this master began.", activity.getStartedMillis() / 1e3);
     gauge("workers", "Workers, with the master's own.", activity.getWorkersCount());
+    gauge(
+        "copies",
+        "On how many machines a change is until the bucket has it.",
+        activity.getMirroring().getCopies());
     gauge("unpushed.bytes", "Bytes that are only in spools.", activity.getUnpushedBytes());
     gauge(
         "backlog.age.seconds",

@@ -39,6 +39,7 @@ const describeHost = host => `process ${host.pid} on ${host.name}, at ${host.add
 
 function showWorkers(status) {
   show('host', `The master is ${describeHost(status.host)}. Up ${duration(status.now.millis - status.startedMillis)}.`);
+  show('mirroring', status.mirroring);
   const {requests, savedPuts} = status.gateways;
   byId('gateways').hidden = !requests;
   show('gateways', `Gateways have served ${count(requests, 'request')}, and saved ${count(savedPuts, 'PUT')}.`);
@@ -47,6 +48,7 @@ function showWorkers(status) {
       i === 0 ? element('span', 'badge good', 'master’s') : '',
       worker.takesWrites ? '' : element('span', 'badge', 'takes no writes')),
     element('td', 'optional', worker.address),
+    element('td', 'optional', worker.mirrors || '–'),
     element('td', 'number', bytes(worker.unpushedBytes)),
     element('td', 'number', worker.unpushedBytes ? duration(worker.unpushedMillis) : '–'),
     element('td', 'number optional', number(worker.failedUploads)))));

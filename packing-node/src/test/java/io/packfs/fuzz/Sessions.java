@@ -21,6 +21,7 @@ import io.packfs.protocol.Delete;
 import io.packfs.protocol.Heartbeat;
 import io.packfs.protocol.MarkSynced;
 import io.packfs.protocol.Rename;
+import io.packfs.protocol.Renewal;
 import io.packfs.protocol.RequestId;
 import io.packfs.protocol.Snapshot;
 import io.packfs.protocol.WorkerInfo;
@@ -131,7 +132,7 @@ final class Sessions {
               .build());
     }
     rig.call(Calls.DISCARD, write, from);
-    rig.call(Calls.RENEW, true, from);
+    rig.call(Calls.RENEW, Renewal.newBuilder().setKeeps(true).build(), from);
     Tour.attempt(() -> rig.call(Calls.LEAVE, true, from));
     Tour.attempt(
         () -> rig.call(Calls.COMMIT, Commit.newBuilder().setPath("/").setSince(1).build()));

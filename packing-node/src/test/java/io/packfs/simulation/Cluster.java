@@ -91,11 +91,18 @@ final class Cluster {
     settings.clear();
   }
 
-  /** One job, and up to four more processes of any part, on up to three machines. */
-  void populate() {
+  /**
+   * One job, and up to four more processes of any part, on up to three machines. If it is to be
+   * mirrored, there are two or three, and each has a daemon as well.
+   */
+  void populate(boolean mirrored) {
     Chance chance = world.chance;
-    for (int count = 1 + chance.below(3); count > 0; count--) {
-      addMachine();
+    set("copies", chance.pick(List.of("2", "2", "3")));
+    for (int count = mirrored ? 2 + chance.below(2) : 1 + chance.below(3); count > 0; count--) {
+      SimMachine machine = addMachine();
+      if (mirrored) {
+        keepRunning(machine, chance.pick(List.of(Part.MASTER, Part.WORKER)));
+      }
     }
     keepRunning(machines.get(0), Part.JOB);
     List<Part> parts =
@@ -108,7 +115,7 @@ final class Cluster {
             Part.MASTER,
             Part.WORKER,
             Part.WORKER);
-    for (int count = chance.below(5); count > 0; count--) {
+    for (int count = chance.below(mirrored ? 3 : 5); count > 0; count--) {
       keepRunning(chance.pick(machines), chance.pick(parts));
     }
   }

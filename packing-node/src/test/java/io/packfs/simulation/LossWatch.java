@@ -22,6 +22,7 @@ final class LossWatch {
 
   final List<Declared> all = new ArrayList<>();
 
+  final MirrorWatch mirrors;
   private final World world;
   private final Map<String, Member> byName = new HashMap<>();
   private final Map<Long, Member> byClient = new HashMap<>();
@@ -34,10 +35,12 @@ final class LossWatch {
 
   LossWatch(World world) {
     this.world = world;
+    this.mirrors = new MirrorWatch(world);
   }
 
   void started(Member member) {
     byName.put(member.process.name, member);
+    mirrors.started(member);
   }
 
   /** A null machine stands for the network or the store. */
@@ -53,6 +56,7 @@ final class LossWatch {
   /** Returns the losses that are new with this entry. */
   List<Declared> landed(JournalEntry entry, List<Loss> open) {
     Member holder = byName.get(entry.getHolder().getHost());
+    mirrors.landed(entry);
     if (entry.getKind() == JournalEntry.Kind.CLAIM) {
       lastHost = host;
       host = holder;
@@ -72,6 +76,7 @@ final class LossWatch {
       }
     }
     fresh.forEach(each -> checkDeserved(each, fresh));
+    fresh.forEach(each -> mirrors.checkDeserved(each.loss));
     all.addAll(fresh);
     return fresh;
   }

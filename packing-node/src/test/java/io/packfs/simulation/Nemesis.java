@@ -6,6 +6,7 @@ import static io.packfs.simulation.Chance.SECONDS;
 import io.packfs.simulation.Scheduler.Strand;
 import io.packfs.simulation.SimBucket.Mishap;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -21,6 +22,7 @@ final class Nemesis {
     POWER_LOSS,
     LOST_MACHINE,
     CUT_FROM_PEERS,
+    CUT_FROM_ONE_PEER,
     CUT_FROM_STORE,
     CUT_FROM_ALL,
     FULL_DISK,
@@ -44,6 +46,7 @@ final class Nemesis {
   private final SlotDamage damage;
   private final Copies copies;
   private final List<Fault> kinds = new ArrayList<>();
+  private boolean singleFault;
   private boolean stopped;
   private long calmAtNanos;
 
@@ -66,6 +69,17 @@ final class Nemesis {
     if (!kinds.isEmpty()) {
       scheduleNext(3 + chance.below(10), chance.spread(2 * SECONDS, 30 * SECONDS));
     }
+  }
+
+  /** Brings a single fault, of a kind that mirrors must hide. */
+  void strikeOneMachine() {
+    kinds.clear();
+    kinds.addAll(Collections.nCopies(4, Fault.LOST_MACHINE));
+    kinds.addAll(
+        List.of(
+            Fault.KILL, Fault.POWER_LOSS, Fault.PAUSE, Fault.CUT_FROM_ALL, Fault.DAMAGED_SPOOL));
+    singleFault = true;
+    scheduleNext(1, chance.spread(2 * SECONDS, 30 * SECONDS));
   }
 
   /** Half of the faults wait for a process to be in the middle of something. */
@@ -134,11 +148,18 @@ final class Nemesis {
     long nanos = chance.oneIn(3) ? chance.spread(10 * MILLIS, 20 * SECONDS) : longNanos();
     world.count(victim, "fault: " + fault, nanos / MILLIS + " ms");
     history.faulted = true;
+    history.losses.mirrors.struck(singleFault ? machine : null);
     calmAtNanos = Math.max(calmAtNanos, world.scheduler.nowNanos() + nanos);
     switch (fault) {
       case PAUSE, SUSPEND, FULL_DISK, FULL_HEAP, THREAD_DEATH ->
           history.losses.trouble(machine, nanos);
-      case CUT_FROM_PEERS, CUT_FROM_STORE, CUT_FROM_ALL, BAD_NETWORK, BAD_STORE, NO_UPLOADS ->
+      case CUT_FROM_PEERS,
+          CUT_FROM_ONE_PEER,
+          CUT_FROM_STORE,
+          CUT_FROM_ALL,
+          BAD_NETWORK,
+          BAD_STORE,
+          NO_UPLOADS ->
           history.losses.trouble(null, nanos);
       default -> {}
     }
@@ -152,6 +173,10 @@ final class Nemesis {
               nanos / MILLIS * (kinds.contains(Fault.SUSPEND) || chance.oneIn(2) ? 100 : -100);
       case POWER_LOSS, LOST_MACHINE -> destroy(machine, fault == Fault.LOST_MACHINE);
       case CUT_FROM_PEERS -> hold(nanos, on -> machine.cutFromPeers = on);
+      case CUT_FROM_ONE_PEER -> {
+        SimMachine peer = chance.pick(cluster.machines);
+        hold(nanos, on -> machine.cutFrom = on ? peer : null);
+      }
       case CUT_FROM_STORE -> hold(nanos, on -> machine.cutFromStore = on);
       case CUT_FROM_ALL ->
           hold(

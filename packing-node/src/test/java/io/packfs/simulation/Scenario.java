@@ -75,6 +75,17 @@ abstract class Scenario {
       member.process.machine.replace();
     }
 
+    /** Takes every process on its machine, and the disk. */
+    void loseMachine() {
+      cluster.killAllOn(member.process.machine);
+      member.process.machine.replace();
+    }
+
+    /** Starts another process on its machine. */
+    Process beside(Part part, String application) {
+      return start(member.process.machine, part, application);
+    }
+
     void pause(int seconds) {
       member.process.pause(seconds * SECONDS, false);
     }
@@ -139,7 +150,11 @@ abstract class Scenario {
   }
 
   Process start(Part part, String application) {
-    Member member = cluster.start(cluster.addMachine(), part, application);
+    return start(cluster.addMachine(), part, application);
+  }
+
+  private Process start(SimMachine machine, Part part, String application) {
+    Member member = cluster.start(machine, part, application);
     if (part == Part.MASTER || part == Part.WORKER) {
       rest(5);
     } else {

@@ -47,6 +47,7 @@ final class SimMachine {
   long wallSkewMillis;
   boolean diskIsFull;
   boolean cutFromPeers;
+  SimMachine cutFrom;
   boolean cutFromStore;
 
   /** Containers on one kernel share it. */

@@ -85,7 +85,11 @@ final class SimNetwork {
   }
 
   private static boolean isCut(SimProcess one, SimProcess other) {
-    return one.machine != other.machine && (one.machine.cutFromPeers || other.machine.cutFromPeers);
+    return one.machine != other.machine
+        && (one.machine.cutFromPeers
+            || other.machine.cutFromPeers
+            || one.machine.cutFrom == other.machine
+            || other.machine.cutFrom == one.machine);
   }
 
   private static boolean isSilent(SimProcess caller, SimProcess peer) {

@@ -41,8 +41,15 @@ final class Simulation {
   }
 
   private void direct() {
-    cluster.populate();
-    nemesis.start();
+    boolean mirrored = world.chance.oneIn(3);
+    cluster.populate(mirrored);
+    boolean oneFault = mirrored && world.chance.oneIn(2);
+    if (oneFault) {
+      world.sleep(MirrorWatch.SETTLING_NANOS);
+      nemesis.strikeOneMachine();
+    } else {
+      nemesis.start();
+    }
     List<Strand> actors = new ArrayList<>();
     for (int count = 1 + world.chance.below(3); count > 0; count--) {
       actors.add(world.spawn("actor", new Actor(world, cluster)::run));

@@ -56,6 +56,8 @@ class SimulationTest {
             "loss: WORKER",
             "job passed: STAGING",
             "job refused")
+        .as("Mirrors")
+        .containsKeys("takeover with a mirror", "mirrored machine struck")
         .as("Local state of another history")
         .containsKeys("copied state directory", "emptied a copy of the bucket")
         .as("A bucket that changed")

@@ -74,6 +74,7 @@ public final class Worker extends Handlers implements Closeable {
   /** A larger blob takes longer to send twice than to wait for. */
   private static final int MOST_CARRIED_BYTES = 4 << 20;
 
+  public final Relay relay;
   private final VolumeContext volume;
   private final Environment env;
   private final long workerId;
@@ -105,6 +106,7 @@ public final class Worker extends Handlers implements Closeable {
     this.workerId = workerId;
     this.table = table;
     this.master = master;
+    this.relay = new Relay(master, env);
     this.order = ChunkOrder.named(volume.settings.get(Keys.POLICY));
     this.tiering = new Tiering(volume.settings);
     this.monitor = new Monitor(env);
@@ -131,8 +133,8 @@ public final class Worker extends Handlers implements Closeable {
     // The master sees the client's own request id, so a retry at any worker counts once.
     on(
         Calls.WRITE,
-        (write, from) -> master.call(Calls.EXTEND, take(write.getChunk(), write.getBytes()), from));
-    on(Calls.PUT, (puts, from) -> master.call(Calls.LINK_PUTS, take(puts), from));
+        (write, from) -> relay.extend(take(write.getChunk(), write.getBytes()), write, from));
+    on(Calls.PUT, (puts, from) -> relay.link(take(puts), puts, from));
     on(Calls.READ, (extent, from) -> isOwn(extent) ? spool.read(extent) : Optional.empty());
     on(Calls.LOCATE, (extent, from) -> isOwn(extent) ? table.locate(extent) : Optional.empty());
   }
@@ -456,7 +458,9 @@ public final class Worker extends Handlers implements Closeable {
       spool.release(batch.endPosition());
       if (batch.lostChunks > 0) {
         lostBeforePosition = batch.endPosition();
+        relay.leaveCopiesWithMirrors();
       }
+      relay.pushedPosition = batch.endPosition();
       batches.retireOldest();
       monitor.signalAll();
     }

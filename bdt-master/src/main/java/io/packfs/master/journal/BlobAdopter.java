@@ -60,8 +60,11 @@ public final class BlobAdopter {
       strays.add(Rows.blobOf(logged.key()));
     }
     BlobNames.parse(last.getCarried().getKey()).ifPresent(strays::add);
+    // A mirror's replay may name a worker that is newer than the entry.
+    Set<Long> holders = awaited().stream().map(AwaitedChunk::getWorker).collect(Collectors.toSet());
+    holders.remove(0L);
     Pushers.forEachRecentBlob(
-        last,
+        last.toBuilder().addAllPushers(holders).build(),
         store,
         ledger.env,
         blob -> {

@@ -85,6 +85,7 @@ public final class JournalWriter {
       checkpoint = toName == null ? ledger.journaled.checkpoint() : toName;
       entry = nextEntry(checkpoint);
       ledger.pushers.describe(entry);
+      ledger.mirrored.describe(entry);
       Optional.ofNullable(ledger.backlog.carried).ifPresent(entry::setCarried);
       ledger.lease.beginEntry();
     }
@@ -250,6 +251,7 @@ public final class JournalWriter {
   private void noteWritten(JournalEntry entry, Lease next) throws IOException {
     ledger.lease.renewed(next, entry.getKind() == JournalEntry.Kind.IDLE);
     ledger.roster.noteWritten();
+    ledger.mirrored.noteWritten();
     ledger.backlog.journaled(entry.getLastChange());
     ledger.barriers.rounds.journaled(entry.getLastChange(), env.monotonicNanos());
     if (ledger.backlog.isEmpty()) {

@@ -12,6 +12,7 @@ import io.packfs.format.VolumeContext;
 import io.packfs.master.namespace.ChunkAdoption;
 import io.packfs.master.namespace.Transaction;
 import io.packfs.protocol.Receipt;
+import io.packfs.protocol.Replay;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -51,6 +52,7 @@ public final class Ledger {
   public final Barriers barriers;
   public final WriterRoster roster;
   public final Pushers pushers;
+  public final MirroredLog mirrored;
 
   /** No earlier master gave out this id or a later one. */
   public final long firstId;
@@ -74,6 +76,7 @@ public final class Ledger {
     this.barriers = new Barriers(env, monitor, backlog, lease);
     this.roster = new WriterRoster(env, monitor, backlog, lease, newestEntry());
     this.pushers = new Pushers(env, backlog);
+    this.mirrored = new MirroredLog(env, monitor, backlog, barriers, newestEntry());
     this.table = new CurrentTable(backlog, journaled);
     this.maxLagNanos = volume.settings.get(Keys.MAX_LAG).toNanos();
     JournalEntry claim = newestEntry();
@@ -243,6 +246,7 @@ public final class Ledger {
   private void commit(LedgerTransaction draft) throws IOException {
     boolean wasEmpty = backlog.isEmpty();
     boolean kept = draft.trace != null && draft.trace.kept;
+    Replay copy = draft.trace == null ? null : draft.trace.copy;
     if (backlog.lastId < firstId) {
       new ChunkAdoption(draft).noteGap(backlog.lastId, firstId, List.of());
     }
@@ -253,6 +257,8 @@ public final class Ledger {
                 draft.landed;
             if (!kept) {
               backlog.unkeptDirectories.addAll(draft.directories);
+            } else if (copy != null) {
+              mirrored.add(copy);
             }
           });
     } catch (PackException e) {

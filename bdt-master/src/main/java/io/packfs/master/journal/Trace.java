@@ -3,6 +3,7 @@ package io.packfs.master.journal;
 import io.packfs.api.SafetyRule;
 import io.packfs.protocol.Inode;
 import io.packfs.protocol.Receipt;
+import io.packfs.protocol.Replay;
 import org.jspecify.annotations.Nullable;
 
 /** What one attempt at a client's change drew and relied on, which its replay must match. */
@@ -25,6 +26,9 @@ public final class Trace {
   public boolean metSoundNode;
 
   public boolean metDirectory;
+
+  /** What the mirrors get, if the change is made. */
+  public @Nullable Replay copy;
 
   Trace(boolean kept, @Nullable Receipt replayed) {
     this.kept = kept;

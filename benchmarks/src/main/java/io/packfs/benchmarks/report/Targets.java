@@ -57,6 +57,9 @@ final class Targets {
     begin("Creates from a separate client", isUsual(client));
     atLeast(30, " times tuned S3A", client.against(tuned, RATE));
 
+    Runs mirrored = findings.of("create", Side.PACKFS_MIRRORED);
+    begin("The same, with a mirror", isUsual(mirrored));
+    atLeast(70, "% of the rate without", 100 * mirrored.against(client, RATE));
     Runs strict = findings.of("create", Side.PACKFS_STRICT);
     begin("Creates with `durability=strict`", isUsual(strict));
     atLeast(100, "% of tuned S3A's rate", 100 * strict.against(tuned, RATE));

@@ -7,6 +7,7 @@ import java.util.Map;
 public enum Side {
   PACKFS("PackFS", Map.of()),
   PACKFS_CLIENT("PackFS, separate client", Map.of("fs.pack.host", "never")),
+  PACKFS_MIRRORED("PackFS, separate client, mirrored", Map.of("fs.pack.host", "never")),
   PACKFS_STRICT("PackFS, strict", Map.of("fs.pack.durability", "strict")),
   PACKFS_DIRECTORY("PackFS on a directory", Map.of()),
   S3A_DEFAULT("S3A, default", Map.of()),

@@ -117,15 +117,33 @@ public final class Site implements Closeable {
    * Runs {@code packfs master}, {@code worker} or {@code gateway}, and returns once that serves.
    */
   public void startDaemon(String command) throws IOException, InterruptedException {
-    String label = command + roles.size();
-    Child daemon =
-        packfs(label, "host", "Z ", command, "pack://" + VOLUME); // Its news follows a timestamp.
+    String news = startDaemon(command, "host", "Serving", "pack://" + VOLUME);
+    gateway = news.replaceFirst(".* at (http\\S+)\\. .*", "$1");
+  }
+
+  /** Runs a master, and a standby that passes for another machine's and so is its mirror. */
+  public void startMirroredMaster() throws IOException, InterruptedException {
+    String uri = "pack://" + VOLUME;
+    startDaemon("master", "host", "Serving", "-Dfs.pack.location=/rack/a", uri);
+    startDaemon("master", "mirror", "Standing by", "-Dfs.pack.location=/rack/b", uri);
+    String mirrors;
+    do {
+      Child status = packfs("status" + roles.size(), "status", "Mirrors", "status", uri);
+      mirrors = status.answer();
+      status.awaitSuccess();
+    } while (!mirrors.contains("on 2 machines"));
+  }
+
+  private String startDaemon(String command, String role, String awaited, String... words)
+      throws IOException, InterruptedException {
+    // Its news follows a timestamp.
+    Child daemon = packfs(command + roles.size(), role, "Z ", command, words);
     daemons.push(daemon);
     String news;
     do {
       news = daemon.answer();
-    } while (!news.startsWith("Serving"));
-    gateway = news.replaceFirst(".* at (http\\S+)\\. .*", "$1");
+    } while (!news.startsWith(awaited));
+    return news;
   }
 
   /** Starts a command of {@code packfs}, with a state directory of its own. */

@@ -42,6 +42,8 @@ final class Batch {
       throws IOException, InterruptedException {
     if (site.side == Side.PACKFS_CLIENT) {
       site.startDaemon("master");
+    } else if (site.side == Side.PACKFS_MIRRORED) {
+      site.startMirroredMaster();
     }
     bench.record(create(site.client("create", 1), workload, variant, seconds));
   }

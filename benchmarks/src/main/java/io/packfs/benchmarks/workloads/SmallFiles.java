@@ -16,7 +16,8 @@ import java.util.Set;
 final class SmallFiles implements Workload {
   /** The other sides differ from PackFS only in how they write. */
   private static final Set<Side> SCANNED =
-      EnumSet.complementOf(EnumSet.of(Side.PACKFS_CLIENT, Side.PACKFS_STRICT, Side.BARE));
+      EnumSet.complementOf(
+          EnumSet.of(Side.PACKFS_CLIENT, Side.PACKFS_MIRRORED, Side.PACKFS_STRICT, Side.BARE));
 
   private static final Set<Side> READ_EVERY_WAY = EnumSet.of(Side.PACKFS, Side.S3A_TUNED);
 

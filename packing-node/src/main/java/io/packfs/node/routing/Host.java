@@ -8,6 +8,7 @@ import io.packfs.format.VolumeContext;
 import io.packfs.master.Master;
 import io.packfs.node.slot.Slot;
 import io.packfs.node.slot.ThisProcess;
+import io.packfs.node.trust.Peers;
 import io.packfs.protocol.Call;
 import io.packfs.protocol.Service;
 import io.packfs.protocol.WorkerInfo;
@@ -36,7 +37,7 @@ public final class Host implements Closeable {
    * slot.
    */
   static Optional<Host> start(
-      VolumeContext volume, JournalEntry head, Holder self, Slot slot, Duration window)
+      VolumeContext volume, Peers peers, JournalEntry head, Holder self, Slot slot, Duration window)
       throws IOException {
     Master master = null;
     Worker worker = null;
@@ -49,13 +50,16 @@ public final class Host implements Closeable {
       worker = Worker.start(volume, slot.id, slot.workerDirectory, master.calls());
       worker.announceBlobsTo(master::expect);
       WorkerInfo info =
-          ThisProcess.asWorker(slot, volume.env)
+          ThisProcess.asWorker(volume)
+              .setId(slot.id)
               .setAddress(self.getAddress())
               .setPort(self.getPort())
               .setCertificate(self.getCertificate())
               .setReaderToken(self.getReaderToken())
               .setTakesWrites(true)
               .build();
+      worker.relay.shareMirrors(
+          master.mirrorThrough(peers::at, info, worker.relay::pushedPosition));
       master.open(
           new Master.OwnWorker(
               info, worker::load, worker::hurry, worker::drain, worker::setTakesWrites),

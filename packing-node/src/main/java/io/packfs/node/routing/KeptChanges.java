@@ -19,9 +19,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * This process's changes that another process has acknowledged and not yet journaled, with their
- * bytes. Beyond a few megabytes the bytes wait in files that have no name, and so end with the
- * process. Thread-safe.
+ * Changes that another process has acknowledged and not yet journaled, with their bytes. Beyond a
+ * few megabytes the bytes wait in files that have no name, and so end with the process.
+ * Thread-safe.
  */
 final class KeptChanges implements Closeable {
   private static final Logger LOG = LoggerFactory.getLogger(KeptChanges.class);
@@ -31,7 +31,7 @@ final class KeptChanges implements Closeable {
   private static final int ENTRY_BYTES = 100;
 
   /** One change. Its bytes are in memory or in a file. */
-  static final class Kept {
+  final class Kept {
     final long stamp;
     final ByteString replay;
     final int length;
@@ -44,6 +44,18 @@ final class KeptChanges implements Closeable {
       this.replay = change.toByteString();
       this.length = bytes.length;
       this.bytes = bytes;
+    }
+
+    /** Empty if the change has been dropped since. */
+    Optional<byte[]> bytes() throws IOException {
+      try (Monitor.Held held = monitor.enter()) {
+        if (spill == null || !spills.contains(spill)) {
+          return Optional.ofNullable(bytes);
+        }
+        byte[] read = new byte[length];
+        spill.file.readFully(position, read, 0, length);
+        return Optional.of(read);
+      }
     }
 
     private long heapBytes() {
@@ -120,20 +132,16 @@ final class KeptChanges implements Closeable {
     return monitor.get(() -> changes.stream().mapToLong(kept -> kept.stamp).max().orElse(0));
   }
 
-  boolean isEmpty() {
-    return heapBytes == 0;
+  long heapBytes() {
+    return heapBytes;
   }
 
-  /** Empty if the change has been dropped since. */
-  Optional<byte[]> bytesOf(Kept kept) throws IOException {
-    try (Monitor.Held held = monitor.enter()) {
-      if (kept.spill == null || !spills.contains(kept.spill)) {
-        return Optional.ofNullable(kept.bytes);
-      }
-      byte[] bytes = new byte[kept.length];
-      kept.spill.file.readFully(kept.position, bytes, 0, bytes.length);
-      return Optional.of(bytes);
-    }
+  long diskBytes() {
+    return diskBytes;
+  }
+
+  boolean isEmpty() {
+    return heapBytes == 0;
   }
 
   void dropThrough(long stamp) throws IOException {

@@ -212,7 +212,8 @@ final class MasterSearch {
     head = null;
     try {
       Host host =
-          Host.start(volume, after, self, slot, silence == Silence.SLOW ? SLOW_WINDOW : WINDOW)
+          Host.start(
+                  volume, peers, after, self, slot, silence == Silence.SLOW ? SLOW_WINDOW : WINDOW)
               .orElseThrow(this::overtaken);
       return new Route(self, host.master.calls(), host);
     } catch (PackException e) {

@@ -89,12 +89,15 @@ public final class Mastership implements HostGate.Hosted, Closeable {
   }
 
   /** The way to the master. If there is none yet, throws why, and the caller should try again. */
-  Route route(boolean toWrite) throws IOException {
+  Route route(Call<?, ?> call) throws IOException {
+    boolean toWrite = call.is(Call.Trait.STARTS_TO_WRITE);
     Route known = route;
     if (known == null) {
       known = look(toWrite);
     }
-    if (known.host == null && wantsToHost(known, toWrite) && hasItsPort()) {
+    // A handover waits for the recovery, which may wait for this very call.
+    boolean mayWait = !call.is(Call.Trait.OWN_LINK);
+    if (known.host == null && mayWait && wantsToHost(known, toWrite) && hasItsPort()) {
       wantsToWrite = true;
       try {
         if (known.calls.call(Calls.HAND_OVER, role == Role.PINNED, new CallContext(client))) {
@@ -110,8 +113,8 @@ public final class Mastership implements HostGate.Hosted, Closeable {
   }
 
   /** Opens the port at which this process serves whenever it is the master. */
-  public void listen() throws IOException {
-    peers.listen(gate);
+  public int listen() throws IOException {
+    return peers.listen(gate);
   }
 
   /** The way to the master if one is known, with no search. */

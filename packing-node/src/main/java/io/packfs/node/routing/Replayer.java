@@ -1,5 +1,6 @@
 package io.packfs.node.routing;
 
+import com.google.common.collect.Iterables;
 import com.google.protobuf.ByteString;
 import io.packfs.api.SafetyRule;
 import io.packfs.blob.BlobLayout;
@@ -21,6 +22,7 @@ import io.packfs.protocol.ChunkBytes;
 import io.packfs.protocol.Put;
 import io.packfs.protocol.Puts;
 import io.packfs.protocol.Receipt;
+import io.packfs.protocol.Renewal;
 import io.packfs.protocol.Replay;
 import io.packfs.protocol.Replays;
 import io.packfs.protocol.Standing;
@@ -37,7 +39,8 @@ import java.util.stream.Collectors;
 
 /**
  * Keeps this process's changes until the journal has them. It brings them to a new master, and
- * pushes their bytes itself when their worker is gone. One thread calls {@link #checkIn}.
+ * pushes their bytes itself when their worker is gone. It does the same with a {@link Mirror}'s
+ * copies. One thread calls {@link #checkIn}.
  */
 final class Replayer implements Closeable {
   private static final Duration HURRIED_PAUSE = Duration.ofMillis(100);
@@ -94,12 +97,9 @@ final class Replayer implements Closeable {
     if (call.equals(Calls.PUT) || call.equals(Calls.LINK_PUTS)) {
       Puts.Builder linked = Puts.newBuilder();
       ByteString bytes = ByteString.EMPTY;
-      for (int i = 0; i < ((Puts) answer).getFilesCount(); i++) {
-        Put put = ((Puts) question).getFiles(i);
-        if (((Puts) answer).getFiles(i).getRefusalKind().isEmpty()) {
-          linked.addFiles(put.toBuilder().setChunk(atNoWorker(put.getChunk())).clearBytes());
-          bytes = bytes.concat(put.getBytes());
-        }
+      for (Put put : Calls.linkedOf((Puts) question, (Puts) answer).getFilesList()) {
+        linked.addFiles(put.toBuilder().setChunk(atNoWorker(put.getChunk())).clearBytes());
+        bytes = bytes.concat(put.getBytes());
       }
       return kept.add(Calls.LINK_PUTS.toReplay(linked.build(), receipt), bytes, context.master);
     }
@@ -127,11 +127,14 @@ final class Replayer implements Closeable {
    */
   void checkIn(boolean insists) throws IOException {
     long requests = ids.givenIfAllEnded();
-    Optional<Standing> standing = insists ? Optional.of(renew()) : renewIfNamed();
+    Optional<Standing> standing =
+        insists || router.mirror.isOffered()
+            ? Optional.of(renew(!insists && !isNeeded()))
+            : renewIfNamed();
     for (long replayedTo = 0; standing.isPresent(); standing = Optional.of(renew())) {
       if (standing.get().getReplayTo() != 0) {
         replayedTo = standing.get().getReplayTo();
-        replay(replayedTo);
+        replay(replayedTo, standing.get().getReplayStream());
         continue;
       }
       kept.dropThrough(standing.get().getJournaledId());
@@ -149,15 +152,27 @@ final class Replayer implements Closeable {
   }
 
   private Standing renew() throws IOException {
+    return renew(false);
+  }
+
+  private Standing renew(boolean atRest) throws IOException {
     try (Monitor.Held held = renewing.enter()) {
-      return router.call(Calls.RENEW, !kept.isEmpty(), new CallContext(client));
+      Renewal.Builder renewal = renewal().setAtRest(atRest);
+      router.mirror.describe(renewal);
+      Standing standing = router.call(Calls.RENEW, renewal.build(), new CallContext(client));
+      router.mirror.follow(standing);
+      return standing;
     }
+  }
+
+  private Renewal.Builder renewal() {
+    return Renewal.newBuilder().setKeeps(!kept.isEmpty());
   }
 
   /** A master that has left in order needs no successor for this process's sake. */
   private Optional<Standing> renewIfNamed() throws IOException {
     try (Monitor.Held held = renewing.enter()) {
-      return Optional.of(router.askKnownMaster(Calls.RENEW, !kept.isEmpty()));
+      return Optional.of(router.askKnownMaster(Calls.RENEW, renewal().build()));
     } catch (PackException e) {
       if (!e.callsForAnotherPeer()) {
         throw e;
@@ -173,10 +188,10 @@ final class Replayer implements Closeable {
     return Optional.empty();
   }
 
-  private void replay(long master) throws IOException {
-    Replays.Builder message = Replays.newBuilder().setMaster(master);
+  private void replay(long master, long stream) throws IOException {
+    Replays.Builder message = Replays.newBuilder().setMaster(master).setStream(stream);
     int bytes = 0;
-    for (Kept change : toReplay(master)) {
+    for (Kept change : stream == 0 ? toReplay(master) : router.mirror.sealFor(master, stream)) {
       if (bytes > 0 && bytes + change.replay.size() > MESSAGE_BYTES) {
         router.call(Calls.REPLAY, message.build(), new CallContext(client));
         message.clearChanges();
@@ -202,7 +217,7 @@ final class Replayer implements Closeable {
     List<Chunk> chunks = new ArrayList<>();
     List<ByteString> body = new ArrayList<>();
     long room = Math.min(BLOB_BYTES, volume.settings.get(Keys.BLOB_SIZE)) - BLOB_MARGIN;
-    for (Kept change : kept.all()) {
+    for (Kept change : Iterables.concat(kept.all(), router.mirror.chunks())) {
       int end = 0;
       Optional<byte[]> all = Optional.empty();
       for (Chunk chunk : change.length == 0 || room < 0 ? List.<Chunk>of() : chunksIn(change)) {
@@ -210,7 +225,7 @@ final class Replayer implements Closeable {
         end += (int) Blocks.storedLength(chunk.getExtent());
         if (wanted.remove(nameOf(chunk))) {
           room -= BlobLayout.bytesFor(chunk);
-          all = all.isPresent() ? all : kept.bytesOf(change);
+          all = all.isPresent() ? all : change.bytes();
           byte[] bytes = all.isPresent() ? Arrays.copyOfRange(all.get(), start, end) : null;
           if (bytes != null
               && (room >= 0 || chunks.isEmpty())

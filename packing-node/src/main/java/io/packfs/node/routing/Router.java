@@ -40,6 +40,7 @@ public final class Router implements Service, Closeable {
   /** More than one, since the master may change again between a proof and the next attempt. */
   private static final int MOST_DENIALS = 3;
 
+  public final Mirror mirror;
   private final Environment env;
   private final Duration timeout;
   private final Mastership mastership;
@@ -57,12 +58,13 @@ public final class Router implements Service, Closeable {
     this.mastership = mastership;
     this.peers = peers;
     this.client = client;
+    this.mirror = new Mirror(volume, this, peers, client);
     this.replayer = new Replayer(volume, this, ids, client);
     this.cancellations = new RetryQueue(env, "take back a create that got no answer");
     this.workers =
         new WorkerChoice(
             () -> askMaster(Calls.WORKERS, NONE, new CallContext(client)).getWorkersList(),
-            ThisProcess.machine(env),
+            ThisProcess.asWorker(volume).build(),
             client,
             env);
   }
@@ -155,7 +157,7 @@ public final class Router implements Service, Closeable {
    * @param insists whether to do so even if there are none
    */
   public void checkIn(boolean insists) throws IOException {
-    if (insists || replayer.isNeeded()) {
+    if (insists || replayer.isNeeded() || mirror.isOffered()) {
       replayer.checkIn(insists);
     }
   }
@@ -169,7 +171,9 @@ public final class Router implements Service, Closeable {
 
   @Override
   public void close() throws IOException {
-    replayer.close();
+    try (mirror) {
+      replayer.close();
+    }
   }
 
   /** See {@link RetryQueue#resume}. */
@@ -193,14 +197,15 @@ public final class Router implements Service, Closeable {
   }
 
   private <Q, A> A askMaster(Call<Q, A> call, Q question, CallContext context) throws IOException {
-    return ask(mastership.route(call.is(Trait.STARTS_TO_WRITE)), call, question, context);
+    return ask(mastership.route(call), call, question, context);
   }
 
   private <Q, A> A ask(Route route, Call<Q, A> call, Q question, CallContext context)
       throws IOException {
     try {
       if (route.host != null) {
-        return send(route.host.serviceFor(call), false, call, question, context);
+        return send(
+            route.host.serviceFor(call), route.host.master.isMirrored(), call, question, context);
       }
       A answer = send(route.calls, true, call, question, context);
       if (((HostLink) route.calls).servesThisStore()) {
@@ -238,9 +243,9 @@ public final class Router implements Service, Closeable {
   }
 
   private <Q, A> A send(
-      Service to, boolean remote, Call<Q, A> call, Q question, CallContext context)
+      Service to, boolean needsId, Call<Q, A> call, Q question, CallContext context)
       throws IOException {
-    if (remote && context.id == null && call.is(Trait.CHANGE)) {
+    if (needsId && context.id == null && call.is(Trait.CHANGE)) {
       context.id = ids.take();
     }
     try {
@@ -257,7 +262,7 @@ public final class Router implements Service, Closeable {
   private boolean proveToMaster() throws IOException {
     Route route = null;
     try {
-      route = mastership.route(false);
+      route = mastership.route(Calls.PING);
       if (route.host == null) {
         ((HostLink) route.calls).prove();
       }

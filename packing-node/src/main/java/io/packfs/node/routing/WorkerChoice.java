@@ -25,18 +25,24 @@ final class WorkerChoice {
   private volatile List<WorkerInfo> workers = List.of();
   private volatile long staleAtNanos;
 
-  WorkerChoice(Task<List<WorkerInfo>> master, String machine, long client, Environment env) {
+  WorkerChoice(Task<List<WorkerInfo>> master, WorkerInfo here, long client, Environment env) {
     this.master = master;
     this.env = env;
     this.staleAtNanos = env.monotonicNanos();
     this.bestFirst =
         Comparator.<WorkerInfo, Boolean>comparing(
                 worker -> avoidedUntilNanos.containsKey(worker.getId()))
-            .thenComparing(worker -> !(worker.getDaemon() && worker.getMachine().equals(machine)))
-            .thenComparing(worker -> !worker.getMachine().equals(machine))
+            .thenComparing(worker -> !(worker.getDaemon() && shareMachine(worker, here)))
+            .thenComparing(worker -> !shareMachine(worker, here))
             .thenComparing(worker -> !worker.getDaemon())
             // Spreads clients over equal workers, and keeps each with its own.
             .thenComparingLong(worker -> worker.getId() ^ client);
+  }
+
+  private static boolean shareMachine(WorkerInfo one, WorkerInfo other) {
+    return one.getLocation().isEmpty() || other.getLocation().isEmpty()
+        ? one.getMachine().equals(other.getMachine())
+        : one.getLocation().equals(other.getLocation());
   }
 
   WorkerInfo forWriting() throws IOException {

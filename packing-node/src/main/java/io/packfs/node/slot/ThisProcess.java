@@ -1,7 +1,9 @@
 package io.packfs.node.slot;
 
+import io.packfs.config.Keys;
 import io.packfs.env.Environment;
 import io.packfs.format.Holder;
+import io.packfs.format.VolumeContext;
 import io.packfs.protocol.WorkerInfo;
 import java.io.IOException;
 
@@ -18,8 +20,10 @@ public final class ThisProcess {
         .setPid(ProcessHandle.current().pid());
   }
 
-  public static WorkerInfo.Builder asWorker(Slot slot, Environment env) throws IOException {
-    return WorkerInfo.newBuilder().setId(slot.id).setMachine(machine(env));
+  public static WorkerInfo.Builder asWorker(VolumeContext volume) throws IOException {
+    return WorkerInfo.newBuilder()
+        .setMachine(machine(volume.env))
+        .setLocation(volume.settings.find(Keys.LOCATION).orElse(""));
   }
 
   /** The same for all processes on a node, whatever containers they are in. */

@@ -101,11 +101,18 @@ public final class Peers implements Closeable {
   private volatile @Nullable Listener listener;
   private volatile boolean closed;
 
+  /** Answers {@code COPY}, whatever else this process is at the moment. */
+  public volatile @Nullable Service mirror;
+
   public Peers(VolumeContext volume, Transport transport) {
     this.volume = volume;
     this.transport = transport;
     this.deadline = volume.settings.get(Keys.TIMEOUT).plus(MARGIN);
-    this.readerToken = Proofs.newNonce(volume.env);
+    this.readerToken = newSecret();
+  }
+
+  public ByteString newSecret() {
+    return Proofs.newNonce(volume.env);
   }
 
   /** The same link for all of one host's entries, so that what it has found out holds. */
@@ -173,11 +180,16 @@ public final class Peers implements Closeable {
 
   private Reply answer(Service service, ByteString caller, ByteString request) throws IOException {
     try {
-      return Calls.serve(service, caller, request);
+      return Calls.serve(call -> serviceFor(call, service), caller, request);
     } catch (IOException e) {
       // That this process has closed its store or its links is no reason for the caller to give up.
       throw closed ? new PackException(Kind.UNREACHABLE, "The process is stopping.", e) : e;
     }
+  }
+
+  private Service serviceFor(Call<?, ?> call, Service usual) {
+    Service keeper = mirror;
+    return keeper != null && call.equals(Calls.COPY) ? keeper : usual;
   }
 
   /** Fails this process's calls, now and later. Its port stays open. */

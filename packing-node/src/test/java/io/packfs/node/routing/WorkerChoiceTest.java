@@ -15,7 +15,8 @@ import org.junit.jupiter.api.Test;
 class WorkerChoiceTest {
   private final JumpingEnvironment env = new JumpingEnvironment();
   private final List<WorkerInfo> listed = new ArrayList<>();
-  private final WorkerChoice choice = new WorkerChoice(() -> List.copyOf(listed), "here", 1, env);
+  private final WorkerChoice choice =
+      new WorkerChoice(() -> List.copyOf(listed), worker(0, "here", false), 1, env);
 
   @Test
   void thisMachineComesFirstThenDaemonsAndAFailedWorkerLast() throws IOException {

@@ -1,0 +1,3 @@
+/** Which daemon mirrors which process, as a pure function. */
+@org.jspecify.annotations.NullMarked
+package io.packfs.master.placement;

@@ -1,0 +1,212 @@
+package io.packfs.protocol;
+
+import io.packfs.api.SafetyRule;
+import io.packfs.env.Environment;
+import io.packfs.env.Monitor;
+import io.packfs.error.PackException;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A primary's copies on their way to its mirrors, in order and many to a message. Nothing is sent
+ * twice: the first failure ends the stream, so a mirror has a prefix of it, and whoever still waits
+ * must wait for the bucket instead. Thread-safe.
+ */
+public final class MirrorStream {
+  /** A mirror takes a longer silence to mean that the stream has ended. */
+  public static final Duration HEARTBEAT = Duration.ofSeconds(3);
+
+  private static final Logger LOG = LoggerFactory.getLogger(MirrorStream.class);
+  private static final Duration PATIENCE = Duration.ofSeconds(2);
+  private static final int MESSAGE_BYTES = 1 << 20;
+
+  /** What all streams of one primary share. */
+  public static final class Source {
+    private final Environment env;
+    private final Function<WorkerInfo, Service> peers;
+    private final Consumer<Copies.Builder> header;
+
+    /** The header says whose copies a message has, and which earlier ones are safe by now. */
+    public Source(
+        Environment env, Function<WorkerInfo, Service> peers, Consumer<Copies.Builder> header) {
+      this.env = env;
+      this.peers = peers;
+      this.header = header;
+    }
+
+    public MirrorStream start(List<MirrorInfo> mirrors) {
+      if (mirrors.isEmpty()) {
+        return toNobody(env);
+      }
+      MirrorStream stream = new MirrorStream(env, env.randomLong() | 1, mirrors);
+      stream.sender = env.startWork("packfs-mirror", () -> stream.send(this), stream::fail);
+      return stream;
+    }
+  }
+
+  /** Where a copy is in a stream. */
+  public interface Ticket {
+    /** Returns whether all mirrors have the copy, and all before it. It waits only briefly. */
+    boolean await() throws IOException;
+  }
+
+  /** 0 if it goes to nobody. */
+  public final long id;
+
+  public final List<MirrorInfo> mirrors;
+  private final Monitor answers;
+  private final Monitor queue;
+  private volatile Environment.Running sender = () -> {};
+  private volatile boolean ended;
+  private volatile long calling;
+  private volatile long failed;
+
+  /** How many messages the mirrors have. The first is empty, and shows that they answer. */
+  private volatile long delivered;
+
+  // Guarded by the queue's lock.
+  private final Deque<Copies.Builder> unsent = new ArrayDeque<>(List.of(Copies.newBuilder()));
+  private long begun = 1;
+  private long room;
+
+  private MirrorStream(Environment env, long id, List<MirrorInfo> mirrors) {
+    this.id = id;
+    this.mirrors = mirrors;
+    this.answers = new Monitor(env);
+    this.queue = new Monitor(env);
+  }
+
+  /** The stream of a primary that is not mirrored. Nobody waits for it. */
+  public static MirrorStream toNobody(Environment env) {
+    return new MirrorStream(env, 0, List.of());
+  }
+
+  /** Stands for mirrors that are not known yet. */
+  public static MirrorStream ended(Environment env) {
+    MirrorStream stream = new MirrorStream(env, -1, List.of());
+    stream.ended = true;
+    return stream;
+  }
+
+  public boolean takesCopies() {
+    return id != 0 && !ended;
+  }
+
+  public boolean goesTo(List<MirrorInfo> wanted) {
+    return !ended && mirrors.equals(wanted);
+  }
+
+  public List<Long> clients() {
+    return mirrors.stream().map(MirrorInfo::getClient).collect(Collectors.toList());
+  }
+
+  /** The client of the mirror that ended it, or 0. */
+  public long failedMirror() {
+    return failed;
+  }
+
+  public void add(Replay change) {
+    add(change.getSerializedSize(), message -> message.addChanges(change));
+  }
+
+  public void add(ChunkBytes chunk) {
+    add(chunk.getSerializedSize(), message -> message.addChunks(chunk));
+  }
+
+  private void add(int bytes, Consumer<Copies.Builder> copy) {
+    try (Monitor.Held held = queue.enter()) {
+      if (takesCopies()) {
+        if (unsent.isEmpty() || bytes > room) {
+          unsent.add(Copies.newBuilder());
+          begun++;
+          room = MESSAGE_BYTES;
+          queue.signalAll();
+        }
+        copy.accept(unsent.getLast());
+        room -= bytes;
+      }
+    }
+  }
+
+  /** Of the last copy that was added. */
+  public Ticket soFar() {
+    if (!takesCopies()) {
+      return () -> !ended;
+    }
+    long message = queue.get(() -> begun);
+    return () -> isDelivered(message) || await(message);
+  }
+
+  private boolean isDelivered(long message) {
+    return delivered >= message;
+  }
+
+  @SafetyRule(value = "a change waits for its mirrors", brokenAs = true)
+  private boolean await(long message) throws IOException {
+    try (Monitor.Held held = answers.enter()) {
+      // Patience is for a message, so that a long queue on a busy link does not count as a failure.
+      while (delivered > 0 && !ended && !isDelivered(message)) {
+        long before = delivered;
+        if (!answers.await(PATIENCE, () -> ended || delivered > before)) {
+          fail(PackException.Kind.UNREACHABLE.failure("It is slow"));
+        }
+      }
+    }
+    return isDelivered(message);
+  }
+
+  private void send(Source source) throws IOException {
+    while (!ended) {
+      Copies.Builder message = nextMessage().setStream(id);
+      source.header.accept(message);
+      for (MirrorInfo mirror : mirrors) {
+        calling = mirror.getClient();
+        Service peer = source.peers.apply(mirror.getProcess());
+        peer.call(Calls.COPY, message.setKey(mirror.getKey()).build());
+      }
+      answers.update(this::noteDelivered);
+    }
+  }
+
+  @SuppressWarnings("NonAtomicVolatileUpdate") // Only the sender's thread.
+  private void noteDelivered() {
+    delivered++;
+  }
+
+  private Copies.Builder nextMessage() throws IOException {
+    try (Monitor.Held held = queue.enter()) {
+      if (queue.await(HEARTBEAT, () -> !unsent.isEmpty())) {
+        return unsent.remove();
+      }
+      begun++;
+      return Copies.newBuilder();
+    }
+  }
+
+  private void fail(PackException why) {
+    if (!ended) {
+      failed = calling;
+      end();
+      LOG.info("Changes wait for the bucket until a mirror is replaced: {}", why.getMessage());
+    }
+  }
+
+  /** The mirrors hear no more, so they keep what they have until the bucket is sure to have it. */
+  public void end() {
+    answers.update(() -> ended = true);
+  }
+
+  /** Ends it, and waits for its thread. */
+  public void stop() {
+    end();
+    sender.stop();
+  }
+}

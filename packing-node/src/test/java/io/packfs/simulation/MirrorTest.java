@@ -1,0 +1,207 @@
+package io.packfs.simulation;
+
+import static io.packfs.testkit.Checks.bytes;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.packfs.api.SafetyRule;
+import io.packfs.client.SmallFile;
+import io.packfs.protocol.MirrorText;
+import io.packfs.protocol.Mirroring;
+import io.packfs.simulation.Member.Part;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** With daemons on two machines, a lost machine loses nothing. */
+class MirrorTest extends Scenario {
+  @ParameterizedTest
+  @EnumSource(names = {"MASTER", "WORKER"})
+  @SafetyRule("a mirror replays in the writers' place")
+  void aTaskThatIsLostWithTheMasterLosesNothing(Part mirror) throws IOException {
+    Process master = start(Part.MASTER, "");
+    start(mirror, "");
+    Process driver = job("app");
+    Process task = master.beside(Part.TASK, "app");
+    driver.run(client -> client.makeDirectory("/out/_temporary/0"));
+    task.write("/out/_temporary/0/attempt/file", 100);
+    task.run(client -> client.client.put(List.of(new SmallFile("/put", 0644, bytes("/put", 50)))));
+    task.run(client -> client.rename("/out/_temporary/0/attempt", "/out/_temporary/0/task"));
+    assertThat(count("blobs/")).isZero();
+
+    master.loseMachine();
+
+    driver.run(client -> client.rename("/out/_temporary/0/task/file", "/out/file"));
+    driver.write("/out/_SUCCESS", 0);
+    assertThat(driver.losses()).isEmpty();
+    driver.assertHas("/put", 50);
+    assertThat(driver.<byte[]>get(client -> client.read("/out/file")))
+        .isEqualTo(bytes("/out/_temporary/0/attempt/file", 100));
+  }
+
+  @Test
+  @SafetyRule("a mirror pushes a lost worker's chunks")
+  void filesThatALostWorkerBufferedForADeadTaskStayReadable() throws IOException {
+    start(Part.MASTER, "");
+    Process worker = start(Part.WORKER, "");
+    Process reader = job("");
+    worker.beside(Part.TASK, "").write("/file", 100);
+    double lostAt = seconds();
+
+    worker.loseMachine();
+
+    reader.assertHas("/file", 100);
+    assertThat(seconds() - lostAt).isLessThan(9);
+    assertThat(reader.losses()).isEmpty();
+  }
+
+  @Test
+  void aJobThatHostsIsMirroredToo() throws IOException {
+    Process host = host("");
+    start(Part.WORKER, "");
+    host.write("/file", 100);
+    assertThat(count("blobs/")).isZero();
+
+    host.kill();
+
+    Process reader = job("");
+    reader.assertHas("/file", 100);
+    assertThat(reader.losses()).isEmpty();
+  }
+
+  @Test
+  void threeCopiesOutliveTwoMachines() throws IOException {
+    cluster.set("copies", "3");
+    Process master = start(Part.MASTER, "");
+    Process worker = start(Part.WORKER, "");
+    start(Part.WORKER, "");
+    worker.beside(Part.TASK, "").write("/file", 100);
+
+    master.loseMachine();
+    worker.loseMachine();
+
+    Process reader = job("");
+    reader.assertHas("/file", 100);
+    assertThat(reader.losses()).isEmpty();
+  }
+
+  @Test
+  void aMirrorUploadsNothingWhileItsPrimaryLives() throws IOException {
+    cluster.set("flush.interval", "40s");
+    Process master = start(Part.MASTER, "");
+    start(Part.MASTER, "");
+    Process task = master.beside(Part.CLIENT, "");
+    task.write("/first", 100);
+    rest(30);
+    task.write("/second", 100);
+    assertThat(count("blobs/")).isZero();
+
+    rest(120);
+
+    assertThat(count("blobs/")).isOne();
+  }
+
+  @Test
+  @SafetyRule("a change that no mirror has waits for the bucket")
+  void aWriteThatItsPausedMirrorMissesWaitsForTheBucket() throws IOException {
+    Process master = start(Part.MASTER, "");
+    Process standby = start(Part.MASTER, "");
+    Process task = master.beside(Part.TASK, "");
+    task.run(client -> client.makeDirectory("/d/first"));
+    standby.pause(4);
+    double pausedAt = seconds();
+
+    task.run(client -> client.makeDirectory("/d/second"));
+    assertThat(seconds() - pausedAt).isLessThan(3);
+    master.loseMachine();
+    standby.loseMachine();
+
+    assertThat(job("").<Integer>get(client -> client.children("/d").size())).isEqualTo(2);
+  }
+
+  @Test
+  void aDeadMirrorIsReplaced() throws IOException {
+    Process master = start(Part.MASTER, "");
+    Process mirror = start(Part.MASTER, "");
+    start(Part.MASTER, "");
+    Process task = master.beside(Part.TASK, "");
+    task.write("/d/before", 100);
+
+    mirror.loseMachine();
+    task.write("/d/during", 100);
+    rest(2);
+    task.write("/d/after", 100);
+    long blobs = count("blobs/");
+    task.write("/d/last", 100);
+    assertThat(count("blobs/")).isEqualTo(blobs);
+    master.loseMachine();
+
+    assertThat(job("").files()).containsOnly("/d/before", "/d/during", "/d/after", "/d/last");
+  }
+
+  @Test
+  void withTooFewMachinesTheVolumeGoesOnAndSaysSo() throws IOException {
+    Process master = start(Part.MASTER, "");
+    master.beside(Part.WORKER, "");
+    Process writer = job("");
+    assertThat(MirrorText.of(mirroringOf(writer))).startsWith("Not mirrored");
+    assertThat(MirrorText.needsAttention(mirroringOf(writer))).isTrue();
+
+    Process other = start(Part.WORKER, "");
+    assertThat(MirrorText.of(mirroringOf(writer))).startsWith("Each change is on 2 machines");
+    assertThat(MirrorText.needsAttention(mirroringOf(writer))).isFalse();
+
+    other.loseMachine();
+    rest(8);
+    assertThat(mirroringOf(writer).getCopies()).isOne();
+    writer.write("/d/first", 100);
+    long blobs = count("blobs/");
+    writer.write("/d/second", 100);
+    assertThat(count("blobs/")).isEqualTo(blobs);
+  }
+
+  @Test
+  void aLocationOverridesWhatIsDetected() throws IOException {
+    cluster.set("location", "/rack/hypervisor");
+    Process master = start(Part.MASTER, "");
+    start(Part.WORKER, "");
+    Process writer = job("");
+    assertThat(mirroringOf(writer).getCopies()).isOne();
+
+    cluster.set("location", "/rack/other");
+    master.beside(Part.WORKER, "");
+
+    assertThat(mirroringOf(writer).getCopies()).isEqualTo(2);
+  }
+
+  @Test
+  void aRollingRestartFailsNoWriteAndLeavesNoGap() throws IOException {
+    List<Process> daemons = new ArrayList<>();
+    for (int machine = 0; machine < 3; machine++) {
+      Process master = start(Part.MASTER, "");
+      daemons.addAll(List.of(master, master.beside(Part.WORKER, "")));
+    }
+    cluster.set("host", "never");
+    Process writer = job("");
+    List<String> written = new ArrayList<>();
+    for (Process daemon : daemons) {
+      Scheduler.Strand exit = world.spawn("exit", () -> cluster.exit(daemon.member));
+      while (!exit.ended || written.size() % 10 != 0) {
+        written.add("/d/" + written.size());
+        writer.write(written.get(written.size() - 1), 100);
+      }
+      daemon.beside(daemon.member.part, "");
+      assertThat(mirroringOf(writer).getCopies()).isEqualTo(2);
+    }
+
+    assertThat(world.counts).containsEntry("orderly exit", daemons.size());
+    assertThat(writer.files()).containsExactlyInAnyOrderElementsOf(written);
+    assertThat(writer.losses()).isEmpty();
+  }
+
+  private static Mirroring mirroringOf(Process process) throws IOException {
+    return process.member.call(client -> client.activity().getMirroring());
+  }
+}
