@@ -172,6 +172,14 @@
        hands over. With never, it is only a client. -->
   <!-- <property><name>fs.pack.host</name><value>auto</value></property> -->
 
+  <!-- On how many machines a change is held until it is in the bucket, where daemons run on
+       that many. From 1 to 5. The master's value counts. -->
+  <!-- <property><name>fs.pack.copies</name><value>2</value></property> -->
+
+  <!-- Where this process runs, as /RACK/MACHINE. By default processes share a machine if they
+       share a kernel, and a daemon's rack is what Hadoop's topology mapping says. -->
+  <!-- <property><name>fs.pack.location</name><value></value></property> -->
+
   <!-- Whether to read from the bucket alone, with no master, and never write to it. Such a
        client lags by about two flush intervals. -->
   <!-- <property><name>fs.pack.read.only</name><value>false</value></property> -->

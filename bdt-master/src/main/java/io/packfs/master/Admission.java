@@ -92,7 +92,7 @@ final class Admission {
     boolean kept = from.id != null && (from.client != ownClient || ledger.mirrored.isOn());
     A answer = makeWhenAdmitted(rule, question, from, kept);
     if (kept && isReplayable(rule)) {
-      ledger.mirrored.awaitCopies();
+      ledger.mirrored.awaitCopies(from.beforeReply);
     }
     return answer;
   }

@@ -3,6 +3,7 @@ package io.packfs.build;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.packfs.config.Settings;
+import io.packfs.hadoop.HadoopSettings;
 import io.packfs.hadoop.PackFileSystem;
 import io.packfs.hadoop.PackFs;
 import java.io.StringReader;
@@ -46,6 +47,14 @@ class ExamplesIT {
     keys.put("fs.pack.store", STORE.toString());
 
     assertThat(Settings.of("data", keys).store()).isEqualTo(STORE);
+  }
+
+  @Test
+  void kubernetessNamesAVolumeInAPodWithoutTheGatewaysKeys() throws Exception {
+    Configuration site = new Configuration(false);
+    site.addResource(IOUtils.toInputStream(read("kubernetes/core-site.xml"), "UTF-8"));
+
+    assertThat(HadoopSettings.read(URI.create("pack://data"), site).store()).isEqualTo(STORE);
   }
 
   private static Map<String, String> keysOf(String file, String prefix) throws Exception {

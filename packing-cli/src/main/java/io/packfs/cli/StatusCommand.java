@@ -19,6 +19,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.commons.lang3.StringUtils;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -187,16 +189,17 @@ final class StatusCommand extends VolumeCommand.Reporting {
 
   private static Report rowOf(WorkerStatus status) {
     WorkerInfo worker = status.getWorker();
+    // The list's own type is protobuf's, which packfs.jar relocates.
+    List<String> mirrors =
+        IntStream.range(0, status.getMirrorsCount())
+            .mapToObj(status::getMirrors)
+            .collect(Collectors.toList());
     String address =
         worker.getAddress().isEmpty() ? "" : worker.getAddress() + ":" + worker.getPort();
     return new Report()
         .text("id", "Worker", String.format("%016x", worker.getId()))
         .text("address", "Address", address)
-        .value(
-            "mirrors",
-            "Mirrors",
-            status.getMirrorsList(),
-            String.join(" ", status.getMirrorsList()))
+        .value("mirrors", "Mirrors", mirrors, String.join(" ", mirrors))
         .flag("takes_writes", "Takes writes", worker.getTakesWrites())
         .bytes("unpushed_bytes", "Not yet pushed", status.getLoad().getUnpushedBytes())
         .seconds(

@@ -1,6 +1,8 @@
 package io.packfs.protocol;
 
 import com.google.protobuf.ByteString;
+import io.packfs.env.Environment.Work;
+import io.packfs.error.Failures.Action;
 import io.packfs.format.JournalEntry;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +33,9 @@ public final class CallContext {
 
   /** The number and tag of the newest journal entry, from a host in another process. */
   public @Nullable JournalEntry journaled;
+
+  /** Takes a wait that must end before the caller is answered, and runs it now or later. */
+  public Action<Work> beforeReply = Work::run;
 
   public CallContext(long client) {
     this.client = client;

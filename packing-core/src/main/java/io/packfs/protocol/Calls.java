@@ -25,6 +25,8 @@ import io.packfs.blob.ChunkRules;
 import io.packfs.blob.Extent;
 import io.packfs.blob.PushedBlob;
 import io.packfs.blob.Write;
+import io.packfs.env.Environment.Work;
+import io.packfs.error.Failures.Action;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
 import io.packfs.format.Malformed;
@@ -321,9 +323,18 @@ public final class Calls {
     return List.copyOf(BY_NAME.values());
   }
 
-  /** Has a service answer a request from the process with this certificate. */
+  /** Has the service answer a request from the process with this certificate. */
+  public static Reply serve(Service service, ByteString certificate, ByteString bytes)
+      throws IOException {
+    return serve(call -> service, certificate, bytes, Work::run);
+  }
+
+  /** As {@link #serve(Service, ByteString, ByteString)}, with a service for each call. */
   public static Reply serve(
-      Function<Call<?, ?>, Service> services, ByteString certificate, ByteString bytes)
+      Function<Call<?, ?>, Service> services,
+      ByteString certificate,
+      ByteString bytes,
+      Action<Work> beforeReply)
       throws IOException {
     try {
       Request request = Malformed.parse(Request.parser(), bytes);
@@ -333,6 +344,7 @@ public final class Calls {
       }
       CallContext context = new CallContext(request.getClient());
       context.certificate = certificate;
+      context.beforeReply = beforeReply;
       context.sender = request.getSender();
       context.id = request.hasId() ? request.getId() : null;
       return serve(services.apply(call), call, request, context);

@@ -52,10 +52,28 @@ public final class MirrorStream {
     }
   }
 
-  /** Where a copy is in a stream. */
-  public interface Ticket {
-    /** Returns whether all mirrors have the copy, and all before it. It waits only briefly. */
-    boolean await() throws IOException;
+  /** Where a copy is in the stream. */
+  public final class Ticket {
+    private final long message;
+
+    private Ticket(long message) {
+      this.message = message;
+    }
+
+    /** Whether all mirrors have the copy, and all before it. */
+    public boolean isDone() {
+      return id == 0 ? !ended : delivered >= message;
+    }
+
+    /** As {@link #isDone}, after a short wait. */
+    @SafetyRule(value = "a change waits for its mirrors", brokenAs = true)
+    public boolean await() throws IOException {
+      // Patience is for one message, so that a long queue on a busy link is no failure.
+      for (long seen = delivered; seen > 0 && seen < message && !ended; seen = delivered) {
+        awaitMessageAfter(seen);
+      }
+      return isDone();
+    }
   }
 
   /** 0 if it goes to nobody. */
@@ -138,29 +156,15 @@ public final class MirrorStream {
 
   /** Of the last copy that was added. */
   public Ticket soFar() {
-    if (!takesCopies()) {
-      return () -> !ended;
-    }
-    long message = queue.get(() -> begun);
-    return () -> isDelivered(message) || await(message);
+    return new Ticket(takesCopies() ? queue.get(() -> begun) : Long.MAX_VALUE);
   }
 
-  private boolean isDelivered(long message) {
-    return delivered >= message;
-  }
-
-  @SafetyRule(value = "a change waits for its mirrors", brokenAs = true)
-  private boolean await(long message) throws IOException {
+  private void awaitMessageAfter(long seen) throws IOException {
     try (Monitor.Held held = answers.enter()) {
-      // Patience is for a message, so that a long queue on a busy link does not count as a failure.
-      while (delivered > 0 && !ended && !isDelivered(message)) {
-        long before = delivered;
-        if (!answers.await(PATIENCE, () -> ended || delivered > before)) {
-          fail(PackException.Kind.UNREACHABLE.failure("It is slow"));
-        }
+      if (!answers.await(PATIENCE, () -> ended || delivered > seen)) {
+        fail(PackException.Kind.UNREACHABLE.failure("It is slow"));
       }
     }
-    return isDelivered(message);
   }
 
   private void send(Source source) throws IOException {

@@ -5,11 +5,15 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.MessageLite;
 import com.google.protobuf.UnsafeByteOperations;
+import io.packfs.env.Environment.Work;
 import io.packfs.rpc.Transport.Handler;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -18,7 +22,8 @@ import org.slf4j.LoggerFactory;
 /**
  * Runs one connection's requests. One thread answers a whole batch and flushes once, which saves a
  * wake-up and a write for each call. In case a handler blocks, the event loop watches while
- * requests wait: it flushes the replies so far, and adds threads.
+ * requests wait: it flushes the replies so far, and adds threads. Replies that must wait for
+ * something are held, and one thread waits for them all in turn.
  */
 final class Dispatcher {
   private static final Logger LOG = LoggerFactory.getLogger(Dispatcher.class);
@@ -30,6 +35,9 @@ final class Dispatcher {
   private final Budget.Account account;
   private final Queue<Request> waiting = new ConcurrentLinkedQueue<>();
   private final AtomicInteger startingThreads = new AtomicInteger();
+
+  private final Queue<Request> held = new ConcurrentLinkedQueue<>();
+  private final AtomicBoolean releasing = new AtomicBoolean();
 
   // Only the event loop uses these.
   private long arrivals;
@@ -70,7 +78,9 @@ final class Dispatcher {
     Request oldest = waiting.peek();
     // After the peek: a thread that holds back a reply has seen a request behind it.
     connection.outbox.flush();
-    if (oldest == null) {
+    if (!held.isEmpty() && !releasing.get() && !startThread(this::releaseHeld)) {
+      lookAgainIn(WATCH_NANOS);
+    } else if (oldest == null) {
       watching = false;
     } else if (isBackedUp()) {
       lookAgainIn(BACKED_UP_WATCH_NANOS);
@@ -97,10 +107,7 @@ final class Dispatcher {
     }
     for (int i = 0; i < count; i++) {
       startingThreads.incrementAndGet();
-      try {
-        SharedThreads.BLOCKING.execute(this::drain);
-      } catch (RejectedExecutionException | OutOfMemoryError noThread) {
-        // The next look tries again.
+      if (!startThread(this::drain)) {
         startingThreads.decrementAndGet();
         return false;
       }
@@ -108,24 +115,56 @@ final class Dispatcher {
     return true;
   }
 
+  private static boolean startThread(Runnable work) {
+    try {
+      SharedThreads.BLOCKING.execute(work);
+      return true;
+    } catch (RejectedExecutionException | OutOfMemoryError noThread) {
+      return false; // The next look tries again.
+    }
+  }
+
   private void drain() {
     startingThreads.decrementAndGet();
     boolean answered = false;
     for (Request request = next(); request != null; request = next()) {
-      try {
-        connection.outbox.add(answer(request));
-        answered = true;
-      } catch (IOException | RuntimeException | Error e) {
-        // The caller would otherwise wait for a reply that never comes.
-        LOG.error("Cannot reply to {}", connection.channel.remoteAddress(), e);
-        connection.drop();
-      } finally {
-        account.giveBack(request.body.length);
-      }
+      answered |= advance(request);
     }
     if (answered) {
       connection.outbox.flushSoon();
     }
+    releaseHeld();
+  }
+
+  private void releaseHeld() {
+    while (!held.isEmpty() && releasing.compareAndSet(false, true)) {
+      try {
+        for (Request request = held.poll(); request != null; request = held.poll()) {
+          advance(request);
+          connection.outbox.flushSoon();
+        }
+      } finally {
+        releasing.set(false);
+      }
+    }
+  }
+
+  /** Handles a request, or ends its waits. Returns false if it is held. */
+  private boolean advance(Request request) {
+    try {
+      byte[] frame = answer(request);
+      if (frame == null) {
+        held.add(request);
+        return false;
+      }
+      connection.outbox.add(frame);
+    } catch (IOException | RuntimeException | Error e) {
+      // The caller would otherwise wait for a reply that never comes.
+      connection.drop();
+      LOG.error("Cannot reply to {}", connection.channel.remoteAddress(), e);
+    }
+    account.giveBack(request.body.length);
+    return true;
   }
 
   private @Nullable Request next() {
@@ -137,10 +176,20 @@ final class Dispatcher {
     return connection.outbox.unsentBytes() > Limits.UNSENT_REPLY_BYTES;
   }
 
-  private byte[] answer(Request request) throws IOException {
+  private byte @Nullable [] answer(Request request) throws IOException {
     try {
-      MessageLite reply =
-          handler.handle(request.caller, UnsafeByteOperations.unsafeWrap(request.body));
+      MessageLite reply = request.reply;
+      if (reply == null) {
+        ByteString body = UnsafeByteOperations.unsafeWrap(request.body);
+        reply = handler.handle(request.caller, body, request.waits::add);
+        request.reply = reply;
+        if (!request.waits.isEmpty()) {
+          return null;
+        }
+      }
+      for (Work wait : request.waits) {
+        wait.run();
+      }
       Frame.sizeOf(reply, "reply");
       return Frame.REPLY.encode(request.id, reply);
     } catch (IOException e) {
@@ -163,6 +212,8 @@ final class Dispatcher {
     final ByteString caller;
     final long id;
     final byte[] body;
+    final List<Work> waits = new ArrayList<>(0);
+    @Nullable MessageLite reply;
 
     Request(long arrival, ByteString caller, long id, byte[] body) {
       this.arrival = arrival;

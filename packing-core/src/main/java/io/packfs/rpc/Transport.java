@@ -2,6 +2,8 @@ package io.packfs.rpc;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.MessageLite;
+import io.packfs.env.Environment.Work;
+import io.packfs.error.Failures.Action;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
@@ -18,6 +20,12 @@ public interface Transport {
      * @param caller its {@link Transport#certificate}, whose key it has shown that it holds
      */
     MessageLite handle(ByteString caller, ByteString request) throws IOException;
+
+    /** May leave its last waits to the transport, where many calls then share one thread. */
+    default MessageLite handle(ByteString caller, ByteString request, Action<Work> beforeReply)
+        throws IOException {
+      return handle(caller, request);
+    }
   }
 
   /** A port that is being served. */

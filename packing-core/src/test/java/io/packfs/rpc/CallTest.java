@@ -3,7 +3,12 @@ package io.packfs.rpc;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.util.concurrent.Uninterruptibles;
+import com.google.protobuf.ByteString;
 import com.google.protobuf.BytesValue;
+import com.google.protobuf.MessageLite;
+import io.packfs.env.Environment.Work;
+import io.packfs.error.Failures.Action;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
 import io.packfs.rpc.FrameSchema.Failure;
@@ -17,6 +22,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Test;
@@ -54,6 +60,42 @@ class CallTest extends Loopback {
     for (Kind kind : Kind.values()) {
       assertFails(() -> call(link, kind.name()), kind, "about " + kind);
     }
+  }
+
+  @Test
+  void aReplyIsHeldUntilItsWaitEndsAndHoldsUpNoOtherCall() throws Exception {
+    CountDownLatch waiting = new CountDownLatch(1);
+    CountDownLatch released = new CountDownLatch(1);
+    Handler holding =
+        new Handler() {
+          @Override
+          public MessageLite handle(ByteString caller, ByteString request) {
+            return message("at once");
+          }
+
+          @Override
+          public MessageLite handle(ByteString caller, ByteString request, Action<Work> beforeReply)
+              throws IOException {
+            if (!request.isEmpty()) {
+              beforeReply.apply(
+                  () -> {
+                    waiting.countDown();
+                    Uninterruptibles.awaitUninterruptibly(released);
+                    throw new PackException(Kind.NO_MASTER, "too late");
+                  });
+            }
+            return handle(caller, request);
+          }
+        };
+    Link link = connect(Terms.STANDARD, listen(Terms.STANDARD, holding).port());
+    FutureTask<String> held = new FutureTask<>(() -> call(link, "hold"));
+    new Thread(held).start();
+    waiting.await();
+
+    assertThat(call(link, "")).isEqualTo("at once");
+    assertThat(held).isNotDone();
+    released.countDown();
+    assertThatThrownBy(held::get).cause().hasMessage("too late");
   }
 
   @Test

@@ -210,7 +210,7 @@ class MalformedTest {
 
     assertFails(
         Kind.INVALID_ARGUMENT,
-        () -> Calls.serve(call -> rig, ByteString.EMPTY, request.toByteString()),
+        () -> Calls.serve(rig, ByteString.EMPTY, request.toByteString()),
         "malformed");
   }
 

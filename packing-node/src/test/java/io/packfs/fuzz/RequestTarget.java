@@ -25,7 +25,7 @@ final class RequestTarget implements Target {
     Rig rig = new Rig();
     rig.restart();
     for (ByteString request : Records.split(bytes)) {
-      Tour.attempt(() -> Calls.serve(call -> rig, ByteString.EMPTY, request));
+      Tour.attempt(() -> Calls.serve(rig, ByteString.EMPTY, request));
     }
     try {
       rig.restart().list("/", "");

@@ -11,10 +11,12 @@ import io.packfs.protocol.Inode;
 import io.packfs.protocol.Loss;
 import io.packfs.simulation.Member.Part;
 import io.packfs.simulation.ModelFile.Seen;
+import io.packfs.testkit.TestClient;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.TreeMap;
 
 /** The end of a run, with no more faults: every call must work, and every promise be kept. */
@@ -94,7 +96,7 @@ final class Audit {
       world.check(world.scheduler.nowNanos() < deadline, () -> "No progress: a file stays open");
       world.sleep(10 * SECONDS);
     }
-    NavigableMap<String, Seen> seen = auditor.call(Audit::readAndCut);
+    NavigableMap<String, Seen> seen = readWithLateBlobs(auditor);
     for (Episode episode : history.episodes) {
       history.check(
           episode,
@@ -102,7 +104,10 @@ final class Audit {
           Long.MAX_VALUE,
           history.diskDestroyed,
           history.losses.anyOf(Loss.Cause.WORKER));
-      checkBufferedFilesCameBack(episode, seen);
+      Optional<ModelFile> gone = fileThatIsNowhere(episode, seen);
+      world.check(
+          gone.isEmpty(),
+          () -> "Promise 3: the bytes of " + gone.get() + " are nowhere in " + seen + episode);
     }
     checkSnapshots(auditor);
     jobs.forEach(runner -> runner.check(seen));
@@ -126,6 +131,19 @@ final class Audit {
           return true;
         });
     return contents(seen);
+  }
+
+  /**
+   * If a deposed host's PUT lands after the takeover and its spool is gone, a collection finds it.
+   */
+  private NavigableMap<String, Seen> readWithLateBlobs(Member auditor) throws IOException {
+    NavigableMap<String, Seen> seen = auditor.call(Audit::readAndCut);
+    if (history.diskDestroyed
+        && history.episodes.stream().anyMatch(each -> fileThatIsNowhere(each, seen).isPresent())) {
+      auditor.call(client -> new TestClient(client).collect());
+      return auditor.call(Audit::readAndCut);
+    }
+    return seen;
   }
 
   private void checkSnapshots(Member reader) throws IOException {
@@ -152,21 +170,21 @@ final class Audit {
   }
 
   /** Promises 2 and 3: a closed file's bytes are somewhere, if a spool or a blob has them. */
-  private void checkBufferedFilesCameBack(Episode episode, Map<String, Seen> seen) {
+  private Optional<ModelFile> fileThatIsNowhere(Episode episode, Map<String, Seen> seen) {
     for (ModelFile file : episode.survivors()) {
       int start = 0;
       for (ModelFile.End end : file.ends()) {
         ByteString piece =
             file.bytes().substring(start, Math.min(end.offset(), start + Contents.MARK_BYTES));
-        if (seen.values().stream().noneMatch(each -> contains(each.bytes(), piece))) {
-          // Bytes that follow lost ones have no place in any file.
-          world.check(
-              history.diskDestroyed && (start > 0 || !reachedABlob(piece)),
-              () -> "Promise 3: the bytes of " + file + " are nowhere in " + seen + episode);
+        // Bytes that follow lost ones have no place in any file.
+        if (seen.values().stream().noneMatch(each -> contains(each.bytes(), piece))
+            && !(history.diskDestroyed && (start > 0 || !reachedABlob(piece)))) {
+          return Optional.of(file);
         }
         start = end.offset();
       }
     }
+    return Optional.empty();
   }
 
   private boolean reachedABlob(ByteString mark) {

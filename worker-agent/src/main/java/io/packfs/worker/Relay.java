@@ -79,8 +79,8 @@ public final class Relay {
     }
     A answer = master.call(call, question, from);
     // The host's own change has no id only if it was made before there were mirrors.
-    if (from.id != null || !sharesMirrors) {
-      awaitMirrorsOrBucket(copies);
+    if ((from.id != null || !sharesMirrors) && !copies.isDone()) {
+      from.beforeReply.apply(() -> awaitMirrorsOrBucket(copies));
     }
     return answer;
   }

@@ -2,9 +2,12 @@ package io.packfs.master.journal;
 
 import io.packfs.api.SafetyRule;
 import io.packfs.env.Environment;
+import io.packfs.env.Environment.Work;
 import io.packfs.env.Monitor;
+import io.packfs.error.Failures.Action;
 import io.packfs.format.JournalEntry;
 import io.packfs.protocol.MirrorStream;
+import io.packfs.protocol.MirrorStream.Ticket;
 import io.packfs.protocol.Replay;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
@@ -71,11 +74,19 @@ public final class MirroredLog {
     stream.add(change);
   }
 
-  /** Returns once no single machine has the only copy of the changes so far. */
-  public void awaitCopies() throws IOException {
+  /** Has the waiter wait until no single machine has the only copy of the changes so far. */
+  public void awaitCopies(Action<Work> waiter) throws IOException {
     MirrorStream current = covering;
-    if (current == null || !current.soFar().await()) {
+    if (current == null) {
       awaitBucket();
+    } else if (current.id != 0) {
+      Ticket copies = current.soFar();
+      waiter.apply(
+          () -> {
+            if (!copies.await()) {
+              awaitBucket();
+            }
+          });
     }
   }
 

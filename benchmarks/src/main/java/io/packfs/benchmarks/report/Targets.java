@@ -58,7 +58,9 @@ final class Targets {
     atLeast(30, " times tuned S3A", client.against(tuned, RATE));
 
     Runs mirrored = findings.of("create", Side.PACKFS_MIRRORED);
-    begin("The same, with a mirror", isUsual(mirrored));
+    begin(
+        "The same, with a mirror",
+        isUsual(mirrored) && mirrored.median(FILES) == 500_000 && client.median(FILES) == 500_000);
     atLeast(70, "% of the rate without", 100 * mirrored.against(client, RATE));
     Runs strict = findings.of("create", Side.PACKFS_STRICT);
     begin("Creates with `durability=strict`", isUsual(strict));

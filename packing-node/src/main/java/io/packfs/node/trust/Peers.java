@@ -4,6 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.ByteString;
 import io.packfs.config.Keys;
+import io.packfs.env.Environment.Work;
+import io.packfs.error.Failures.Action;
+import io.packfs.error.Failures.Task;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
 import io.packfs.format.JournalEntry;
@@ -90,6 +93,41 @@ public final class Peers implements Closeable {
     }
   }
 
+  private final class Answerer implements Transport.Handler {
+    private final Service usual;
+
+    Answerer(Service usual) {
+      this.usual = usual;
+    }
+
+    @Override
+    public Reply handle(ByteString caller, ByteString request) throws IOException {
+      return handle(caller, request, Work::run);
+    }
+
+    @Override
+    public Reply handle(ByteString caller, ByteString request, Action<Work> beforeReply)
+        throws IOException {
+      Action<Work> later = wait -> beforeReply.apply(() -> unlessStopping(wait.asTask()));
+      return unlessStopping(() -> Calls.serve(this::serviceFor, caller, request, later));
+    }
+
+    private Service serviceFor(Call<?, ?> call) {
+      Service keeper = mirror;
+      return keeper != null && call.equals(Calls.COPY) ? keeper : usual;
+    }
+
+    private <T> T unlessStopping(Task<T> step) throws IOException {
+      try {
+        return step.run();
+      } catch (IOException e) {
+        // That this process has closed its store or its links is no reason for the caller to give
+        // up.
+        throw closed ? new PackException(Kind.UNREACHABLE, "The process is stopping.", e) : e;
+      }
+    }
+  }
+
   /** Callers must know it. It is told only to the journal, or to the master. */
   public final ByteString readerToken;
 
@@ -172,24 +210,10 @@ public final class Peers implements Closeable {
               Addresses.bind(volume.settings),
               volume.settings.get(Keys.PORT),
               readerToken,
-              (caller, request) -> answer(service, caller, request));
+              new Answerer(service));
       listener = open;
     }
     return open.port();
-  }
-
-  private Reply answer(Service service, ByteString caller, ByteString request) throws IOException {
-    try {
-      return Calls.serve(call -> serviceFor(call, service), caller, request);
-    } catch (IOException e) {
-      // That this process has closed its store or its links is no reason for the caller to give up.
-      throw closed ? new PackException(Kind.UNREACHABLE, "The process is stopping.", e) : e;
-    }
-  }
-
-  private Service serviceFor(Call<?, ?> call, Service usual) {
-    Service keeper = mirror;
-    return keeper != null && call.equals(Calls.COPY) ? keeper : usual;
   }
 
   /** Fails this process's calls, now and later. Its port stays open. */
