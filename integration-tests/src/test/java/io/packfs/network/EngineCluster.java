@@ -47,6 +47,7 @@ final class EngineCluster {
       yarn.rpc.nm-command-timeout=8000
       yarn.nm.liveness-monitor.expiry-interval-ms=12000
       yarn.resourcemanager.hostname=control
+      yarn.resourcemanager.connect.retry-interval.ms=500
       yarn.resourcemanager.nodemanagers.heartbeat-interval-ms=500
       yarn.nodemanager.hostname=${env.NODE}
       yarn.nodemanager.log-dirs=${user.home}/containers
@@ -149,6 +150,7 @@ final class EngineCluster {
             "spark.executor.memory=512m",
             "spark.executor.heartbeatInterval=2s",
             "spark.network.timeout=30s",
+            "spark.network.timeoutInterval=5s",
             "spark.ui.enabled=false")) {
       words.addAll(List.of("--conf", setting));
     }

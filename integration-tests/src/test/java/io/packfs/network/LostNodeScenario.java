@@ -105,7 +105,9 @@ final class LostNodeScenario {
     await("the tasks of " + output)
         .atMost(Program.PATIENCE)
         .pollInterval(Duration.ofMillis(300))
-        .failFast(() -> assertThat(driver.hasAnswered()).as(driver.output()).isFalse())
+        .failFast(
+            () ->
+                assertThat(driver.isAlive() && !driver.hasAnswered()).as(driver.output()).isTrue())
         .until(
             () -> cluster.client.ask("status " + output + "/_temporary/0/_temporary").equals(OK));
   }

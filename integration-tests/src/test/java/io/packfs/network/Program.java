@@ -43,6 +43,10 @@ final class Program {
     sent++;
   }
 
+  boolean isAlive() {
+    return process.isAlive();
+  }
+
   boolean hasAnswered() throws IOException {
     return answers().size() >= sent;
   }
