@@ -23,9 +23,12 @@ import java.util.Objects;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The daemons, as their renewals tell of them, and whom each mirrors. Thread-safe. */
 final class Mirrors {
+  private static final Logger LOG = LoggerFactory.getLogger(Mirrors.class);
   private static final Duration SILENCE = Duration.ofSeconds(5);
 
   /** How long a mirror that has failed a primary is used only for want of another. */
@@ -38,6 +41,10 @@ final class Mirrors {
   private final Map<Long, Renewal> daemons = new TreeMap<>();
   private final SilenceWatch silence = new SilenceWatch(SILENCE);
   private final SilenceWatch suspects = new SilenceWatch(SUSPICION);
+
+  /** The workers whose chunks a daemon has. One that is busy pushing them may be silent. */
+  private final SilenceWatch heldWorkers = new SilenceWatch(Duration.ofMinutes(1));
+
   private Map<Long, List<Long>> placed = new HashMap<>();
   private boolean stale;
   private WorkerInfo host = WorkerInfo.getDefaultInstance();
@@ -67,13 +74,16 @@ final class Mirrors {
     try (Monitor.Held held = monitor.enter()) {
       Renewal last = daemons.put(client, renewal);
       silence.heard(client);
-      if (last == null) {
-        placed.putIfAbsent(client, renewal.getMirrorsList());
-      }
       stale |= last == null || last.getLeaving() != renewal.getLeaving();
       suspect(renewal.getFailedMirror());
+      renewal.getHeldWorkersList().forEach(heldWorkers::heard);
+      if (unsettledTicks == 0) {
+        place();
+      }
       standing.addAllMirrors(mirrorsOf(client));
-      standing.setMirrorsUnsettled(isTooEarlyFor(standing.getMirrorsList()));
+      boolean isServed = renewal.getMirrorsCount() > 0 && renewal.getFailedMirror() == 0;
+      standing.setMirrorsUnsettled(
+          (unsettledTicks > 0 && isServed) || isTooEarlyFor(standing.getMirrorsList()));
     }
   }
 
@@ -90,18 +100,21 @@ final class Mirrors {
 
   /** Whether a daemon that lives may have copies of a worker's chunks. */
   boolean mayHold(long worker) {
-    return monitor.get(
-        () ->
-            unsettledTicks > 0
-                || daemons.values().stream()
-                    .anyMatch(daemon -> daemon.getHeldWorkersList().contains(worker)));
+    return monitor.get(() -> unsettledTicks > 0 || heldWorkers.isWatched(worker));
   }
 
   /** Forgets the silent daemons, and gives the master the mirrors that it should have. */
   void tick() {
     MirrorStream present = log.stream();
     try (Monitor.Held held = monitor.enter()) {
-      unsettledTicks = Math.max(0, unsettledTicks - 1);
+      if (unsettledTicks > 0) {
+        // Each time from what the workers have, so that those who come late cause no moves.
+        unsettledTicks--;
+        daemons.forEach((client, daemon) -> placed.put(client, daemon.getMirrorsList()));
+        placed.put(ownClient, present.clients());
+        stale = true;
+      }
+      heldWorkers.tick().forEach(heldWorkers::forget);
       for (long client : silence.tick()) {
         silence.forget(client);
         stale |= daemons.remove(client) != null;
@@ -111,20 +124,27 @@ final class Mirrors {
         stale = true;
       }
       suspect(present.failedMirror());
+      place();
       List<MirrorInfo> wanted = mirrorsOf(ownClient);
       if (source == null || present.goesTo(wanted) || isTooEarlyFor(wanted)) {
         return;
+      }
+      if (wanted.isEmpty() && !present.mirrors.isEmpty()) {
+        LOG.warn("The volume is no longer mirrored, since no daemon on another machine answers.");
       }
       log.switchTo(source.start(wanted));
     }
     present.stop();
   }
 
-  private List<MirrorInfo> mirrorsOf(long primary) {
+  private void place() {
     if (stale) {
       placed = Placement.of(sites(), copies, placed);
       stale = false;
     }
+  }
+
+  private List<MirrorInfo> mirrorsOf(long primary) {
     return placed.getOrDefault(primary, List.of()).stream()
         .map(client -> Objects.requireNonNull(daemons.get(client)).getOffer())
         .collect(Collectors.toList());

@@ -58,6 +58,10 @@ final class Recovery {
   private final Monitor monitor;
   private final long lastKnownId;
   private final long stream;
+
+  /** The last master made every change wait for the bucket. */
+  private final boolean allWereJournaled;
+
   private final Map<Long, NamedWriter> named = new LinkedHashMap<>();
 
   // Guarded by the monitor, and then for the thread that applies them.
@@ -89,8 +93,9 @@ final class Recovery {
         awaited.add(writer.getWriter().getClient());
       }
     }
-    if (stream != 0 && mirrors.isEmpty()) {
-      cover(named.keySet()); // Every change waited for the bucket.
+    this.allWereJournaled = stream != 0 && mirrors.isEmpty();
+    if (allWereJournaled) {
+      cover(named.keySet());
     }
   }
 
@@ -145,6 +150,10 @@ final class Recovery {
       boolean ofMirror = message.getStream() != 0;
       if (message.getMaster() != ledger.firstId
           || !(ofMirror ? mirrors : awaited).contains(client)) {
+        return;
+      }
+      if (ofMirror && message.getDroppedThrough() > lastKnownId) {
+        mirrors.remove(client); // The bucket has lost entries, and the mirror lacks their changes.
         return;
       }
       for (Replay change : message.getChangesList()) {
@@ -204,7 +213,7 @@ final class Recovery {
         losses.declareFenced(List.of(writer));
       }
     }
-    if (!replayed.isEmpty()) {
+    if (!replayed.isEmpty() && !allWereJournaled) {
       ledger.run(
           Needs.LEASE,
           txn -> new ChunkAdoption(txn).noteGap(lastKnownId, ledger.firstId, replayed));

@@ -7,6 +7,7 @@ import io.packfs.state.AwaitedChunk;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -39,6 +40,7 @@ final class Resends {
   private final Clients clients;
   private final Mirrors mirrors;
   private final Map<Long, Debt> debts = new LinkedHashMap<>();
+  private final Set<Long> failedWorkers = new HashSet<>();
 
   Resends(BlobAdopter adopter, Clients clients, Mirrors mirrors) {
     this.mirrors = mirrors;
@@ -74,9 +76,7 @@ final class Resends {
   /** What a process should push: its own chunks, and those of the workers that it mirrors. */
   List<Standing.Wanted> wantedOf(long client, List<Long> heldWorkers) {
     List<AwaitedChunk> owed = owedBy(client);
-    if (!heldWorkers.isEmpty()) {
-      owed.addAll(missingAt(heldWorkers));
-    }
+    owed.addAll(missingAt(heldWorkers));
     return adopter.stillAwaited(owed).stream()
         .limit(MOST_IN_AN_ANSWER)
         .map(
@@ -90,6 +90,9 @@ final class Resends {
 
   @SafetyRule("a mirror pushes a lost worker's chunks")
   private synchronized List<AwaitedChunk> missingAt(List<Long> workers) {
+    if (workers.stream().noneMatch(failedWorkers::contains)) {
+      return List.of(); // Every daemon asks, each second.
+    }
     return debts.values().stream()
         .flatMap(debt -> debt.chunks.keySet().stream())
         .filter(chunk -> workers.contains(chunk.getWorker()))
@@ -112,6 +115,9 @@ final class Resends {
     if (debt.chunks.isEmpty()) {
       debts.remove(client);
     }
+    if (debts.isEmpty()) {
+      failedWorkers.clear();
+    }
     return debt.idleTicks < PATIENCE_TICKS
         ? List.of()
         : debt.chunks.keySet().stream().filter(debt.chunks::get).collect(Collectors.toList());
@@ -125,6 +131,7 @@ final class Resends {
   }
 
   private Debt debtOf(AwaitedChunk chunk) {
+    failedWorkers.add(chunk.getWorker());
     return debts.computeIfAbsent(chunk.getClient(), unused -> new Debt());
   }
 

@@ -94,22 +94,21 @@ final class LostNodeScenario {
   /** Returns once both have tasks that write. */
   private void startJobs(String root) throws IOException {
     cluster.mapReduce.send(VOLUME + root + "/mapreduce");
-    awaitTasks(root + "/mapreduce", cluster.mapReduce);
+    awaitTasks(root + "/mapreduce/_temporary/1", cluster.mapReduce);
     String output = VOLUME + root + "/spark";
     cluster.spark.send(
         String.join("\t", "write", "text", "error", output, SLOW_ROWS, "maxRecordsPerFile=1"));
-    awaitTasks(root + "/spark", cluster.spark);
+    awaitTasks(root + "/spark/_temporary/0", cluster.spark);
   }
 
-  private void awaitTasks(String output, Program driver) {
-    await("the tasks of " + output)
+  private void awaitTasks(String attempt, Program driver) {
+    await("the tasks of " + attempt)
         .atMost(Program.PATIENCE)
         .pollInterval(Duration.ofMillis(300))
         .failFast(
             () ->
                 assertThat(driver.isAlive() && !driver.hasAnswered()).as(driver.output()).isTrue())
-        .until(
-            () -> cluster.client.ask("status " + output + "/_temporary/0/_temporary").equals(OK));
+        .until(() -> cluster.client.ask("status " + attempt + "/_temporary").equals(OK));
   }
 
   private void checkJobs(String root) throws IOException {

@@ -25,7 +25,7 @@ abstract class DaemonCommand extends VolumeCommand {
   static final class Master extends DaemonCommand {
     @Override
     Daemon open(Settings settings) throws IOException {
-      return Daemon.master(settings);
+      return Daemon.master(located(settings));
     }
   }
 
@@ -39,7 +39,7 @@ abstract class DaemonCommand extends VolumeCommand {
   static final class Worker extends DaemonCommand {
     @Override
     Daemon open(Settings settings) throws IOException {
-      return Daemon.worker(settings);
+      return Daemon.worker(located(settings));
     }
   }
 
@@ -71,11 +71,14 @@ abstract class DaemonCommand extends VolumeCommand {
 
   abstract Daemon open(Settings settings) throws IOException;
 
+  Settings located(Settings given) throws IOException {
+    Topology.locationOf(given, options.configuration())
+        .ifPresent(found -> options.overrides.put(Keys.LOCATION.key(given.volume()), found));
+    return settingsOf(uri);
+  }
+
   @Override
   public Integer call() throws IOException {
-    Settings asGiven = settingsOf(uri);
-    Topology.locationOf(asGiven, options.configuration())
-        .ifPresent(found -> options.overrides.put(Keys.LOCATION.key(asGiven.volume()), found));
     Settings settings = settingsOf(uri);
     return StopSignal.guard(stop -> serve(settings, stop));
   }

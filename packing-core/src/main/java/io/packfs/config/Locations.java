@@ -81,6 +81,9 @@ final class Locations {
 
   static String rackAndMachine(String text) throws BadValue {
     String location = withoutTrailingSlashes(text);
+    if (location.contains("${")) {
+      throw new BadValue("has a variable that is not set", "Set it, or spell the location out");
+    }
     if (!location.matches("(/[^/]+){2,}")) {
       throw new BadValue("is not a rack and a machine", "Use /RACK/MACHINE, such as /zone-a/node7");
     }

@@ -33,6 +33,7 @@ public final class MirrorStream {
     private final Environment env;
     private final Function<WorkerInfo, Service> peers;
     private final Consumer<Copies.Builder> header;
+    private volatile long nextWarningNanos;
 
     /** The header says whose copies a message has, and which earlier ones are safe by now. */
     public Source(
@@ -40,6 +41,7 @@ public final class MirrorStream {
       this.env = env;
       this.peers = peers;
       this.header = header;
+      this.nextWarningNanos = env.monotonicNanos();
     }
 
     public MirrorStream start(List<MirrorInfo> mirrors) {
@@ -47,8 +49,17 @@ public final class MirrorStream {
         return toNobody(env);
       }
       MirrorStream stream = new MirrorStream(env, env.randomLong() | 1, mirrors);
+      stream.onFailure = this::warn;
       stream.sender = env.startWork("packfs-mirror", () -> stream.send(this), stream::fail);
       return stream;
+    }
+
+    /** Not of each stream, since one follows another while a mirror fails. */
+    private void warn(PackException why) {
+      if (env.monotonicNanos() - nextWarningNanos >= 0) {
+        nextWarningNanos = env.monotonicNanos() + Duration.ofMinutes(1).toNanos();
+        LOG.warn("A mirror has failed, so changes wait for the bucket: {}", why.getMessage());
+      }
     }
   }
 
@@ -83,6 +94,7 @@ public final class MirrorStream {
   private final Monitor answers;
   private final Monitor queue;
   private volatile Environment.Running sender = () -> {};
+  private volatile Consumer<PackException> onFailure = why -> {};
   private volatile boolean ended;
   private volatile long calling;
   private volatile long failed;
@@ -162,7 +174,9 @@ public final class MirrorStream {
   private void awaitMessageAfter(long seen) throws IOException {
     try (Monitor.Held held = answers.enter()) {
       if (!answers.await(PATIENCE, () -> ended || delivered > seen)) {
-        fail(PackException.Kind.UNREACHABLE.failure("It is slow"));
+        fail(
+            PackException.Kind.UNREACHABLE.failure(
+                "It has not answered for %s s.", PATIENCE.toSeconds()));
       }
     }
   }
@@ -199,7 +213,7 @@ public final class MirrorStream {
     if (!ended) {
       failed = calling;
       end();
-      LOG.info("Changes wait for the bucket until a mirror is replaced: {}", why.getMessage());
+      onFailure.accept(why);
     }
   }
 

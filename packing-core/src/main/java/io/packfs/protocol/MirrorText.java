@@ -16,7 +16,7 @@ public final class MirrorText {
             ? ""
             : " Copies have lately failed to reach "
                 + String.join(", ", state.getFailingList())
-                + ". Without another mirror, changes wait for the bucket: check the way there.";
+                + ". Without another mirror, changes wait for the bucket. The daemons' logs say why.";
     return copies(state) + failing;
   }
 

@@ -7,6 +7,7 @@ import io.packfs.node.routing.Mastership;
 import io.packfs.node.routing.Role;
 import io.packfs.protocol.Calls;
 import io.packfs.rpc.Transport;
+import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.function.Consumer;
@@ -60,8 +61,9 @@ final class MasterDaemon implements Daemon {
 
   @Override
   public void close() throws IOException {
-    try (node) {
-      node.leave();
+    try (node;
+        Closeable leaving = node::leave) {
+      node.router.mirror.withdraw();
     }
   }
 }

@@ -155,7 +155,6 @@ final class Node implements Member {
 
   @Override
   public void leave() throws IOException {
-    router.mirror.withdraw();
     stopUpkeep();
     router.leave();
     mastership.resign();

@@ -3,14 +3,20 @@ package io.packfs.simulation;
 import static io.packfs.testkit.Checks.bytes;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.Sets;
 import io.packfs.api.SafetyRule;
 import io.packfs.client.SmallFile;
+import io.packfs.client.Volume;
 import io.packfs.protocol.MirrorText;
 import io.packfs.protocol.Mirroring;
 import io.packfs.simulation.Member.Part;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -119,6 +125,72 @@ class MirrorTest extends Scenario {
     standby.loseMachine();
 
     assertThat(job("").<Integer>get(client -> client.children("/d").size())).isEqualTo(2);
+  }
+
+  @Test
+  void aMirrorDoesNotVouchForAJournalThatHasLostItsEnd() throws IOException {
+    Process master = start(Part.MASTER, "");
+    start(Part.WORKER, "");
+    Process task = master.beside(Part.TASK, "");
+    task.write("/d/first", 100);
+    task.sync();
+    NavigableMap<String, byte[]> journal = cluster.bucket.objects.under("journal/");
+    String lastKept = journal.lastKey();
+    task.write("/d/second", 100);
+    task.sync();
+    rest(4);
+    master.loseMachine();
+    journal.tailMap(lastKept, false).clear();
+
+    Process reader = job("");
+
+    assertThat(reader.losses()).hasSize(1);
+    assertThat(reader.files()).containsOnly("/d/first", "/lost+found/d/second");
+  }
+
+  @Test
+  void aFullMirrorTakesCopiesAgainOnceTheOldOnesAreSafe() throws IOException {
+    Process master = start(Part.MASTER, "");
+    cluster.set("spool.size", "1m");
+    start(Part.MASTER, "").member.process.spoolBytes = Long.MAX_VALUE;
+    cluster.set("spool.size", "8g");
+    Process task = master.beside(Part.TASK, "");
+    for (int file = 0; count("blobs/") == 0; file++) {
+      task.write("/d/" + file, 4 << 20);
+    }
+    assertThat(mirroringOf(task).getCopies()).isEqualTo(2);
+    rest(3);
+    task.write("/d/named", 100);
+    long blobs = count("blobs/");
+
+    task.write("/d/last", 100);
+
+    assertThat(count("blobs/")).isEqualTo(blobs);
+  }
+
+  @Test
+  void aNewMasterLeavesTheWorkersTheirMirrors() throws IOException {
+    Process master = start(Part.MASTER, "");
+    master.beside(Part.MASTER, "");
+    for (int machine = 0; machine < 8; machine++) {
+      start(Part.WORKER, "");
+    }
+    cluster.set("host", "never");
+    Process client = job("");
+    client.write("/file", 100);
+    client.sync();
+    Set<Map.Entry<Long, String>> before = mirrorsOf(client);
+
+    master.member.process.kill();
+    rest(25);
+
+    assertThat(Sets.difference(mirrorsOf(client), before)).hasSizeLessThanOrEqualTo(3);
+  }
+
+  private static Set<Map.Entry<Long, String>> mirrorsOf(Process process) throws IOException {
+    return process.member.call(Volume::activity).getWorkersList().stream()
+        .map(worker -> Map.entry(worker.getWorker().getId(), worker.getMirrors(0)))
+        .collect(Collectors.toSet());
   }
 
   @Test

@@ -14,12 +14,15 @@ import io.packfs.protocol.Nothing;
 import io.packfs.protocol.Puts;
 import io.packfs.protocol.Service;
 import java.io.IOException;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 
 /** Passes spooled chunks on: their bytes to the worker's mirrors, and then word to the master. */
 public final class Relay {
   volatile long pushedPosition;
   private final Service master;
+  private final AtomicLong barriersBegun = new AtomicLong();
+  private final AtomicLong lastPassedBarrier = new AtomicLong();
   private volatile Supplier<MirrorStream> streams;
   private volatile boolean sharesMirrors;
 
@@ -80,7 +83,8 @@ public final class Relay {
     A answer = master.call(call, question, from);
     // The host's own change has no id only if it was made before there were mirrors.
     if ((from.id != null || !sharesMirrors) && !copies.isDone()) {
-      from.beforeReply.apply(() -> awaitMirrorsOrBucket(copies));
+      long earlierBarriers = barriersBegun.get();
+      from.beforeReply.apply(() -> awaitMirrorsOrBucket(copies, earlierBarriers));
     }
     return answer;
   }
@@ -91,9 +95,12 @@ public final class Relay {
     copies.await();
   }
 
-  private void awaitMirrorsOrBucket(Ticket copies) throws IOException {
-    if (!copies.await()) {
+  /** Held replies wait in turn, so one barrier must do for all that were held before it. */
+  private void awaitMirrorsOrBucket(Ticket copies, long earlierBarriers) throws IOException {
+    if (!copies.await() && lastPassedBarrier.get() <= earlierBarriers) {
+      long barrier = barriersBegun.incrementAndGet();
       master.call(Calls.BARRIER, Calls.NONE);
+      lastPassedBarrier.accumulateAndGet(barrier, Math::max);
     }
   }
 }

@@ -30,10 +30,15 @@ public final class Barriers {
 
   /** Returns once every change so far is in the journal. Concurrent calls share their PUTs. */
   public void await() throws IOException {
+    await(Long.MAX_VALUE);
+  }
+
+  /** As {@link #await()}, but for no change after this one. */
+  void await(long last) throws IOException {
     try (Monitor.Held held = monitor.enter()) {
       // Without a lease, another master may have acknowledged changes that this one cannot see.
       lease.awaitLease();
-      long through = backlog.newest;
+      long through = Math.min(last, backlog.newest);
       rounds.add(through);
       try {
         joinRound(through);

@@ -76,23 +76,24 @@ public final class MirroredLog {
 
   /** Has the waiter wait until no single machine has the only copy of the changes so far. */
   public void awaitCopies(Action<Work> waiter) throws IOException {
+    long last = backlog.newest;
     MirrorStream current = covering;
     if (current == null) {
-      awaitBucket();
+      awaitBucket(last);
     } else if (current.id != 0) {
       Ticket copies = current.soFar();
       waiter.apply(
           () -> {
             if (!copies.await()) {
-              awaitBucket();
+              awaitBucket(last);
             }
           });
     }
   }
 
   @SafetyRule("a change that no mirror has waits for the bucket")
-  private void awaitBucket() throws IOException {
-    barriers.await();
+  private void awaitBucket(long last) throws IOException {
+    barriers.await(last);
   }
 
   /** The entry starts as a copy of the one before. */

@@ -35,12 +35,15 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The copies that a daemon keeps for other processes, as a writer keeps its own. They end with the
  * process, so one that the journal names has all that it was sent. Thread-safe.
  */
 public final class Mirror implements Closeable {
+  private static final Logger LOG = LoggerFactory.getLogger(Mirror.class);
   private static final Duration ENDED_AFTER = MirrorStream.HEARTBEAT.multipliedBy(5);
   private static final long MOST_HEAP_BYTES = Runtime.getRuntime().maxMemory() / 4;
 
@@ -98,6 +101,7 @@ public final class Mirror implements Closeable {
   private volatile @Nullable WorkersMirrors own;
   private boolean leaving;
   private long sealedBelow;
+  private long droppedThrough;
 
   Mirror(VolumeContext volume, Router router, Peers peers, long client) {
     this.volume = volume;
@@ -135,9 +139,10 @@ public final class Mirror implements Closeable {
       if (leaving || isTooLate(message.getMaster())) {
         throw Kind.UNREACHABLE.failure("The mirror is stopping, or has a newer master.");
       }
-      if (isFull()) {
+      if (isFull() && !makesRoom(message)) {
         throw Kind.UNREACHABLE.failure("The mirror is full: raise its heap or its spool.size.");
       }
+      droppedThrough = Math.max(droppedThrough, message.getJournaledId());
       streams.computeIfAbsent(message.getStream(), id -> new Stream()).take(message);
       return Calls.NONE;
     }
@@ -146,6 +151,17 @@ public final class Mirror implements Closeable {
   @SafetyRule("a mirror that has replayed takes no more")
   private boolean isTooLate(long master) {
     return master != 0 && master < sealedBelow;
+  }
+
+  /** What a primary says is safe holds for its ended streams too. */
+  private boolean makesRoom(Copies message) throws IOException {
+    for (Stream stream : streams.values()) {
+      stream.changes.dropThrough(message.getJournaledId());
+      if (stream.last.getWorker() == message.getWorker()) {
+        stream.chunks.dropThrough(message.getPushedPosition());
+      }
+    }
+    return !isFull();
   }
 
   private boolean isFull() {
@@ -165,6 +181,10 @@ public final class Mirror implements Closeable {
       Stream stream = streams.get(id);
       return stream == null ? List.of() : stream.changes.all();
     }
+  }
+
+  long droppedThrough() {
+    return monitor.get(() -> droppedThrough);
   }
 
   List<Kept> chunks() {
@@ -209,7 +229,17 @@ public final class Mirror implements Closeable {
       Renewal.Builder farewell = Renewal.newBuilder();
       describe(farewell);
       router.tellMaster(Calls.RENEW, farewell.build());
-      dropStreamsHeardBy(volume.env.monotonicNanos());
+      try {
+        dropStreamsHeardBy(volume.env.monotonicNanos());
+      } catch (PackException e) {
+        throw e.kind()
+            .failure(
+                e,
+                "The copies that this daemon kept end with it, and %s may lack them. The next master"
+                    + " says whose changes are lost. %s",
+                volume.store,
+                e.getMessage());
+      }
     }
   }
 
@@ -240,6 +270,10 @@ public final class Mirror implements Closeable {
         throw e;
       }
       if (!Journal.isDrained(new Journal(volume).head())) {
+        if (monitor.get(() -> leaving)) {
+          LOG.warn(
+              "This daemon may have the only copy of some changes. Start a master to take them.");
+        }
         router.call(Calls.BARRIER, Calls.NONE);
       }
     }

@@ -190,6 +190,7 @@ final class Replayer implements Closeable {
 
   private void replay(long master, long stream) throws IOException {
     Replays.Builder message = Replays.newBuilder().setMaster(master).setStream(stream);
+    message.setDroppedThrough(router.mirror.droppedThrough());
     int bytes = 0;
     for (Kept change : stream == 0 ? toReplay(master) : router.mirror.sealFor(master, stream)) {
       if (bytes > 0 && bytes + change.replay.size() > MESSAGE_BYTES) {
