@@ -26,7 +26,7 @@ final class LostNodeScenario {
       "SELECT string(id) FROM range(0, %d, 1, 32)".formatted(ROWS)
           + " WHERE reflect('java.lang.Thread', 'sleep', 250L) IS NOT NULL";
 
-  /** Each job goes on for longer than this after its first file. */
+  /** As a rule, each job goes on for longer than this after its first file. */
   private static final int LATEST_MILLIS = 10_000;
 
   @TempDir(cleanup = CleanupMode.ON_SUCCESS)
@@ -47,21 +47,26 @@ final class LostNodeScenario {
     network = new Network(directory);
     network.build();
     cluster = new EngineCluster(network, directory, MAP_TASKS);
-    for (int round = 1; round <= ROUNDS; round++) {
-      destroyANode("/round" + round);
+    for (int round = 1, destroyed = 0; destroyed < ROUNDS; round++) {
+      assertThat(round).as("rounds, most of which ended too soon").isLessThan(2 * ROUNDS + 3);
+      destroyed += destroyANode("/round" + round) ? 1 : 0;
     }
     restartEveryDaemon("/rolling");
     assertThat(cluster.status()).contains("Each change is on 2 machines");
   }
 
-  private void destroyANode(String root) throws Exception {
+  /** Returns false if a job had ended by the chosen moment. */
+  private boolean destroyANode(String root) throws Exception {
     Host node = cluster.nodes.get(random.nextInt(cluster.nodes.size()));
     int millis = random.nextInt(LATEST_MILLIS);
     startJobs(root);
     Thread.sleep(millis);
     String news = cluster.daemons.get(node).get(0).output();
     boolean hosts = news.lastIndexOf("Serving as") > news.lastIndexOf("Standing by");
-    assertThat(cluster.spark.hasAnswered() || cluster.mapReduce.hasAnswered()).isFalse();
+    if (cluster.spark.hasAnswered() || cluster.mapReduce.hasAnswered()) {
+      checkJobs(root);
+      return false;
+    }
     long start = System.nanoTime();
 
     network.destroy(node);
@@ -76,6 +81,7 @@ final class LostNodeScenario {
         Duration.ofNanos(System.nanoTime() - start).toSeconds());
     network.plugIn(node);
     cluster.start(node);
+    return true;
   }
 
   private void restartEveryDaemon(String root) throws Exception {
