@@ -178,6 +178,7 @@ final class Admission {
       boolean wary)
       throws IOException {
     Writer writer = writerOf(from);
+    trace.byHost = from.client == ownClient;
     boolean waits = false;
     if (rule.effect != Effect.CONTINUES) {
       new Stagings(txn, patterns, writer).checkNotFenced(paths);
@@ -209,7 +210,7 @@ final class Admission {
 
   @SafetyRule("a change waits for the host's that it follows")
   private static boolean followsHost(Trace trace) {
-    return trace.followsHost;
+    return trace.followsHost && !trace.byHost;
   }
 
   /** Wide enough that the writer's next changes need no entry, and no wider. */

@@ -1,5 +1,6 @@
 package io.packfs.protocol;
 
+import com.google.common.util.concurrent.RateLimiter;
 import io.packfs.api.SafetyRule;
 import io.packfs.env.Environment;
 import io.packfs.env.Monitor;
@@ -33,7 +34,7 @@ public final class MirrorStream {
     private final Environment env;
     private final Function<WorkerInfo, Service> peers;
     private final Consumer<Copies.Builder> header;
-    private volatile long nextWarningNanos;
+    private final RateLimiter warnings = RateLimiter.create(1.0 / 60);
 
     /** The header says whose copies a message has, and which earlier ones are safe by now. */
     public Source(
@@ -41,7 +42,6 @@ public final class MirrorStream {
       this.env = env;
       this.peers = peers;
       this.header = header;
-      this.nextWarningNanos = env.monotonicNanos();
     }
 
     public MirrorStream start(List<MirrorInfo> mirrors) {
@@ -56,8 +56,7 @@ public final class MirrorStream {
 
     /** Not of each stream, since one follows another while a mirror fails. */
     private void warn(PackException why) {
-      if (env.monotonicNanos() - nextWarningNanos >= 0) {
-        nextWarningNanos = env.monotonicNanos() + Duration.ofMinutes(1).toNanos();
+      if (warnings.tryAcquire()) {
         LOG.warn("A mirror has failed, so changes wait for the bucket: {}", why.getMessage());
       }
     }

@@ -99,7 +99,17 @@ final class Episode {
       List<Step> dropped,
       Predicate<Map<String, ModelFile>> fits) {
     if (next == steps.size()) {
-      return fits.test(state) || fits.test(changed(state, unknown));
+      NavigableMap<String, ModelFile> after = changed(state, unknown);
+      NavigableMap<String, ModelFile> takenBack = new TreeMap<>(after);
+      // A failed create is taken back, and an unfinished file that it replaced stays gone.
+      state.forEach(
+          (path, file) -> {
+            ModelFile successor = after.get(path);
+            if (file.stream() != null && successor != null && successor.older().contains(file)) {
+              takenBack.remove(path);
+            }
+          });
+      return fits.test(state) || fits.test(after) || fits.test(takenBack);
     }
     Step step = steps.get(next);
     NavigableMap<String, ModelFile> after =

@@ -1,5 +1,6 @@
 package io.packfs.simulation;
 
+import static io.packfs.simulation.Chance.SECONDS;
 import static io.packfs.testkit.Checks.bytes;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -11,6 +12,7 @@ import io.packfs.protocol.MirrorText;
 import io.packfs.protocol.Mirroring;
 import io.packfs.simulation.Member.Part;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -75,6 +77,43 @@ class MirrorTest extends Scenario {
     Process reader = job("");
     reader.assertHas("/file", 100);
     assertThat(reader.losses()).isEmpty();
+  }
+
+  @Test
+  void aChangeToTheHostsOwnFileOutlivesTheHostAndItsMirror() throws IOException {
+    Process host = host("");
+    Process mirror = start(Part.WORKER, "");
+    Process other = job("");
+    host.write("/d/file", 100);
+    other.run(client -> client.rename("/d/file", "/d/moved"));
+
+    host.kill();
+    mirror.kill();
+
+    other.sync();
+    assertThat(other.files()).containsOnly("/d/moved");
+  }
+
+  @Test
+  @SafetyRule("a write under way is sent again too")
+  void aWriteThatWaitsForTheBucketOutlivesItsSpool() throws IOException {
+    Process master = start(Part.MASTER, "");
+    Process mirror = start(Part.MASTER, "");
+    Process client = master.beside(Part.CLIENT, "");
+    client.run(files -> files.makeDirectory("/d"));
+    OutputStream file = client.member.call(volume -> volume.create("/d/file", 0644, false, true));
+    mirror.pause(30);
+    world.scheduler.after(
+        SECONDS, () -> new SlotDamage(world, cluster.history).toSpool(master.member.process));
+
+    client.run(
+        files -> {
+          file.write(bytes("/d/file", 100));
+          file.close();
+        });
+
+    client.assertHas("/d/file", 100);
+    assertThat(client.losses()).isEmpty();
   }
 
   @Test

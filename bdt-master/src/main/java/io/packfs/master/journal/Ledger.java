@@ -245,7 +245,7 @@ public final class Ledger {
 
   private void commit(LedgerTransaction draft) throws IOException {
     boolean wasEmpty = backlog.isEmpty();
-    boolean kept = draft.trace != null && draft.trace.kept;
+    boolean kept = draft.trace != null && draft.trace.kept && !draft.trace.byHost;
     Replay copy = draft.trace == null ? null : draft.trace.copy;
     if (backlog.lastId < firstId) {
       new ChunkAdoption(draft).noteGap(backlog.lastId, firstId, List.of());
@@ -257,7 +257,8 @@ public final class Ledger {
                 draft.landed;
             if (!kept) {
               backlog.unkeptDirectories.addAll(draft.directories);
-            } else if (copy != null) {
+            }
+            if (copy != null) {
               mirrored.add(copy);
             }
           });

@@ -19,6 +19,9 @@ public final class Trace {
   /** It relies on a change that would die with this master, so its replay would fail. */
   public boolean followsHost;
 
+  /** Only mirrors keep the host's own change, and they may be lost with it. */
+  public boolean byHost;
+
   /** It removes what the journal may hold. */
   public boolean removesSafeData;
 

@@ -44,6 +44,13 @@ public final class ChunkAdoption {
     new LossRows(txn).noteFound(chunk);
     long writeId = chunk.getWrite().getId();
     UnsettledFile file = UnsettledFile.find(txn, chunk.getWrite().getFileId());
+    if (file != null
+        && file.row.getMissingExtents() > 0
+        && Extents.heal(txn, file.inode, writeId, chunk.getExtent())) {
+      file.row.setMissingExtents(file.row.getMissingExtents() - 1);
+      file.save();
+      return;
+    }
     if (file == null || file.row.getWriteId() != writeId) {
       boolean unknown = noticeIfUnknown(writeId, lastId) || mayHaveLostItsLink(writeId);
       if (unknown && !wasReplayed(chunk.getWrite())) {
@@ -54,14 +61,7 @@ public final class ChunkAdoption {
       }
       keepIfCutOff(chunk);
     }
-    if (file == null) {
-      return;
-    }
-    if (file.row.getMissingExtents() > 0
-        && Extents.heal(txn, file.inode, writeId, chunk.getExtent())) {
-      file.row.setMissingExtents(file.row.getMissingExtents() - 1);
-      file.save();
-    } else if (receive(txn, file, chunk)) {
+    if (file != null && receive(txn, file, chunk)) {
       new LostAndFound(txn).saveAndName(file);
     }
   }

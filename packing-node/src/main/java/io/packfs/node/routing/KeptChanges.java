@@ -89,10 +89,15 @@ final class KeptChanges implements Closeable {
     this.mostDiskBytes = volume.settings.get(Keys.SPOOL_SIZE);
   }
 
+  /** One that is not among them. */
+  Kept loose(Replay change, ByteString bytes) {
+    return new Kept(change, bytes.toByteArray());
+  }
+
   /** Returns false if the master that made it is gone, and its successor has had all the rest. */
   @SuppressWarnings("NonAtomicVolatileUpdate") // Under the lock.
   boolean add(Replay change, ByteString bytes, long master) {
-    Kept kept = new Kept(change, bytes.toByteArray());
+    Kept kept = loose(change, bytes);
     try (Monitor.Held held = monitor.enter()) {
       if (isTooLate(master)) {
         return false;

@@ -1,5 +1,6 @@
 package io.packfs.node.routing;
 
+import com.google.common.base.Throwables;
 import io.packfs.env.Environment;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
@@ -18,6 +19,8 @@ import io.packfs.protocol.Calls;
 import io.packfs.protocol.Service;
 import io.packfs.rpc.Addresses;
 import java.io.IOException;
+import java.net.NoRouteToHostException;
+import java.net.UnknownHostException;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
@@ -144,8 +147,12 @@ final class MasterSearch {
     throw met;
   }
 
-  private static Silence silenceOf(PackException failure, long tookNanos) {
-    if (tookNanos > QUICK.toNanos()) {
+  /** One machine may hear at once that another is gone, while the rest wait for a timeout. */
+  static Silence silenceOf(PackException failure, long tookNanos) {
+    Throwable cause = Throwables.getRootCause(failure);
+    if (tookNanos > QUICK.toNanos()
+        || cause instanceof NoRouteToHostException
+        || cause instanceof UnknownHostException) {
       return Silence.SLOW;
     }
     return failure.kind() == Kind.UNREACHABLE ? Silence.REFUSED : Silence.DECLINED;

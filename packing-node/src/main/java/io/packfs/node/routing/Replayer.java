@@ -1,6 +1,7 @@
 package io.packfs.node.routing;
 
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
 import com.google.protobuf.ByteString;
 import io.packfs.api.SafetyRule;
 import io.packfs.blob.BlobLayout;
@@ -31,10 +32,15 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /**
@@ -59,6 +65,8 @@ final class Replayer implements Closeable {
   private final RequestIds ids;
   private final long client;
   private final KeptChanges kept;
+  private final Map<CallContext, Supplier<Kept>> underWay =
+      Collections.synchronizedMap(new LinkedHashMap<>());
 
   /** One check-in at a time, since the master takes two as proof that this process lives. */
   private final Monitor renewing;
@@ -86,13 +94,32 @@ final class Replayer implements Closeable {
   /** Returns false if the answer has come too late to count, so that the call must be repeated. */
   <Q, A> boolean keep(Call<Q, A> call, Q question, A answer, CallContext context) {
     Receipt receipt = context.receipt;
-    if (receipt == null) {
-      return true;
-    }
+    return receipt == null
+        || asReplay(
+            call, question, answer, receipt, (it, bytes) -> kept.add(it, bytes, context.master));
+  }
+
+  /** A write that waits for the bucket waits for its own bytes, which its worker may lose. */
+  @SafetyRule("a write under way is sent again too")
+  <Q> void noteUnderWay(Call<Q, ?> call, Q question, CallContext context) {
+    Receipt none = Receipt.getDefaultInstance();
+    underWay.put(context, () -> asReplay(call, question, question, none, kept::loose));
+  }
+
+  void noteEnded(CallContext context) {
+    underWay.remove(context);
+  }
+
+  private static <Q, T> T asReplay(
+      Call<Q, ?> call,
+      Q question,
+      Object answer,
+      Receipt receipt,
+      BiFunction<Replay, ByteString, T> withBytes) {
     if (call.equals(Calls.WRITE)) {
       ChunkBytes write = (ChunkBytes) question;
       Replay extend = Calls.EXTEND.toReplay(atNoWorker(write.getChunk()), receipt);
-      return kept.add(extend, write.getBytes(), context.master);
+      return withBytes.apply(extend, write.getBytes());
     }
     if (call.equals(Calls.PUT) || call.equals(Calls.LINK_PUTS)) {
       Puts.Builder linked = Puts.newBuilder();
@@ -101,9 +128,9 @@ final class Replayer implements Closeable {
         linked.addFiles(put.toBuilder().setChunk(atNoWorker(put.getChunk())).clearBytes());
         bytes = bytes.concat(put.getBytes());
       }
-      return kept.add(Calls.LINK_PUTS.toReplay(linked.build(), receipt), bytes, context.master);
+      return withBytes.apply(Calls.LINK_PUTS.toReplay(linked.build(), receipt), bytes);
     }
-    return kept.add(call.toReplay(question, receipt), ByteString.EMPTY, context.master);
+    return withBytes.apply(call.toReplay(question, receipt), ByteString.EMPTY);
   }
 
   /** A process that packs its own writes has told the master their place, and keeps no bytes. */
@@ -218,7 +245,8 @@ final class Replayer implements Closeable {
     List<Chunk> chunks = new ArrayList<>();
     List<ByteString> body = new ArrayList<>();
     long room = Math.min(BLOB_BYTES, volume.settings.get(Keys.BLOB_SIZE)) - BLOB_MARGIN;
-    for (Kept change : Iterables.concat(kept.all(), router.mirror.chunks())) {
+    List<Kept> unanswered = Lists.transform(new ArrayList<>(underWay.values()), Supplier::get);
+    for (Kept change : Iterables.concat(kept.all(), router.mirror.chunks(), unanswered)) {
       int end = 0;
       Optional<byte[]> all = Optional.empty();
       for (Chunk chunk : change.length == 0 || room < 0 ? List.<Chunk>of() : chunksIn(change)) {

@@ -85,6 +85,9 @@ public final class Router implements Service, Closeable {
     int denials = 0;
     long startNanos = env.monotonicNanos();
     try {
+      if (ownsId && call.is(Trait.TO_WRITERS_WORKER)) {
+        replayer.noteUnderWay(call, question, context);
+      }
       for (long pause = FIRST_PAUSE_MILLIS; ; pause = Math.min(2 * pause, LONGEST_PAUSE_MILLIS)) {
         try {
           A answer =
@@ -123,6 +126,9 @@ public final class Router implements Service, Closeable {
       }
       throw e;
     } finally {
+      if (call.is(Trait.TO_WRITERS_WORKER)) {
+        replayer.noteEnded(context);
+      }
       if (ownsId && context.id != null) {
         ids.giveBack(context.id);
         context.id = null;

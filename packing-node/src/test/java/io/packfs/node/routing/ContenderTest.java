@@ -2,10 +2,15 @@ package io.packfs.node.routing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.packfs.error.PackException.Kind;
 import io.packfs.format.Holder;
 import io.packfs.format.JournalEntry;
 import io.packfs.node.routing.Contender.Silence;
 import io.packfs.node.routing.Contender.Step;
+import java.net.ConnectException;
+import java.net.NoRouteToHostException;
+import java.net.UnknownHostException;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -13,6 +18,17 @@ import org.junit.jupiter.params.provider.CsvSource;
 class ContenderTest {
   private static final long SELF = 7;
   private static final long SECOND = 1_000_000_000L;
+
+  @Test
+  void onlyARefusedConnectionShowsThatTheHolderWasKilled() {
+    assertThat(
+            Stream.of(
+                    new ConnectException(),
+                    new NoRouteToHostException(),
+                    new UnknownHostException())
+                .map(cause -> MasterSearch.silenceOf(Kind.UNREACHABLE.failure(cause, "No."), 0)))
+        .containsExactly(Silence.REFUSED, Silence.SLOW, Silence.SLOW);
+  }
 
   @ParameterizedTest
   @CsvSource({
