@@ -38,10 +38,13 @@
     <module>packing-gateway</module>
     <module>packing-ufs</module>
     <module>packing-cli</module>
+    <module>packing-clouds</module>
     <module>distribution</module>
     <module>engines/spark</module>
     <module>engines/hadoop</module>
     <module>engines/alluxio</module>
+    <module>engines/flink</module>
+    <module>engines/hive</module>
     <module>integration-tests</module>
     <module>benchmarks</module>
   </modules>
@@ -55,6 +58,7 @@
 
     <alluxio.version>2.9.4</alluxio.version>
     <aws.version>1.12.797</aws.version>
+    <flink.version>2.3.0</flink.version>
     <hadoop.version>3.4.3</hadoop.version>
     <netty.version>4.1.141.Final</netty.version>
     <protobuf.version>3.25.8</protobuf.version>

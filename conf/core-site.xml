@@ -31,6 +31,32 @@
        AWS need true. Falls back to fs.s3a.path.style.access. -->
   <!-- <property><name>fs.pack.s3.path.style.access</name><value>false</value></property> -->
 
+  <!-- Whether to follow AWS to the bucket's region, if that is not the one that is set. Falls
+       back to fs.s3a.cross.region.access.enabled. -->
+  <!-- <property><name>fs.pack.s3.cross.region.access.enabled</name><value>true</value></property> -->
+
+  <!-- Whether an endpoint without a scheme has HTTPS. Falls back to
+       fs.s3a.connection.ssl.enabled. -->
+  <!-- <property><name>fs.pack.s3.connection.ssl.enabled</name><value>true</value></property> -->
+
+  <!-- Whether to use AWS's FIPS endpoint of the region. Falls back to fs.s3a.endpoint.fips. -->
+  <!-- <property><name>fs.pack.s3.endpoint.fips</name><value>false</value></property> -->
+
+  <!-- Whether to agree to pay in another's bucket. Falls back to
+       fs.s3a.requester.pays.enabled. -->
+  <!-- <property><name>fs.pack.s3.requester.pays.enabled</name><value>false</value></property> -->
+
+  <!-- A canned ACL for every object, such as BucketOwnerFullControl. Falls back to
+       fs.s3a.acl.default. -->
+  <!-- <property><name>fs.pack.s3.acl.default</name><value></value></property> -->
+
+  <!-- Those of S3A's settings that PackFS refuses, and should go without instead. -->
+  <!-- <property><name>fs.pack.s3.without</name><value></value></property> -->
+
+  <!-- The classes to ask for credentials, in order, as S3A takes them. Falls back to
+       fs.s3a.aws.credentials.provider. -->
+  <!-- <property><name>fs.pack.s3.aws.credentials.provider</name><value></value></property> -->
+
   <!-- The access key. Without one, the AWS default credential chain applies. Falls back to
        fs.s3a.access.key. -->
   <!-- <property><name>fs.pack.s3.access.key</name><value></value></property> -->
@@ -54,6 +80,14 @@
   <!-- A policy, in JSON, that narrows what the role's sessions may do. Falls back to
        fs.s3a.assumed.role.policy. -->
   <!-- <property><name>fs.pack.s3.assumed.role.policy</name><value></value></property> -->
+
+  <!-- The classes to ask for the credentials that assume S3A's role. Falls back to
+       fs.s3a.assumed.role.credentials.provider. -->
+  <!-- <property><name>fs.pack.s3.assumed.role.credentials.provider</name><value></value></property> -->
+
+  <!-- The region of STS, if not the bucket's. Falls back to
+       fs.s3a.assumed.role.sts.endpoint.region. -->
+  <!-- <property><name>fs.pack.s3.assumed.role.sts.endpoint.region</name><value></value></property> -->
 
   <!-- The STS server, for a role or a web identity. The default is AWS's, in the bucket's
        region. Falls back to fs.s3a.assumed.role.sts.endpoint. -->
@@ -82,6 +116,13 @@
   <!-- A PEM file of certificate authorities to trust for S3 and STS, beside the JVM's. -->
   <!-- <property><name>fs.pack.s3.ca.file</name><value></value></property> -->
 
+  <!-- The server of a gs:// store, if it is not Google's. One with http:// gets no token. -->
+  <!-- <property><name>fs.pack.gcs.endpoint</name><value></value></property> -->
+
+  <!-- The account and its key or signature, for a wasbs:// store. Without one, Azure's default
+       credentials apply. -->
+  <!-- <property><name>fs.pack.azure.connection.string</name><value></value></property> -->
+
   <!-- The local directory for the spool and the LevelDB tables. Without a writable home, the
        default is in the container's local directory. -->
   <!-- <property><name>fs.pack.state.dir</name><value>~/.packfs/state</value></property> -->
@@ -92,7 +133,7 @@
 
   <!-- The paths that make a call a commit, or none. Each matches whole names at the end of a
        path; * is any text and # is digits. The durability page explains them. -->
-  <!-- <property><name>fs.pack.commit.patterns</name><value>staging:_temporary, staging:.spark-staging-*, staging:.hive-staging*, marker:_SUCCESS, log:_delta_log/#.json, log:_delta_log/*commits/#.*.json, log:*.metadata.json, log:*.metadata.json.gz, log:offsets/#, log:commits/#, log:_spark_metadata/#, log:_spark_metadata/#.compact, log:chk-#/_metadata, log:savepoint-*/_metadata, draft:._WIP_*, outbox:.hive-staging*</value></property> -->
+  <!-- <property><name>fs.pack.commit.patterns</name><value>staging:_temporary, staging:.spark-staging-*, staging:.hive-staging*, marker:_SUCCESS, log:_delta_log/#.json, log:_delta_log/*commits/#.*.json, log:*.metadata.json, log:*.metadata.json.gz, log:offsets/#, log:commits/#, log:_spark_metadata/#, log:_spark_metadata/#.compact, log:chk-#/_metadata, log:savepoint-*/_metadata, log:snapshot/snapshot-#, log:schema/schema-#, log:.hoodie/#*commit, log:.hoodie/timeline/#*commit, log:*delta_#_#*/*, log:base_#*/*, draft:._WIP_*, outbox:.hive-staging*, staging:presto-*/*-*-*-*-*, outbox:presto-*/*-*-*-*-*</value></property> -->
 
   <!-- A name that all processes of one application share, so that others' crashes do not fail
        its commits. The default is Spark's or YARN's id for it, if there is one. -->

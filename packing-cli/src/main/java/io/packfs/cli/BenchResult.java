@@ -3,6 +3,7 @@ package io.packfs.cli;
 import static java.util.Objects.requireNonNull;
 
 import io.packfs.config.Settings;
+import io.packfs.store.Stores;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -118,7 +119,7 @@ final class BenchResult {
             String.format(
                 "At this rate, requests to create a million files cost %s against %s.",
                 dollarsAMillion(packed), dollarsAMillion(objects)));
-    return volume.store().getScheme().equals("s3")
+    return Stores.isInBucket(volume.store())
         ? report
         : report.line("This store bills no requests. The costs are what S3 would charge.");
   }

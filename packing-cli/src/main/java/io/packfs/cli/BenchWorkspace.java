@@ -116,7 +116,7 @@ final class BenchWorkspace implements Closeable {
   private void delete(String run, Closeable held) throws IOException {
     progress.step("Cleaning up", "object");
     try (held) {
-      if (volume.store().getScheme().equals("s3")) {
+      if (Stores.isInBucket(volume.store())) {
         deleteObjects(run);
       } else {
         deleteDirectory(run);

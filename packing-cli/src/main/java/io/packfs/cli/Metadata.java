@@ -1,14 +1,14 @@
 package io.packfs.cli;
 
 import io.packfs.client.ObjectLabel;
+import io.packfs.protocol.AclText;
 import io.packfs.protocol.Digests;
 import java.util.Map;
 import java.util.TreeMap;
 
 /** All that a tree knows of an entry beside its bytes, in the form that a volume keeps. */
 final class Metadata {
-  /** The attribute for an ACL: all its entries, as {@code setfacl} and HDFS take them. */
-  static final String ACL = "user.packfs.acl";
+  static final String ACL = AclText.ATTRIBUTE;
 
   /** With the time and the mode. */
   final Entry entry;

@@ -19,6 +19,9 @@ import java.util.stream.Collectors;
 
 /** Looks at the state directory, where acknowledged files wait until they are pushed. */
 final class StateChecks {
+  private static final String TABLES =
+      "LevelDB's Java port, on every processor. It writes as fast as the native library, and a"
+          + " look-up that misses the caches takes about 2.5 times as long.";
   private static final Set<String> IN_MEMORY = Set.of("tmpfs", "ramfs");
 
   private final Settings settings;
@@ -41,6 +44,7 @@ final class StateChecks {
       } else {
         checkDisk(disk.type(), disk.getUsableSpace());
         checkUnpushed(volume);
+        findings.pass("tables", TABLES);
       }
       return true;
     } catch (PackException e) {

@@ -7,6 +7,7 @@ import io.packfs.config.Settings;
 import io.packfs.env.Environment;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
+import io.packfs.format.RaceProbe;
 import io.packfs.format.VolumeIdentity;
 import io.packfs.format.VolumeObject;
 import io.packfs.store.Content;
@@ -70,7 +71,9 @@ final class StoreChecks {
         checks.read();
         if (checks.answered && !settings.get(Keys.READ_ONLY)) {
           try (Closeable cleaning =
-              bucket == null ? new ProbeDirectories(settings.store(), conf) : null) {
+              Stores.isInBucket(settings.store())
+                  ? null
+                  : new ProbeDirectories(settings.store(), conf)) {
             checks.write();
           }
         }
@@ -202,6 +205,9 @@ final class StoreChecks {
       throw new IOException(
           "The store ignores If-None-Match: *, so two processes could overwrite each other's"
               + " changes. Upgrade the server, or use another.");
+    }
+    if (Stores.isLikeS3(settings)) {
+      RaceProbe.run(store, Environment.system());
     }
     return "Honoured.";
   }

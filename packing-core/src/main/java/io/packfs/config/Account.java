@@ -39,7 +39,7 @@ public final class Account {
   }
 
   /** What {@code ~} stands for. It may not exist. */
-  static Path home() {
+  public static Path home() {
     Path home = Path.of(System.getProperty("user.home", ""));
     if (!home.isAbsolute()) {
       home = Path.of(System.getenv().getOrDefault("HOME", home.toString()));

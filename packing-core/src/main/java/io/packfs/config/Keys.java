@@ -59,6 +59,39 @@ public final class Keys {
           "Whether to name the bucket in the path, not in the host name. Most servers other than"
               + " AWS need `true`.");
 
+  public static final Setting<Boolean> S3_CROSS_REGION =
+      flag(
+          "s3.cross.region.access.enabled",
+          true,
+          "Whether to follow AWS to the bucket's region, if that is not the one that is set.");
+
+  public static final Setting<Boolean> S3_TLS =
+      flag("s3.connection.ssl.enabled", true, "Whether an endpoint without a scheme has HTTPS.");
+
+  public static final Setting<Boolean> S3_FIPS =
+      flag("s3.endpoint.fips", false, "Whether to use AWS's FIPS endpoint of the region.");
+
+  public static final Setting<Boolean> S3_REQUESTER_PAYS =
+      flag("s3.requester.pays.enabled", false, "Whether to agree to pay in another's bucket.");
+
+  public static final Setting<String> S3_ACL =
+      optional(
+          "s3.acl.default",
+          Syntax::cannedAcl,
+          "A canned ACL for every object, such as `BucketOwnerFullControl`.");
+
+  public static final Setting<List<String>> S3_WITHOUT =
+      optional(
+          "s3.without",
+          Syntax::names,
+          "Those of S3A's settings that PackFS refuses, and should go without instead.");
+
+  public static final Setting<List<String>> S3_PROVIDERS =
+      optional(
+          "s3.aws.credentials.provider",
+          Syntax::names,
+          "The classes to ask for credentials, in order, as S3A takes them.");
+
   public static final Setting<String> S3_ACCESS_KEY =
       secretText(
           "s3.access.key",
@@ -88,6 +121,15 @@ public final class Keys {
       text(
           "s3.assumed.role.policy",
           "A policy, in JSON, that narrows what the role's sessions may do.");
+
+  public static final Setting<List<String>> S3_ROLE_PROVIDERS =
+      optional(
+          "s3.assumed.role.credentials.provider",
+          Syntax::names,
+          "The classes to ask for the credentials that assume S3A's role.");
+
+  public static final Setting<String> S3_STS_REGION =
+      text("s3.assumed.role.sts.endpoint.region", "The region of STS, if not the bucket's.");
 
   public static final Setting<String> S3_STS_ENDPOINT =
       optional(
@@ -130,6 +172,18 @@ public final class Keys {
           Locations::directory,
           "A PEM file of certificate authorities to trust for S3 and STS, beside the JVM's.");
 
+  public static final Setting<String> GCS_ENDPOINT =
+      optional(
+          "gcs.endpoint",
+          Locations::endpoint,
+          "The server of a `gs://` store, if it is not Google's. One with `http://` gets no token.");
+
+  public static final Setting<String> AZURE_CONNECTION_STRING =
+      secretText(
+          "azure.connection.string",
+          "The account and its key or signature, for a `wasbs://` store. Without one, Azure's"
+              + " default credentials apply.");
+
   public static final Setting<Path> STATE_DIR =
       declare(
           "state.dir",
@@ -155,7 +209,10 @@ public final class Keys {
               + " log:*.metadata.json, log:*.metadata.json.gz,"
               + " log:offsets/#, log:commits/#, log:_spark_metadata/#,"
               + " log:_spark_metadata/#.compact, log:chk-#/_metadata,"
-              + " log:savepoint-*/_metadata, draft:._WIP_*, outbox:.hive-staging*",
+              + " log:savepoint-*/_metadata, log:snapshot/snapshot-#, log:schema/schema-#,"
+              + " log:.hoodie/#*commit, log:.hoodie/timeline/#*commit,"
+              + " log:*delta_#_#*/*, log:base_#*/*, draft:._WIP_*, outbox:.hive-staging*,"
+              + " staging:presto-*/*-*-*-*-*, outbox:presto-*/*-*-*-*-*",
           "The paths that make a call a commit, or `none`. Each matches whole names at the end of a"
               + " path; `*` is any text and `#` is digits. The durability page explains them.");
 
@@ -422,11 +479,16 @@ public final class Keys {
   /** Where S3A's name is not ours, or it has an older one too, or none. */
   private static final Map<Setting<?>, List<String>> OTHER_S3A_NAMES =
       Map.of(
-          S3_REGION, List.of("endpoint.region"),
+          S3_REGION,
+          List.of("endpoint.region"),
           S3_ENCRYPTION_ALGORITHM,
-              List.of("encryption.algorithm", "server-side-encryption-algorithm"),
-          S3_ENCRYPTION_KEY, List.of("encryption.key", "server-side-encryption.key"),
-          S3_CA_FILE, List.of());
+          List.of("encryption.algorithm", "server-side-encryption-algorithm"),
+          S3_ENCRYPTION_KEY,
+          List.of("encryption.key", "server-side-encryption.key"),
+          S3_CA_FILE,
+          List.of(),
+          S3_WITHOUT,
+          List.of());
 
   /** What the process that asks for a collection may set, whoever the master is. */
   static final List<Setting<?>> OF_COLLECTION =
@@ -470,6 +532,10 @@ public final class Keys {
   private static Setting<Duration> time(
       String name, String defaultText, String least, String description) {
     return declare(name, Quantity.time(least), defaultText, description);
+  }
+
+  private static Setting<Boolean> flag(String name, boolean usual, String description) {
+    return declare(name, Syntax::trueOrFalse, String.valueOf(usual), description);
   }
 
   private static Setting<String> text(String name, String description) {

@@ -19,19 +19,19 @@ public final class Settings {
   private final Map<Setting<?>, Object> values;
   private final Map<String, String> givenForCollection;
   private final Map<Setting<?>, String> givenKeys;
-  private final @Nullable Object attachment;
+  private final List<Object> attachments;
 
   private Settings(
       String volume,
       Map<Setting<?>, Object> values,
       Map<String, String> givenForCollection,
       Map<Setting<?>, String> givenKeys,
-      @Nullable Object attachment) {
+      List<Object> attachments) {
     this.givenKeys = givenKeys;
     this.givenForCollection = givenForCollection;
     this.volume = volume;
     this.values = values;
-    this.attachment = attachment;
+    this.attachments = attachments;
   }
 
   /**
@@ -42,12 +42,12 @@ public final class Settings {
   public static Settings of(String volume, Map<String, String> properties) throws PackException {
     SettingsReader reader = new SettingsReader(volume, properties);
     return new Settings(
-        volume, reader.read(), Map.copyOf(reader.givenForCollection), reader.givenKeys, null);
+        volume, reader.read(), Map.copyOf(reader.givenForCollection), reader.givenKeys, List.of());
   }
 
   /** Equal settings that carry what no text can, such as a way to open a Hadoop store. */
-  public Settings withAttachment(Object attachment) {
-    return new Settings(volume, values, givenForCollection, givenKeys, attachment);
+  public Settings withAttachments(Object... things) {
+    return new Settings(volume, values, givenForCollection, givenKeys, List.of(things));
   }
 
   /** Equal settings, under which nothing is written to the store. */
@@ -63,7 +63,7 @@ public final class Settings {
   private <T> Settings with(Setting<T> setting, T value) {
     Map<Setting<?>, Object> changed = new LinkedHashMap<>(values);
     changed.put(setting, value);
-    return new Settings(volume, changed, givenForCollection, givenKeys, attachment);
+    return new Settings(volume, changed, givenForCollection, givenKeys, attachments);
   }
 
   /** The settings of collection that were given and not left at their defaults, by name. */
@@ -84,11 +84,11 @@ public final class Settings {
         throw Kind.MISCONFIGURED.failure("%s %s", setting, e.getMessage());
       }
     }
-    return new Settings(volume, merged, givenForCollection, givenKeys, attachment);
+    return new Settings(volume, merged, givenForCollection, givenKeys, attachments);
   }
 
   public <T> Optional<T> attachment(Class<T> type) {
-    return Optional.ofNullable(attachment).filter(type::isInstance).map(type::cast);
+    return attachments.stream().filter(type::isInstance).map(type::cast).findFirst();
   }
 
   /** One collection notes the holes, one rewrites their blob, and one deletes it. */

@@ -62,6 +62,7 @@ final class SettingsReader {
     checkPair(Keys.S3_PROXY_HOST, Keys.S3_PROXY_PORT, "");
     checkPair(Keys.S3_PROXY_USERNAME, Keys.S3_PROXY_PASSWORD, "");
     problems.addAll(precedence().problems());
+    storeWithScheme("s3").ifPresent(store -> checkS3(store.getAuthority()));
     checkStateIsOutsideStore();
     if (!problems.isEmpty()) {
       throw new PackException(Kind.MISCONFIGURED, String.join("\n", problems));
@@ -148,6 +149,24 @@ final class SettingsReader {
       if (KeySpelling.isUnknown(key)) {
         addProblem("Unknown key %s. Did you mean %s?", key, KeySpelling.nearest(key, volume));
       }
+    }
+  }
+
+  private void checkS3(String bucket) {
+    problems.addAll(
+        S3aRefusals.problems(properties, bucket, Keys.S3_WITHOUT.in(values).orElse(List.of())));
+    String endpoint = Keys.S3_ENDPOINT.in(values).orElse("");
+    if (bucket.matches(".*--xa?-s3") || endpoint.contains("s3express")) {
+      addProblem(
+          "%s is on S3 Express, whose listings are not in order, as a journal needs. Use a general"
+              + " purpose bucket.",
+          origins.get(Keys.STORE));
+    }
+    if (Keys.S3_FIPS.in(values).orElse(false)
+        && !endpoint.matches("(https?://)?(s3\\.amazonaws\\.com|.*fips.*)?")) {
+      addProblem(
+          "%s asks for FIPS, and %s names another server. Unset one of them.",
+          origins.get(Keys.S3_FIPS), origins.get(Keys.S3_ENDPOINT));
     }
   }
 

@@ -1,7 +1,10 @@
 package io.packfs.config;
 
+import com.google.common.base.CaseFormat;
+import com.google.common.base.Splitter;
 import java.math.BigInteger;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
 
@@ -64,5 +67,20 @@ interface Syntax<T> {
               .collect(Collectors.joining(", "));
       throw new BadValue("is not a known choice", "Use one of: " + choices);
     };
+  }
+
+  /** Separated by commas. */
+  static List<String> names(String text) {
+    return Splitter.on(',').trimResults().omitEmptyStrings().splitToList(text);
+  }
+
+  /** From S3A's name to the header's. */
+  static String cannedAcl(String text) throws BadValue {
+    String acl = CaseFormat.UPPER_CAMEL.to(CaseFormat.LOWER_HYPHEN, text);
+    if (!acl.matches(
+        "private|public-read(-write)?|(authenticated|aws-exec)-read|log-delivery-write|bucket-owner-(read|full-control)")) {
+      throw new BadValue("is not a canned ACL", "Use one such as BucketOwnerFullControl");
+    }
+    return acl;
   }
 }

@@ -68,6 +68,11 @@ public interface Environment {
     Faults.log(where, fault);
   }
 
+  /** Throws {@code IllegalStateException} if the JVM is already exiting. */
+  default void atExit(String name, Runnable task) {
+    Runtime.getRuntime().addShutdownHook(new Thread(task, name));
+  }
+
   /** A reentrant lock. Waits on its conditions follow this environment's time. */
   Lock newLock();
 

@@ -40,12 +40,21 @@ public final class VolumeObject {
   /** Reads the volume's identity, and first creates the volume if the store is empty. */
   public static VolumeIdentity openOrCreate(ObjectStore store, Environment env, String user)
       throws IOException {
+    return openOrCreate(store, env, user, false);
+  }
+
+  /** A store that is {@code doubtful} must first pass the {@link RaceProbe}. */
+  public static VolumeIdentity openOrCreate(
+      ObjectStore store, Environment env, String user, boolean doubtful) throws IOException {
     Optional<VolumeIdentity> existing = read(store);
     if (existing.isPresent()) {
       return existing.get();
     }
     Optional<String> other = anyKeyIn(store);
     if (other.isEmpty()) {
+      if (doubtful) {
+        RaceProbe.run(store, env);
+      }
       VolumeIdentity fresh =
           VolumeIdentity.newBuilder()
               .setId(env.randomLong())

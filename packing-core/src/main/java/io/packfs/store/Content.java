@@ -1,5 +1,7 @@
 package io.packfs.store;
 
+import com.google.common.hash.Hasher;
+import com.google.common.hash.Hashing;
 import io.packfs.config.StorageClass;
 import io.packfs.error.Failures.Task;
 import java.io.ByteArrayInputStream;
@@ -29,6 +31,18 @@ public interface Content {
       }
     }
     return (int) crc.getValue();
+  }
+
+  /** For a server that checks no CRC32C. */
+  @SuppressWarnings("deprecation") // It guards against accidents only.
+  default byte[] md5() throws IOException {
+    Hasher md5 = Hashing.md5().newHasher();
+    try (ContentReader pass = new ContentReader(this)) {
+      for (ByteBuffer bytes = pass.next(); bytes.hasRemaining(); bytes = pass.next()) {
+        md5.putBytes(bytes);
+      }
+    }
+    return md5.hash().asBytes();
   }
 
   static Content of(byte[] bytes) {

@@ -1,14 +1,24 @@
 package io.packfs.store;
 
+import com.amazonaws.regions.Region;
+import com.amazonaws.regions.RegionUtils;
 import io.packfs.config.Keys;
 import io.packfs.config.Settings;
 import java.net.URI;
 import java.util.Optional;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Where an S3 store is: its server, region, bucket and prefix. */
 final class S3Address {
   static final String GLOBAL_HOST = "s3.amazonaws.com";
+
+  static final String FIRST_REGION = "us-east-1";
+
+  /** In the host names of S3 and STS, those of PrivateLink included. */
+  static final Pattern REGION_IN_HOST =
+      Pattern.compile(
+          "[.-]([a-z]{2,4}(-gov|-iso[a-z]?)?-[a-z]+-[0-9]+)\\.(vpce\\.)?(amazonaws\\.com|api\\.aws)");
 
   /** An address, or a name without dots: neither has a subdomain for each bucket. */
   private static final Pattern BARE_HOST = Pattern.compile("[0-9.]+|\\[.*]|[^.]+");
@@ -34,7 +44,44 @@ final class S3Address {
 
   /** Empty for AWS. */
   Optional<URI> endpoint() {
-    return settings.find(Keys.S3_ENDPOINT).map(S3Address::withScheme).map(URI::create);
+    return settings.find(Keys.S3_ENDPOINT).map(this::withScheme).map(URI::create);
+  }
+
+  boolean isAws() {
+    return endpoint()
+        .map(uri -> uri.getHost().matches(".*\\.amazonaws\\.com(\\.cn)?"))
+        .orElse(true);
+  }
+
+  /** Spark sets the global endpoint by itself, so that says no more than none. */
+  private boolean namesItsServer() {
+    return endpoint().filter(uri -> !uri.getHost().equals(GLOBAL_HOST)).isPresent();
+  }
+
+  String endpointIn(String region) {
+    if (namesItsServer()) {
+      return endpoint().orElseThrow().toString();
+    }
+    Region known = RegionUtils.getRegion(region);
+    if (known == null) {
+      throw new IllegalArgumentException("No such region");
+    }
+    String host =
+        (settings.get(Keys.S3_FIPS) ? "s3-fips." : "s3.") + region + "." + known.getDomain();
+    return endpoint().map(uri -> uri.getScheme() + "://" + host).orElse(withScheme(host));
+  }
+
+  Optional<String> regionInEndpoint() {
+    return endpoint()
+        .map(uri -> REGION_IN_HOST.matcher(uri.getHost()))
+        .filter(Matcher::find)
+        .map(found -> found.group(1));
+  }
+
+  /** A region that was only guessed gives way, and as in S3A, so does one that was set for AWS. */
+  boolean followsRegion() {
+    boolean guessed = settings.find(Keys.S3_REGION).isEmpty() && regionInEndpoint().isEmpty();
+    return guessed || (!namesItsServer() && settings.get(Keys.S3_CROSS_REGION));
   }
 
   boolean pathStyle() {
@@ -48,10 +95,11 @@ final class S3Address {
   }
 
   /** As in S3A, the default is HTTPS, except that a server on this machine rarely has it. */
-  static String withScheme(String endpoint) {
+  String withScheme(String endpoint) {
     if (endpoint.contains("://")) {
       return endpoint;
     }
-    return (LOOPBACK.matcher(endpoint).matches() ? "http://" : "https://") + endpoint;
+    boolean plain = !settings.get(Keys.S3_TLS) || LOOPBACK.matcher(endpoint).matches();
+    return (plain ? "http://" : "https://") + endpoint;
   }
 }

@@ -6,40 +6,64 @@ import com.amazonaws.SignableRequest;
 import com.amazonaws.auth.AWSCredentialsProvider;
 import com.amazonaws.auth.Signer;
 import com.amazonaws.auth.internal.AWS4SignerRequestParams;
+import com.amazonaws.handlers.RequestHandler2;
 import com.amazonaws.regions.AwsEnvVarOverrideRegionProvider;
 import com.amazonaws.regions.AwsProfileRegionProvider;
 import com.amazonaws.regions.AwsRegionProvider;
 import com.amazonaws.regions.AwsSystemPropertyRegionProvider;
-import com.amazonaws.regions.RegionUtils;
 import com.amazonaws.services.s3.AmazonS3Client;
+import com.amazonaws.services.s3.Headers;
 import com.amazonaws.services.s3.S3ClientOptions;
 import com.amazonaws.services.s3.internal.AWSS3V4Signer;
-import com.amazonaws.util.AwsHostNameUtils;
 import com.amazonaws.util.VersionInfoUtils;
 import io.packfs.config.Keys;
 import java.net.URI;
 import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /** The SDK's client, set up to make one attempt a call and to spend no time on each byte. */
 final class S3Client extends AmazonS3Client {
   private static final String NO_BANNER = "aws.java.v1.disableDeprecationAnnouncement";
 
-  /** Null when the SDK asks AWS for the bucket's region, and so must choose the signer. */
-  private final @Nullable Signer signer;
+  private final S3Address address;
+  private volatile UnsignedPayloadSigner signer;
 
   @SuppressWarnings("deprecation") // The builder cannot make a subclass.
   S3Client(S3Address address, AWSCredentialsProvider credentials, ClientConfiguration network) {
     super(credentials, network);
-    Optional<String> region = region(address);
-    if (address.endpoint().isPresent()) {
-      setEndpoint(address.endpoint().get().toString());
-    } else if (region.isPresent()) {
-      setRegion(RegionUtils.getRegion(region.get()));
-    }
+    this.address = address;
+    this.signer = aimAt(region(address).orElse(S3Address.FIRST_REGION));
     setS3ClientOptions(S3ClientOptions.builder().setPathStyleAccess(address.pathStyle()).build());
-    signer = region.map(UnsignedPayloadSigner::new).orElse(null);
+    if (address.settings.get(Keys.S3_REQUESTER_PAYS)) {
+      requestHandler2s.add(
+          new RequestHandler2() {
+            @Override
+            public void beforeRequest(Request<?> request) {
+              request.addHeader(Headers.REQUESTER_PAYS_HEADER, "requester");
+            }
+          });
+    }
+  }
+
+  @SuppressWarnings("deprecation")
+  private UnsignedPayloadSigner aimAt(String region) {
+    setEndpoint(address.endpointIn(region));
+    setSignerRegionOverride(region); // Or the SDK would ask for the region in a request of its own.
+    return new UnsignedPayloadSigner(region);
+  }
+
+  /** The region that requests are signed for now. */
+  String signingRegion() {
+    return signer.getRegionName();
+  }
+
+  /** Takes a server's word for the bucket's region, unless the settings leave no choice. */
+  synchronized boolean follow(String region) {
+    boolean free = address.followsRegion();
+    if (free && !region.equals(signingRegion())) {
+      signer = aimAt(region);
+    }
+    return free;
   }
 
   /**
@@ -59,21 +83,21 @@ final class S3Client extends AmazonS3Client {
 
   @Override
   protected Signer createSigner(Request<?> request, String bucket, String key, boolean findRegion) {
-    return signer == null ? super.createSigner(request, bucket, key, findRegion) : signer;
+    return signer;
   }
 
+  /** The first guess. */
   static Optional<String> region(S3Address address) {
     Optional<String> host = address.endpoint().map(URI::getHost);
     return address
         .settings
         .find(Keys.S3_REGION)
-        .or(() -> host.filter(S3Client::isRegional).map(h -> AwsHostNameUtils.parseRegion(h, "s3")))
+        .or(address::regionInEndpoint)
         .or(S3Client::regionOfUser)
-        .or(() -> host.filter(h -> !h.equals(S3Address.GLOBAL_HOST)).map(h -> "us-east-1"));
-  }
-
-  private static boolean isRegional(String host) {
-    return host.contains(".amazonaws.com") && !host.equals(S3Address.GLOBAL_HOST);
+        .or(
+            () ->
+                host.filter(h -> !h.equals(S3Address.GLOBAL_HOST))
+                    .map(h -> S3Address.FIRST_REGION));
   }
 
   /** The default chain without the machine's own region, which says nothing about the bucket's. */

@@ -76,6 +76,11 @@ final class S3Failures {
           "found no credentials. Set " + KEYS + ", or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.";
       return failure(workedBefore ? UNAVAILABLE : MISCONFIGURED, failure, what);
     }
+    Optional<S3Credentials.Unusable> source = last(failure, S3Credentials.Unusable.class);
+    if (source.isPresent()) {
+      return failure(
+          workedBefore ? UNAVAILABLE : MISCONFIGURED, failure, "" + source.get().getMessage());
+    }
     // The last, when a web identity was to assume a further role.
     Optional<S3Role.NoSession> role = last(failure, S3Role.NoSession.class);
     if (role.isPresent()) {
@@ -224,7 +229,8 @@ final class S3Failures {
       return failure(MISCONFIGURED, e, what + remedy);
     }
     if (status == 301 || REGION_CODES.contains(code)) {
-      String remedy = "Set fs.pack.s3.region to " + expectedRegion(e) + ".";
+      String remedy =
+          "Set fs.pack.s3.region to " + rightRegion(e).orElse("the bucket's region") + ".";
       return failure(MISCONFIGURED, e, "the region is wrong" + why + remedy);
     }
     if (code.equals("RequestTimeTooSkewed")) {
@@ -264,10 +270,11 @@ final class S3Failures {
     return failure(MISCONFIGURED, e, "it refused a request" + whyInFull + remedy);
   }
 
-  private static String expectedRegion(AmazonS3Exception e) {
+  /** The region that a refusal says the bucket is in. A reply to a HEAD has only the header. */
+  static Optional<String> rightRegion(AmazonS3Exception e) {
     Map<String, String> details = Objects.requireNonNullElse(e.getAdditionalDetails(), Map.of());
-    String region = details.getOrDefault("Region", details.get("x-amz-bucket-region"));
-    return region == null || region.isEmpty() ? "the bucket's region" : region;
+    return Optional.ofNullable(details.getOrDefault("Region", details.get("x-amz-bucket-region")))
+        .filter(region -> region.matches("[a-z0-9-]+"));
   }
 
   private PackException failure(Kind kind, @Nullable Throwable cause, String what) {

@@ -25,7 +25,6 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -35,9 +34,6 @@ final class S3Role implements AWSCredentialsProvider {
   static final String DEFAULT_SESSION = "packfs";
 
   private static final String GLOBAL_ENDPOINT = "https://sts.amazonaws.com";
-  private static final Pattern REGION_IN_HOST =
-      Pattern.compile("\\.([a-z]+(-[a-z]+)+-[0-9]+)\\.(vpce\\.)?(amazonaws\\.com|api\\.aws)");
-
   private static final Logger LOG = LoggerFactory.getLogger(S3Role.class);
   private static final int SESSION_SECONDS = 900; // The least, which every role allows.
   private static final long RENEWAL_MILLIS = Duration.ofMinutes(5).toMillis();
@@ -122,14 +118,15 @@ final class S3Role implements AWSCredentialsProvider {
 
   /** The endpoint that is set, else that of the bucket's region, else the global one. */
   static EndpointConfiguration endpoint(Settings settings) {
-    Optional<String> region = S3Client.region(new S3Address(settings));
+    S3Address address = new S3Address(settings);
+    Optional<String> region = settings.find(Keys.S3_STS_REGION).or(() -> S3Client.region(address));
     String url =
         settings
             .find(Keys.S3_STS_ENDPOINT)
-            .map(S3Address::withScheme)
+            .map(address::withScheme)
             .or(() -> region.map(S3Role::regionalEndpoint))
             .orElse(GLOBAL_ENDPOINT);
-    Matcher inHost = REGION_IN_HOST.matcher(url);
+    Matcher inHost = S3Address.REGION_IN_HOST.matcher(url);
     return new EndpointConfiguration(
         url,
         inHost.find()

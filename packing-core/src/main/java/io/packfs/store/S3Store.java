@@ -10,9 +10,11 @@ import com.amazonaws.services.s3.model.ListObjectsV2Request;
 import com.amazonaws.services.s3.model.ListObjectsV2Result;
 import com.amazonaws.services.s3.model.ObjectMetadata;
 import com.amazonaws.services.s3.model.PutObjectRequest;
+import com.amazonaws.services.s3.model.PutObjectResult;
 import com.amazonaws.services.s3.model.S3Object;
 import com.amazonaws.services.s3.model.S3ObjectInputStream;
 import com.amazonaws.services.s3.model.S3ObjectSummary;
+import io.packfs.config.Keys;
 import io.packfs.config.Settings;
 import io.packfs.error.Failures.Task;
 import io.packfs.error.PackException;
@@ -21,8 +23,11 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
+import java.util.Base64;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 
@@ -35,16 +40,21 @@ final class S3Store implements ObjectStore {
 
   private final S3Address address;
   private final S3Credentials credentials;
-  private final Map<String, String> encryptionHeaders;
+  private final Map<String, String> putHeaders;
   private final S3Client client;
   private final S3Failures failures;
   private volatile boolean bucketExists;
   private volatile boolean closed;
 
+  /** A server that checks the CRC32C repeats it. Any other is sent an MD5 too, at a pass more. */
+  private volatile boolean checksCrc;
+
   S3Store(Settings settings, S3Credentials credentials, ClientConfiguration network) {
     this.address = new S3Address(settings);
     this.credentials = credentials;
-    this.encryptionHeaders = S3Upload.encryptionHeaders(settings);
+    this.checksCrc = address.isAws();
+    this.putHeaders = new HashMap<>(S3Upload.encryptionHeaders(settings));
+    settings.find(Keys.S3_ACL).ifPresent(acl -> putHeaders.put(Headers.S3_CANNED_ACL, acl));
     this.client = new S3Client(address, credentials, network);
     this.failures = new S3Failures(address, credentials, S3Network.proxy(network));
   }
@@ -58,7 +68,7 @@ final class S3Store implements ObjectStore {
     S3Client.loadQuietly();
     ClientConfiguration network = S3Network.configuration(settings);
     try {
-      return new S3Store(settings, S3Credentials.of(settings, network, variables), network);
+      return new S3Store(settings, S3Providers.of(settings, network, variables), network);
     } catch (IllegalArgumentException | AmazonClientException e) {
       throw S3Failures.badSetup(new S3Address(settings), e);
     }
@@ -133,9 +143,16 @@ final class S3Store implements ObjectStore {
     try (S3Upload body = new S3Upload(content)) {
       PutObjectRequest request =
           new PutObjectRequest(address.bucket(), address.prefix() + key, body, body.headers());
-      encryptionHeaders.forEach(request::putCustomRequestHeader);
+      putHeaders.forEach(request::putCustomRequestHeader);
+      if (!checksCrc) {
+        // A plain header, or the SDK would expect it as the ETag, which encryption changes.
+        request.putCustomRequestHeader(
+            Headers.CONTENT_MD5, Base64.getEncoder().encodeToString(content.md5()));
+      }
       try {
-        client.putObject(overwrite ? request : request.ifNoneMatch("*"));
+        PutObjectResult result = client.putObject(overwrite ? request : request.ifNoneMatch("*"));
+        checksCrc =
+            address.isAws() || result.getMetadata().getRawMetadataValue(S3Upload.CRC) != null;
         return true;
       } catch (AmazonClientException e) {
         body.rethrowContentFailure();
@@ -281,9 +298,22 @@ final class S3Store implements ObjectStore {
   }
 
   private <T> T call(Task<T> call) throws IOException {
-    T result = attempt(() -> withLiveCredentials(call));
+    T result = attempt(() -> withLiveCredentials(() -> inTheRightRegion(call)));
     bucketExists = true;
     return result;
+  }
+
+  private <T> T inTheRightRegion(Task<T> call) throws IOException {
+    String used = client.signingRegion();
+    try {
+      return call.run();
+    } catch (AmazonS3Exception e) {
+      Optional<String> right = S3Failures.rightRegion(e).filter(region -> !region.equals(used));
+      if (right.isEmpty() || !client.follow(right.get())) {
+        throw e;
+      }
+      return call.run();
+    }
   }
 
   /** A session can end early by S3's clock, and a profile file can have a newer token. */
@@ -296,7 +326,7 @@ final class S3Store implements ObjectStore {
         throw e;
       }
       credentials.refresh();
-      if (credentials.getCredentials().getAWSAccessKeyId().equals(used)) {
+      if (Objects.equals(credentials.getCredentials().getAWSAccessKeyId(), used)) {
         throw e;
       }
       return call.run();

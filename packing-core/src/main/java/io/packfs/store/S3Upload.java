@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The body of one PUT. It serves the SDK's reads of 4 KiB from large reads of the content. */
 final class S3Upload extends InputStream {
+  static final String CRC = "x-amz-checksum-crc32c";
   private static final String ENCRYPTION = "x-amz-server-side-encryption";
 
   private final Content content;
@@ -33,7 +34,7 @@ final class S3Upload extends InputStream {
     byte[] checksum = ByteBuffer.allocate(Integer.BYTES).putInt(content.checksum()).array();
     ObjectMetadata headers = new WithoutMd5();
     headers.setContentLength(content.length());
-    headers.setHeader("x-amz-checksum-crc32c", Base64.getEncoder().encodeToString(checksum));
+    headers.setHeader(CRC, Base64.getEncoder().encodeToString(checksum));
     if (content.storageClass() != StorageClass.STANDARD) {
       headers.setHeader("x-amz-storage-class", content.storageClass().name());
     }

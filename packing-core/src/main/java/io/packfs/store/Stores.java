@@ -14,6 +14,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.ServiceLoader;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -22,10 +24,18 @@ public final class Stores {
   /** Where a store in a file system keeps its unfinished files. No key starts with it. */
   public static final String DRAFTS = ".packfs-tmp";
 
+  /** Any other is a Hadoop file system's. */
+  public static final Set<String> OWN_SCHEMES = Set.of("file", "s3", "gs", "wasb", "wasbs");
+
   /** Opens a back end that needs Hadoop, and so lives above this module. Settings carry it. */
   public interface Opener {
     /** A store that neither retries nor counts. Opening it creates nothing. */
     ObjectStore open(Settings settings, Environment env) throws IOException;
+  }
+
+  /** Whose access to a store settings use, where that is not simply the process's. */
+  public interface User {
+    String name();
   }
 
   private Stores() {}
@@ -59,6 +69,13 @@ public final class Stores {
         return new DirectoryStore(Path.of(settings.store()), env);
       case "s3":
         return S3Store.open(settings);
+      case "gs":
+      case "wasb":
+      case "wasbs":
+        return ServiceLoader.load(StorePlugin.class, Stores.class.getClassLoader())
+            .findFirst()
+            .orElseThrow(() -> needsPlugin(settings))
+            .open(settings);
       default:
         return settings
             .attachment(Opener.class)
@@ -67,11 +84,28 @@ public final class Stores {
     }
   }
 
+  private static PackException needsPlugin(Settings settings) {
+    return Kind.MISCONFIGURED.failure(
+        "The store %s needs packfs-clouds.jar. Put it beside packfs.jar, or for the command, in"
+            + " lib/third-party.",
+        settings.store());
+  }
+
   private static PackException needsHadoop(Settings settings) {
     return Kind.MISCONFIGURED.failure(
         "The store %s needs Hadoop's client, which PackFS does not use in this process. Set"
             + " fs.pack.store to file:///dir or s3://bucket/prefix.",
         settings.store());
+  }
+
+  /** Whether it has keys, and no directories. */
+  public static boolean isInBucket(URI store) {
+    return OWN_SCHEMES.contains(store.getScheme()) && !store.getScheme().equals("file");
+  }
+
+  /** Whether it is one of the many servers that speak S3, whose promises must be tried. */
+  public static boolean isLikeS3(Settings settings) {
+    return settings.store().getScheme().equals("s3") && !new S3Address(settings).isAws();
   }
 
   /** Tells a store from its copies. Its other names give the same, if this machine can tell. */

@@ -29,6 +29,10 @@ class CommitPatternsTest {
     "/offsets/0, LOG",
     "/0,",
     "/c/chk-12/_metadata, LOG",
+    "/t/delta_0000002_0000002_0000/bucket_00000_0, LOG",
+    "/t/delete_delta_0000003_0000003_0000/bucket_00000_0, LOG",
+    "/t/base_0000004/bucket_00000, LOG",
+    "/t/delta_rates/part-0,",
     "/._WIP_copy42, DRAFT",
     "/,"
   })

@@ -68,7 +68,7 @@ class S3FaultsTest {
   }
 
   @Test
-  void aPutSendsPlainBytesWithAChecksumAndNoHash() throws IOException {
+  void aPutSendsPlainBytesWithChecksumsAndSignsNoHash() throws IOException {
     script.add(OK);
 
     store.put("a", text("123456789"));
@@ -77,7 +77,7 @@ class S3FaultsTest {
     Headers headers = requests.get(0);
     assertThat(headers.getFirst("x-amz-content-sha256")).isEqualTo("UNSIGNED-PAYLOAD");
     assertThat(headers.getFirst("x-amz-checksum-crc32c")).isEqualTo("4waSgw==");
-    assertThat(headers.keySet()).noneMatch(name -> name.matches("(?i).*(md5|encryption).*"));
+    assertThat(headers.keySet()).noneMatch(name -> name.matches("(?i).*encryption.*"));
   }
 
   @Test

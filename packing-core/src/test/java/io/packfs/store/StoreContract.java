@@ -152,9 +152,13 @@ abstract class StoreContract {
     assertThat(store.putIfAbsent("blobs/a", text("b"))).isTrue();
   }
 
+  List<String> keysInOrder() {
+    return List.of("a-b", "a.b", "a/b/c", "a/b0", "a/c", "a0", "b/a");
+  }
+
   @Test
   void aListingIsInKeyOrderAtAnyDepthFromAnyKey() throws IOException {
-    List<String> keys = List.of("a-b", "a.b", "a/b/c", "a/b0", "a/c", "a0", "b/a");
+    List<String> keys = keysInOrder();
     for (String key : keys) {
       store.put(key, text(key));
     }
