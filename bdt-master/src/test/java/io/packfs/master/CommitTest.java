@@ -33,6 +33,19 @@ class CommitTest extends MasterTestBase {
   }
 
   @Test
+  void aProgramThatRenamesEachOfItsFilesStaysPacked() throws IOException {
+    var program = volume.start("a");
+
+    for (int i = 0; i < 6; i++) {
+      String path = "/out/day=" + i % 2 + "/" + i;
+      program.write(path + ".tmp", 100);
+      program.rename(path + ".tmp", path);
+    }
+
+    assertThat(program.store.puts("blobs/")).isEmpty();
+  }
+
+  @Test
   void theCallsOfTasksAndOfTheShellAreNoBarriers() throws IOException {
     var driver = volume.start("a");
     driver.makeDirectory("/out/_temporary/0");

@@ -46,6 +46,7 @@ final class Commits {
           Kind.INVALID_PATH);
 
   final Jobs jobs = new Jobs();
+  final PointerRule pointers = new PointerRule();
 
   private final Session session;
   private final CommitPatterns patterns;
@@ -129,6 +130,11 @@ final class Commits {
     String source = rename.getSource();
     if (patterns.is(Use.DRAFT, source)) {
       return Optional.of(jobs.ofOutput(source));
+    }
+    if (pointers.isCommit(source, rename.getTarget())
+        && !patterns.isStaged(source)
+        && commitAt(rename.getTarget()).isEmpty()) {
+      return Optional.of(jobs.ofLog(rename.getTarget(), source));
     }
     String inside = rename.getTarget() + source.substring(source.lastIndexOf('/'));
     return commitAt(rename.getTarget(), source)

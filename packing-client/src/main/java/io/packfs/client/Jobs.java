@@ -82,6 +82,10 @@ final class Jobs {
     }
   }
 
+  synchronized void startOver(String output, long id) {
+    restarts.put(output, id);
+  }
+
   /** The id is the directory's, or 0 if it is gone. */
   synchronized Commit ofStaging(String staging, long id) {
     Long own = stagings.get(staging);

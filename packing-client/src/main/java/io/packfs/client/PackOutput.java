@@ -129,6 +129,7 @@ public final class PackOutput extends OutputStream {
       closed = true;
       session.closed(this);
     }
+    session.commits.pointers.closed(write.getPath());
     volume.changed(committed.isPresent());
   }
 

@@ -360,6 +360,13 @@ public final class Volume implements Closeable {
     commits.check(commits.jobs.ofOutput(path).toBuilder().setForOthers(true).build(), path);
   }
 
+  /**
+   * This process's job at the path has gone back to its last commit, so earlier losses are past.
+   */
+  public void startOver(String path) throws IOException {
+    session().commits.jobs.startOver(path, session().call(Calls.PING, NONE));
+  }
+
   /** What is lost and not yet accepted. With {@code accept}, it is accepted from now on. */
   public LossReport losses(boolean accept) throws IOException {
     return session().call(accept ? Calls.ACCEPT_LOSSES : Calls.LOSSES, NONE);

@@ -54,7 +54,8 @@ final class Opening {
           identity = VolumeObject.open(store);
         } else if (makeVolume || VolumeObject.anyKeyIn(store).isPresent()) {
           // Among other keys, it says what is wrong, unless a volume has only just been made.
-          identity = VolumeObject.openOrCreate(store, env, Account.name());
+          identity =
+              VolumeObject.openOrCreate(store, env, Account.name(), Stores.isLikeS3(settings));
         } else {
           store.close();
           return Optional.empty();

@@ -11,6 +11,7 @@ import io.packfs.config.Settings;
 import io.packfs.env.BackgroundTask;
 import io.packfs.env.Environment;
 import io.packfs.error.Failures;
+import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
 import io.packfs.format.VolumeContext;
 import io.packfs.format.VolumeObject;
@@ -26,8 +27,9 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The volumes that this JVM has open. Clients with the same store and state directory share one
- * membership, which runs with the first one's settings; only durability is each client's own.
+ * The volumes that this JVM has open. Clients with the same store, user of it and state directory
+ * share one membership, which runs with the first one's settings; only durability is each client's
+ * own.
  */
 public final class Volumes {
   private static final Environment ENV = Environment.system();
@@ -43,6 +45,7 @@ public final class Volumes {
 
   private static @Nullable BlobCache cache;
   private static volatile boolean shutDown;
+  private static boolean hasHook;
 
   /** Who uses a volume. */
   enum Use {
@@ -127,6 +130,7 @@ public final class Volumes {
             settings.store(),
             settings.find(Keys.S3_ENDPOINT),
             settings.get(Keys.STATE_DIR),
+            settings.attachment(Stores.User.class).map(Stores.User::name),
             settings.get(Keys.READ_ONLY));
     return OPENED.computeIfAbsent(key, unused -> new Shared());
   }
@@ -158,6 +162,27 @@ public final class Volumes {
       VolumeObject.open(store);
     }
     return connect(settings);
+  }
+
+  /** For a process that has no shutdown hooks of Hadoop's. */
+  public static synchronized void shutDownAtExit() throws PackException {
+    if (!hasHook) {
+      try {
+        ENV.atExit("packfs-exit", Volumes::shutDownAndTell);
+      } catch (IllegalStateException e) {
+        throw new PackException(Kind.CLOSED, "Cannot open a volume: the JVM is shutting down", e);
+      }
+      hasHook = true;
+    }
+  }
+
+  private static void shutDownAndTell() {
+    try {
+      shutdown();
+    } catch (IOException e) {
+      // Logging may have shut down by now.
+      System.err.println("packfs: " + e.getMessage());
+    }
   }
 
   /** Puts everything in the bucket and releases every volume. Later calls fail at once. */

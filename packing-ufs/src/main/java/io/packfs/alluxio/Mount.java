@@ -4,8 +4,6 @@ import alluxio.underfs.UnderFileSystemConfiguration;
 import alluxio.util.CommonUtils.ProcessType;
 import io.packfs.client.Volume;
 import io.packfs.config.Settings;
-import io.packfs.error.PackException;
-import io.packfs.error.PackException.Kind;
 import io.packfs.node.Volumes;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
@@ -15,8 +13,6 @@ import org.slf4j.LoggerFactory;
 /** This process's client of a mounted volume, from its first use until the JVM exits. */
 final class Mount {
   private static final Logger LOG = LoggerFactory.getLogger(Mount.class);
-
-  private static boolean flushesAtExit;
 
   private final String uri;
   private final UnderFileSystemConfiguration conf;
@@ -45,7 +41,7 @@ final class Mount {
   synchronized Volume client() throws IOException {
     if (client == null) {
       Settings settings = MountSettings.read(UfsPaths.volumeOf(uri), conf, process);
-      flushAtExit();
+      Volumes.shutDownAtExit();
       boolean packs = process == ProcessType.WORKER || process == ProcessType.JOB_WORKER;
       client = Volumes.mount(settings, packs);
       if (!client.exists()) {
@@ -53,25 +49,5 @@ final class Mount {
       }
     }
     return client;
-  }
-
-  private static synchronized void flushAtExit() throws PackException {
-    if (!flushesAtExit) {
-      try {
-        Runtime.getRuntime().addShutdownHook(new Thread(Mount::flush, "packfs-exit"));
-      } catch (IllegalStateException e) {
-        throw new PackException(Kind.CLOSED, "Cannot open a volume: the JVM is shutting down", e);
-      }
-      flushesAtExit = true;
-    }
-  }
-
-  private static void flush() {
-    try {
-      Volumes.shutdown();
-    } catch (IOException e) {
-      // Logging may have shut down by now.
-      System.err.println("packfs: " + e.getMessage());
-    }
   }
 }

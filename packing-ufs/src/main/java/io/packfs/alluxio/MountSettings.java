@@ -22,7 +22,10 @@ final class MountSettings {
           "fs.s3a.secret.key", PropertyKey.S3A_SECRET_KEY,
           "fs.s3a.endpoint", PropertyKey.UNDERFS_S3_ENDPOINT,
           "fs.s3a.endpoint.region", PropertyKey.UNDERFS_S3_ENDPOINT_REGION,
-          "fs.s3a.path.style.access", PropertyKey.UNDERFS_S3_DISABLE_DNS_BUCKETS);
+          "fs.s3a.path.style.access", PropertyKey.UNDERFS_S3_DISABLE_DNS_BUCKETS,
+          "fs.s3a.proxy.host", PropertyKey.UNDERFS_S3_PROXY_HOST,
+          "fs.s3a.proxy.port", PropertyKey.UNDERFS_S3_PROXY_PORT,
+          "fs.s3a.signing-algorithm", PropertyKey.UNDERFS_S3_SIGNER_ALGORITHM);
 
   private MountSettings() {}
 
@@ -42,6 +45,13 @@ final class MountSettings {
             properties.put(ours, String.valueOf(conf.get(theirs)));
           }
         });
+    if (conf.isSet(PropertyKey.UNDERFS_S3_REGION)) {
+      properties.putIfAbsent(
+          "fs.s3a.endpoint.region", conf.getString(PropertyKey.UNDERFS_S3_REGION));
+    }
+    if (conf.getBoolean(PropertyKey.UNDERFS_S3_SERVER_SIDE_ENCRYPTION_ENABLED)) {
+      properties.put("fs.s3a.encryption.algorithm", "AES256");
+    }
     Map<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     if (conf.isReadOnly()) {
       options.put(Keys.READ_ONLY.key(), "true");

@@ -8,6 +8,7 @@ import org.apache.hadoop.fs.CommonPathCapabilities;
 final class Capabilities {
   private static final Set<String> OF_ANY_VOLUME =
       Set.of(
+          CommonPathCapabilities.FS_ACLS,
           CommonPathCapabilities.FS_CHECKSUMS,
           CommonPathCapabilities.FS_PERMISSIONS,
           CommonPathCapabilities.FS_XATTRS,

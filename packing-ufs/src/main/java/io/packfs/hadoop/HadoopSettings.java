@@ -5,6 +5,8 @@ import io.packfs.config.Settings;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
 import io.packfs.hadoop.store.FileSystemStore;
+import io.packfs.hadoop.store.S3aCredentials;
+import io.packfs.store.Stores;
 import java.io.IOException;
 import java.net.URI;
 import java.util.List;
@@ -13,6 +15,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.security.ProviderUtils;
+import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.security.alias.CredentialProviderFactory;
 
 /** Reads a volume's settings from Hadoop's configuration and credential providers. */
@@ -43,7 +46,13 @@ public final class HadoopSettings {
       properties.put(Keys.DURABILITY.key(volume), "strict");
     }
     addProvidedSecrets(volume, conf, properties);
-    return Settings.of(volume, properties).withAttachment(FileSystemStore.opener(conf));
+    Settings settings = Settings.of(volume, properties);
+    UserGroupInformation user = HadoopUser.current();
+    // Hadoop's stores know the user, and a proxy user may have credentials of its own for any.
+    boolean isOwn = FileSystemStore.serves(settings.store()) || user.getRealUser() != null;
+    Stores.User storeUser = () -> isOwn ? user.toString() : "";
+    return settings.withAttachments(
+        FileSystemStore.opener(conf, user), new S3aCredentials(conf), storeUser);
   }
 
   private static void addProvidedSecrets(

@@ -1,6 +1,8 @@
 package io.packfs.hadoop;
 
 import io.packfs.config.Account;
+import io.packfs.error.PackException;
+import io.packfs.error.PackException.Kind;
 import java.io.IOException;
 import java.util.Optional;
 import org.apache.hadoop.security.UserGroupInformation;
@@ -13,8 +15,16 @@ public final class HadoopUser {
 
   /** Who owns the files that this thread makes. */
   public static String name() throws IOException {
-    logInIfNameless();
-    return UserGroupInformation.getCurrentUser().getShortUserName();
+    return current().getShortUserName();
+  }
+
+  static UserGroupInformation current() throws PackException {
+    try {
+      logInIfNameless();
+      return UserGroupInformation.getCurrentUser();
+    } catch (IOException e) {
+      throw Kind.ACCESS_DENIED.failure(e, "Hadoop cannot log in: %s", e.getMessage());
+    }
   }
 
   /** Where Hadoop cannot log in for want of a name, logs in as {@value #OVERRIDE} or the uid. */

@@ -5,12 +5,14 @@ import static org.apache.hadoop.util.functional.RemoteIterators.mappingRemoteIte
 
 import io.packfs.api.PublicApi;
 import io.packfs.client.PackInput;
-import io.packfs.client.PackOutput;
 import io.packfs.client.Volume;
 import io.packfs.config.Keys;
 import io.packfs.config.Settings;
+import io.packfs.error.Failures.Action;
 import io.packfs.error.PackException;
+import io.packfs.hadoop.store.FileSystemStore;
 import io.packfs.node.Volumes;
+import io.packfs.protocol.AclText;
 import io.packfs.protocol.Inode;
 import io.packfs.protocol.Rename.OnExisting;
 import io.packfs.protocol.SnapshotPaths;
@@ -44,10 +46,13 @@ import org.apache.hadoop.fs.RemoteIterator;
 import org.apache.hadoop.fs.XAttrSetFlag;
 import org.apache.hadoop.fs.impl.AbstractFSBuilderImpl;
 import org.apache.hadoop.fs.impl.OpenFileParameters;
+import org.apache.hadoop.fs.permission.AclEntry;
+import org.apache.hadoop.fs.permission.AclStatus;
 import org.apache.hadoop.fs.permission.FsAction;
 import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.fs.statistics.IOStatistics;
 import org.apache.hadoop.fs.statistics.IOStatisticsSource;
+import org.apache.hadoop.security.token.DelegationTokenIssuer;
 import org.apache.hadoop.util.Progressable;
 import org.jspecify.annotations.Nullable;
 
@@ -73,7 +78,9 @@ public class PackFileSystem extends FileSystem implements IOStatisticsSource {
   private VolumePaths paths;
   private Volume client;
   private VolumeCalls calls;
+  private Outputs outputs;
   private Statuses statuses;
+  private URI store;
   private boolean readOnly;
   private String user;
   private Umask umask;
@@ -110,8 +117,10 @@ public class PackFileSystem extends FileSystem implements IOStatisticsSource {
     } catch (PackException e) {
       throw HdfsErrors.translate(e, VolumePaths.ROOT);
     }
+    store = settings.store();
     readOnly = settings.get(Keys.READ_ONLY);
     calls = new VolumeCalls(client, usage);
+    outputs = new Outputs(client, calls, usage, statistics);
     statuses = new Statuses(paths);
   }
 
@@ -181,7 +190,15 @@ public class PackFileSystem extends FileSystem implements IOStatisticsSource {
     return paths == null ? VolumePaths.NO_VOLUME : paths.uri;
   }
 
-  /** There are no delegation tokens. The inherited method would look the volume up in DNS. */
+  /** Under Kerberos, tasks reach a store on HDFS with the token that their job collected here. */
+  @Override
+  public DelegationTokenIssuer[] getAdditionalTokenIssuers() throws IOException {
+    return FileSystemStore.serves(store)
+        ? new DelegationTokenIssuer[] {FileSystem.get(store, getConf())}
+        : new DelegationTokenIssuer[0];
+  }
+
+  /** A volume has no token of its own. The inherited method would look the volume up in DNS. */
   @Override
   public @Nullable String getCanonicalServiceName() {
     return null;
@@ -212,7 +229,7 @@ public class PackFileSystem extends FileSystem implements IOStatisticsSource {
   // The short forms of create are here because the inherited ones parse settings on each call.
   @Override
   public FSDataOutputStream create(Path path, boolean overwrite) throws IOException {
-    return newFile(nameOf(path), umask.defaultFileMode(getConf()), overwrite, true, false);
+    return outputs.create(nameOf(path), umask.defaultFileMode(getConf()), overwrite, true, false);
   }
 
   @Override
@@ -242,7 +259,7 @@ public class PackFileSystem extends FileSystem implements IOStatisticsSource {
       long blockSize,
       @Nullable Progressable progress)
       throws IOException {
-    return newFile(nameOf(path), umask.fileMode(permission), overwrite, true, false);
+    return outputs.create(nameOf(path), umask.fileMode(permission), overwrite, true, false);
   }
 
   @Override
@@ -279,8 +296,7 @@ public class PackFileSystem extends FileSystem implements IOStatisticsSource {
   @Override
   public FSDataOutputStream append(Path path, int bufferSize, @Nullable Progressable progress)
       throws IOException {
-    String name = nameOf(path);
-    return stream(calls.get(Operation.APPEND, name, client::append), name, false);
+    return outputs.append(nameOf(path), false);
   }
 
   /**
@@ -302,40 +318,9 @@ public class PackFileSystem extends FileSystem implements IOStatisticsSource {
     return file.getState() != Inode.State.OPEN;
   }
 
-  /** Creates or appends, as the flags say. The umask is already out of {@code mode}. */
   FSDataOutputStream openForWriting(
       Path path, int mode, EnumSet<CreateFlag> flags, boolean makeParents) throws IOException {
-    String name = nameOf(path);
-    CreateFlag.validate(flags);
-    boolean mayCreate = flags.contains(CreateFlag.CREATE);
-    boolean durable = flags.contains(CreateFlag.SYNC_BLOCK);
-    if (flags.contains(CreateFlag.APPEND)) {
-      try {
-        calls.status(name); // Unlike an append, it does not find a path that lies beneath a file.
-        return stream(calls.get(Operation.APPEND, name, client::append), name, durable);
-      } catch (FileNotFoundException absent) {
-        if (!mayCreate) {
-          throw absent;
-        }
-      }
-    } else if (!mayCreate) {
-      calls.get(Operation.OVERWRITE, name, client::status); // Throws if there is no such file.
-    }
-    return newFile(name, mode, flags.contains(CreateFlag.OVERWRITE), makeParents, durable);
-  }
-
-  private FSDataOutputStream newFile(
-      String name, int mode, boolean overwrite, boolean makeParents, boolean durable)
-      throws IOException {
-    PackOutput output =
-        calls.get(
-            Operation.CREATE, name, file -> client.create(file, mode, overwrite, makeParents));
-    return stream(output, name, durable);
-  }
-
-  private FSDataOutputStream stream(PackOutput output, String name, boolean durable) {
-    HadoopOutput counted = new HadoopOutput(output, name, usage, durable ? client : null);
-    return new FSDataOutputStream(counted, statistics, output.startOffset());
+    return outputs.open(nameOf(path), mode, flags, makeParents);
   }
 
   @Override
@@ -491,6 +476,40 @@ public class PackFileSystem extends FileSystem implements IOStatisticsSource {
         Operation.SET_ATTRIBUTES, nameOf(path), name -> client.setTimes(name, modified, accessed));
   }
 
+  @Override
+  public AclStatus getAclStatus(Path path) throws IOException {
+    return calls.get(Operation.GET_ACL, nameOf(path), name -> Acls.statusOf(client, name));
+  }
+
+  @Override
+  public void setAcl(Path path, List<AclEntry> entries) throws IOException {
+    changeAcl(path, acl -> acl.set(entries));
+  }
+
+  @Override
+  public void modifyAclEntries(Path path, List<AclEntry> entries) throws IOException {
+    changeAcl(path, acl -> acl.modify(entries));
+  }
+
+  @Override
+  public void removeAclEntries(Path path, List<AclEntry> entries) throws IOException {
+    changeAcl(path, acl -> acl.remove(entries));
+  }
+
+  @Override
+  public void removeDefaultAcl(Path path) throws IOException {
+    changeAcl(path, Acl::removeDefaults);
+  }
+
+  @Override
+  public void removeAcl(Path path) throws IOException {
+    changeAcl(path, Acl::removeAll);
+  }
+
+  private void changeAcl(Path path, Action<Acl> change) throws IOException {
+    calls.run(Operation.SET_ACL, nameOf(path), name -> Acls.change(client, name, change));
+  }
+
   /** No value is the same as an empty one. */
   @Override
   public void setXAttr(Path path, String name, byte @Nullable [] value, EnumSet<XAttrSetFlag> flags)
@@ -509,7 +528,10 @@ public class PackFileSystem extends FileSystem implements IOStatisticsSource {
 
   @Override
   public Map<String, byte[]> getXAttrs(Path path) throws IOException {
-    return calls.get(Operation.GET_XATTRS, nameOf(path), client::extendedAttributes);
+    Map<String, byte[]> all =
+        calls.get(Operation.GET_XATTRS, nameOf(path), client::extendedAttributes);
+    all.remove(AclText.ATTRIBUTE);
+    return all;
   }
 
   @Override

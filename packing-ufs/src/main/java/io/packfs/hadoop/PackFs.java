@@ -19,6 +19,8 @@ import org.apache.hadoop.fs.Options.ChecksumOpt;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.RemoteIterator;
 import org.apache.hadoop.fs.XAttrSetFlag;
+import org.apache.hadoop.fs.permission.AclEntry;
+import org.apache.hadoop.fs.permission.AclStatus;
 import org.apache.hadoop.fs.permission.FsAction;
 import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.util.Progressable;
@@ -101,6 +103,36 @@ public final class PackFs extends DelegateToFileSystem implements Closeable {
   @Override
   public void access(Path path, FsAction action) throws IOException {
     files.access(checked(path), action);
+  }
+
+  @Override
+  public AclStatus getAclStatus(Path path) throws IOException {
+    return files.getAclStatus(checked(path));
+  }
+
+  @Override
+  public void setAcl(Path path, List<AclEntry> entries) throws IOException {
+    files.setAcl(checked(path), entries);
+  }
+
+  @Override
+  public void modifyAclEntries(Path path, List<AclEntry> entries) throws IOException {
+    files.modifyAclEntries(checked(path), entries);
+  }
+
+  @Override
+  public void removeAclEntries(Path path, List<AclEntry> entries) throws IOException {
+    files.removeAclEntries(checked(path), entries);
+  }
+
+  @Override
+  public void removeDefaultAcl(Path path) throws IOException {
+    files.removeDefaultAcl(checked(path));
+  }
+
+  @Override
+  public void removeAcl(Path path) throws IOException {
+    files.removeAcl(checked(path));
   }
 
   @Override

@@ -109,8 +109,11 @@ final class Statuses {
             new FsPermission((short) attributes.getMode()),
             attributes.getOwner(),
             attributes.getGroup(),
-            paths.qualify(path));
-    return inode.getDirectory() || inode.getState() != Inode.State.CLOSED
+            null,
+            paths.qualify(path),
+            FileStatus.attributes(inode.getHasAcl(), false, false, false));
+    // A copy of a status forgets that it has an ACL.
+    return inode.getDirectory() || inode.getHasAcl() || inode.getState() != Inode.State.CLOSED
         ? status
         : new Plain(status, new Memory(token, path, inode));
   }

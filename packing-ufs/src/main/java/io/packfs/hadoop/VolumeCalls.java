@@ -24,6 +24,7 @@ final class VolumeCalls {
   private static final EnumSet<Operation> BEGIN_WITH_STATUS =
       EnumSet.of(
           Operation.CHECKSUM,
+          Operation.GET_ACL,
           Operation.IS_FILE_CLOSED,
           Operation.OPEN,
           Operation.OVERWRITE,

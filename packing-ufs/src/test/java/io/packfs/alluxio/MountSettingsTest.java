@@ -63,6 +63,23 @@ class MountSettingsTest {
   }
 
   @Test
+  void alluxiosRegionEncryptionAndProxyApplyToo() throws IOException {
+    properties.merge(
+        Map.of(
+            "alluxio.underfs.s3.region", "eu-west-1",
+            "alluxio.underfs.s3.server.side.encryption.enabled", "true",
+            "alluxio.underfs.s3.proxy.host", "proxy",
+            "alluxio.underfs.s3.proxy.port", "3128"),
+        Source.MOUNT_OPTION);
+
+    Settings settings = read(ProcessType.WORKER);
+
+    assertThat(settings.get(Keys.S3_REGION)).isEqualTo("eu-west-1");
+    assertThat(settings.get(Keys.S3_ENCRYPTION_ALGORITHM)).hasToString("AES256");
+    assertThat(settings.get(Keys.S3_PROXY_PORT)).isEqualTo(3128);
+  }
+
+  @Test
   void alluxiosKeysForS3ApplyWhereOursAreNotSet() throws IOException {
     properties.merge(
         Map.of(

@@ -25,6 +25,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Makes the same random calls on a volume and on HDFS. {@code -Dpackfs.hdfs.seeds=N} runs more.
@@ -115,6 +116,25 @@ class SameAsHdfsTest extends VolumeTestBase {
       }
       for (Session session : onVolume) {
         session.close();
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2, 3})
+  void randomChangesOfAclsGiveThoseOfHdfs(int seed) throws Exception {
+    FileSystem hdfs = cluster.getFileSystem();
+    reset(hdfs);
+    reset(fs());
+    FsPermission noUmask = new FsPermission((short) 0);
+    try (Session onHdfs = Session.of("alice", cluster.getURI(), hdfs.getConf(), noUmask);
+        Session onVolume = Session.of("alice", volume.uri, volume.conf, noUmask)) {
+      Random random = new Random(seed);
+      for (int step = 0; step < CALLS; step++) {
+        RandomAclCall call = new RandomAclCall(random);
+        assertThat(call.outcome(onVolume.files))
+            .as("seed %d, step %d: %s", seed, step, call)
+            .isEqualTo(call.outcome(onHdfs.files));
       }
     }
   }

@@ -128,7 +128,7 @@ class StatusTest extends VolumeTestBase {
   void capabilitiesClaimOnlyWhatWorks() throws IOException {
     assertThat(fs().hasPathCapability(ROOT, CommonPathCapabilities.FS_APPEND)).isTrue();
     assertThat(fs().hasPathCapability(ROOT, CommonPathCapabilities.FS_SNAPSHOTS)).isTrue();
-    assertThat(fs().hasPathCapability(ROOT, CommonPathCapabilities.FS_ACLS)).isFalse();
+    assertThat(fs().hasPathCapability(ROOT, CommonPathCapabilities.FS_SYMLINKS)).isFalse();
     try (FSDataOutputStream out = fs().create(FILE);
         FSDataInputStream in = fs().open(FILE)) {
       assertThat(out.hasCapability("hflush")).isTrue();

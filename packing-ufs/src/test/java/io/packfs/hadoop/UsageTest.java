@@ -70,7 +70,7 @@ class UsageTest extends VolumeTestBase {
   @Test
   void aReadOnlyVolumeClaimsNoWayToWrite() throws IOException {
     assertThat(fs().hasPathCapability(ROOT, CommonPathCapabilities.FS_TRUNCATE)).isTrue();
-    assertThat(fs().hasPathCapability(ROOT, CommonPathCapabilities.FS_ACLS)).isFalse();
+    assertThat(fs().hasPathCapability(ROOT, CommonPathCapabilities.FS_SYMLINKS)).isFalse();
     fs().mkdirs(DIR);
     volume.moveToNewMachine();
     volume.conf.set("fs.pack.read.only", "true");

@@ -4,6 +4,7 @@ import com.google.protobuf.ByteString;
 import io.packfs.config.Hints;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
+import io.packfs.protocol.AclText;
 import io.packfs.protocol.CallRules;
 import io.packfs.protocol.ExtendedAttributes;
 import io.packfs.protocol.Inode;
@@ -56,7 +57,28 @@ public final class ExtendedAttributeRows {
     } else {
       txn.delete(key(node));
     }
-    tree.save(node.place, node.inode.toBuilder().setHasExtendedAttributes(any).build());
+    Inode.Builder inode = node.inode.toBuilder().setHasExtendedAttributes(any);
+    tree.save(node.place, inode.setHasAcl(all.containsValues(AclText.ATTRIBUTE)).build());
+  }
+
+  /** A new inode, with what its parent's default ACL gives it. */
+  static Inode inheriting(Transaction txn, Node parent, Inode child) throws IOException {
+    if (!parent.inode.getHasAcl()) {
+      return child;
+    }
+    ExtendedAttributes above = new ExtendedAttributeRows(txn).of(parent);
+    AclText acl =
+        new AclText(above.getValuesOrDefault(AclText.ATTRIBUTE, ByteString.EMPTY).toStringUtf8());
+    Inode.Builder heir = child.toBuilder();
+    heir.getAttributesBuilder().setMode(acl.limit(child.getAttributes().getMode()));
+    ByteString text = ByteString.copyFromUtf8(acl.ofChild(child.getDirectory()));
+    if (!text.isEmpty()) {
+      txn.put(
+          Key.of(Rows.EXTENDED_ATTRIBUTES, child.getId()),
+          ExtendedAttributes.newBuilder().putValues(AclText.ATTRIBUTE, text).build());
+      heir.setHasExtendedAttributes(true).setHasAcl(true);
+    }
+    return heir.build();
   }
 
   /** Gives an inode these in place of an object's own. It keeps any others. */
@@ -75,7 +97,7 @@ public final class ExtendedAttributeRows {
     } else {
       txn.put(key, ExtendedAttributes.newBuilder().putAllValues(all).build());
     }
-    inode.setHasExtendedAttributes(!all.isEmpty());
+    inode.setHasExtendedAttributes(!all.isEmpty()).setHasAcl(all.containsKey(AclText.ATTRIBUTE));
   }
 
   static void checkAll(Map<String, ByteString> values, String path) throws PackException {

@@ -142,7 +142,7 @@ final class Tree {
             .setAttributes(attributes)
             .build();
     directoriesMade++;
-    return link(parent, name, inode);
+    return link(parent, name, ExtendedAttributeRows.inheriting(txn, parent, inode));
   }
 
   /** The hint that applies in the last {@link #directory}. */

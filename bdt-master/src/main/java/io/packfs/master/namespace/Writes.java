@@ -57,7 +57,9 @@ public final class Writes {
     Attributes.Builder attributes =
         tree.newAttributes(parent, request.getOwner(), request.getMode());
     Inode inode = Inode.newBuilder().setId(txn.newId()).setAttributes(attributes).build();
-    Node node = tree.link(parent, PathNames.last(names), inode);
+    Node node =
+        tree.link(
+            parent, PathNames.last(names), ExtendedAttributeRows.inheriting(txn, parent, inode));
     UnsettledFile file = UnsettledFile.of(txn, node);
     file.row.setPhase(Phase.WRITING);
     replacements.keep(older, file);

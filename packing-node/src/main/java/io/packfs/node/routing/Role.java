@@ -18,7 +18,8 @@ public enum Role {
   /** It takes over from the others, and never hands over. */
   PINNED;
 
-  private static final List<String> TASK_CLASSES = List.of(".YarnChild", "ExecutorBackend");
+  private static final List<String> TASK_CLASSES =
+      List.of(".YarnChild", "ExecutorBackend", "TaskManagerRunner", "TaskExecutorRunner");
 
   public static Role of(Settings settings, Environment env) {
     switch (settings.get(Keys.HOST)) {

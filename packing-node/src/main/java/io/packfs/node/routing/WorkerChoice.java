@@ -40,7 +40,7 @@ final class WorkerChoice {
   }
 
   private static boolean shareMachine(WorkerInfo one, WorkerInfo other) {
-    return one.getLocation().isEmpty() || other.getLocation().isEmpty()
+    return (one.getLocation().isEmpty() || other.getLocation().isEmpty())
         ? one.getMachine().equals(other.getMachine())
         : one.getLocation().equals(other.getLocation());
   }

@@ -14,6 +14,7 @@ import java.io.EOFException;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.net.URI;
+import java.security.PrivilegedExceptionAction;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Future;
@@ -24,6 +25,7 @@ import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.io.IOUtils;
+import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.util.ReflectionUtils;
 import org.slf4j.LoggerFactory;
 
@@ -44,21 +46,35 @@ public final class FileSystemStore implements ObjectStore {
     this.fit = Fitness.isKnownFit(settings.store());
   }
 
-  /** Opens stores with this configuration. */
-  public static Stores.Opener opener(Configuration conf) {
+  /** Whether a store is one of Hadoop's, and not of PackFS's own. */
+  public static boolean serves(URI store) {
+    return !Stores.OWN_SCHEMES.contains(store.getScheme());
+  }
+
+  /** Opens stores with this configuration and as this user, whichever thread asks. */
+  public static Stores.Opener opener(Configuration conf, UserGroupInformation user) {
     return (settings, env) -> {
       Fitness.refuseKnownUnfit(settings.store());
-      return new FileSystemStore(connect(settings.store(), new Configuration(conf)), settings, env);
+      return new FileSystemStore(
+          connect(settings.store(), new Configuration(conf), user), settings, env);
     };
   }
 
   /** Hadoop closes even the instances of {@code newInstance} at exit, before the last flush. */
-  private static FileSystem connect(URI store, Configuration conf) throws PackException {
+  private static FileSystem connect(URI store, Configuration conf, UserGroupInformation user)
+      throws PackException {
     try {
       FileSystem fs =
           ReflectionUtils.newInstance(FileSystem.getFileSystemClass(store.getScheme(), conf), conf);
-      fs.initialize(store, conf);
-      return fs;
+      PrivilegedExceptionAction<FileSystem> initialized =
+          () -> {
+            fs.initialize(store, conf);
+            return fs;
+          };
+      return user.doAs(initialized);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw Kind.CLOSED.failure(e, "Interrupted while opening the store %s", store);
     } catch (IOException | RuntimeException | Error e) {
       throw Kind.MISCONFIGURED.failure(
           e,

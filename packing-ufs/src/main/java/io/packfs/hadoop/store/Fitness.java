@@ -13,7 +13,7 @@ import java.util.Set;
  */
 final class Fitness {
   private static final Set<String> RENAME_BY_COPY =
-      Set.of("bos", "cos", "cosn", "gs", "obs", "oss", "swift", "tos", "wasb", "wasbs");
+      Set.of("bos", "cos", "cosn", "obs", "oss", "swift", "tos");
   private static final Set<String> CHECK_THEN_RENAME = Set.of("ftp", "sftp");
   private static final Set<String> READ_ONLY = Set.of("har", "http", "https");
   private static final String NO_ATOMIC_CREATE =

@@ -66,8 +66,8 @@ class FitnessTest {
 
   @ParameterizedTest
   @CsvSource({
-    "gs, renames by copying",
-    "wasbs, renames by copying",
+    "oss, renames by copying",
+    "swift, renames by copying",
     "ftp, in two steps",
     "http, fs.pack.s3.endpoint",
     "pack, PackFS itself",
