@@ -72,6 +72,36 @@
       </exclusions>
     </dependency>
     <dependency>
+      <groupId>io.packfs</groupId>
+      <artifactId>flink-engine</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.packfs</groupId>
+      <artifactId>packing-clouds</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.packfs</groupId>
+      <artifactId>hive-engine</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>org.seleniumhq.selenium</groupId>
       <artifactId>selenium-chrome-driver</artifactId>
       <version>4.53.0</version>
@@ -111,6 +141,7 @@
           </classpathDependencyExcludes>
           <additionalClasspathElements>
             <element>${packfs.jar}</element>
+            <element>${packfs.root}/packing-clouds/target/packfs-clouds.jar</element>
           </additionalClasspathElements>
           <properties>
             <!-- Tests that wait out a lease overlap with those that work. -->

@@ -40,6 +40,41 @@
       </dependencyManagement>
     </profile>
 
+    <profile>
+      <id>engines</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>other-formats</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>copy</goal>
+                </goals>
+                <configuration>
+                  <artifactItems>
+                    <artifactItem>
+                      <groupId>org.apache.paimon</groupId>
+                      <artifactId>paimon-spark-3.5</artifactId>
+                      <version>0.9.0</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>org.apache.hudi</groupId>
+                      <artifactId>hudi-spark3.5-bundle_2.12</artifactId>
+                      <version>1.0.2</version>
+                    </artifactItem>
+                  </artifactItems>
+                  <stripVersion>true</stripVersion>
+                  <outputDirectory>${project.build.directory}/other-formats</outputDirectory>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <!-- For the benchmark: S3A of the Hadoop that this Spark bundles, and its committers. -->
     <profile>
       <id>s3a</id>

@@ -39,7 +39,7 @@ class ArchitectureTest {
   private static final String ANSWERERS =
       "io\\.packfs\\.(master\\.MasterCalls|worker\\.Worker|node\\.[\\w.]+)(\\$.*)?";
   private static final String NODE = "io.packfs.node..";
-  private static final String[] ADAPTERS = packages("hadoop", "alluxio", "gateway", "cli");
+  private static final String[] ADAPTERS = packages("hadoop", "alluxio", "flink", "gateway", "cli");
 
   /** A name in backticks such as {@code master.journal.Ledger}, which a member may follow. */
   private static final Pattern CLASS_IN_DOCS =

@@ -1,8 +1,6 @@
 package io.packfs.harness;
 
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -22,7 +20,7 @@ public final class Minio {
       throw new IOException("MinIO is not in " + PROGRAMS + ". Run tools/test setup.");
     }
     machine = sandbox.newMachine();
-    String address = "127.0.0.1:" + freePort();
+    String address = "127.0.0.1:" + Ports.free();
     endpoint = "http://" + address;
     machine.shell("exec minio server --quiet --address " + address + " data", environment());
     run("until mc mb --ignore-existing server/bucket; do sleep 0.2; done");
@@ -81,11 +79,5 @@ public final class Minio {
 
   private static String passwordOf(String user) {
     return "password-of-" + user;
-  }
-
-  private static int freePort() throws IOException {
-    try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      return socket.getLocalPort();
-    }
   }
 }

@@ -28,7 +28,7 @@ class S3ClientsIT {
 
   @Test
   void eachReadsSparksTablesAndWritesOneForSpark() throws Exception {
-    assertThat(PROGRAMS).as("the clients, which tools/clients installs").isDirectory();
+    assertThat(PROGRAMS).as("the clients, which tools/engines installs").isDirectory();
     Store store = Store.onS3();
     Gateway gateway = Gateway.on(sandbox.newMachine(store));
     Session spark =

@@ -98,6 +98,12 @@ final class Spark {
     return set("spark.databricks.delta.snapshotPartitions", "1");
   }
 
+  /** Adds one of the jars that only the engines profile fetches. */
+  Spark withFormat(String jar, String extensions) {
+    jars.add(downloads.resolve("other-formats").resolve(jar).toString());
+    return set("spark.sql.extensions", extensions);
+  }
+
   Spark withIcebergCatalog(String name, String warehouse) {
     String catalog = "spark.sql.catalog." + name;
     set(catalog, "org.apache.iceberg.spark.SparkCatalog");

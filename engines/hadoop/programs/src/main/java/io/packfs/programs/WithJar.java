@@ -43,7 +43,7 @@ public final class WithJar {
         // The class for HBase needs Hadoop 3.3.6, and loads only where a user names it.
         if (entry
             .getName()
-            .matches("io/packfs/(?!shaded/|alluxio/|hadoop/LeaseRecoverable).*\\.class")) {
+            .matches("io/packfs/(?!shaded/|alluxio/|flink/|hadoop/LeaseRecoverable).*\\.class")) {
           String name = entry.getName().replaceFirst("\\.class$", "").replace('/', '.');
           Class<?> type = Class.forName(name, false, loader);
           if (Modifier.isPublic(type.getModifiers())) {

@@ -1,0 +1,2 @@
+/** Engines that share no harness with another. */
+package io.packfs.engines;
