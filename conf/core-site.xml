@@ -119,9 +119,9 @@
   <!-- The server of a gs:// store, if it is not Google's. One with http:// gets no token. -->
   <!-- <property><name>fs.pack.gcs.endpoint</name><value></value></property> -->
 
-  <!-- The account and its key or signature, for a wasbs:// store. Without one, Azure's default
-       credentials apply. -->
-  <!-- <property><name>fs.pack.azure.connection.string</name><value></value></property> -->
+  <!-- The connection string for a wasbs:// store. Without one, Azure's default credentials
+       apply. -->
+  <!-- <property><name>fs.pack.azure.connection.secret</name><value></value></property> -->
 
   <!-- The local directory for the spool and the LevelDB tables. Without a writable home, the
        default is in the container's local directory. -->
@@ -132,8 +132,8 @@
   <!-- <property><name>fs.pack.durability</name><value>buffered</value></property> -->
 
   <!-- The paths that make a call a commit, or none. Each matches whole names at the end of a
-       path; * is any text and # is digits. The durability page explains them. -->
-  <!-- <property><name>fs.pack.commit.patterns</name><value>staging:_temporary, staging:.spark-staging-*, staging:.hive-staging*, marker:_SUCCESS, log:_delta_log/#.json, log:_delta_log/*commits/#.*.json, log:*.metadata.json, log:*.metadata.json.gz, log:offsets/#, log:commits/#, log:_spark_metadata/#, log:_spark_metadata/#.compact, log:chk-#/_metadata, log:savepoint-*/_metadata, log:snapshot/snapshot-#, log:schema/schema-#, log:.hoodie/#*commit, log:.hoodie/timeline/#*commit, log:*delta_#_#*/*, log:base_#*/*, draft:._WIP_*, outbox:.hive-staging*, staging:presto-*/*-*-*-*-*, outbox:presto-*/*-*-*-*-*</value></property> -->
+       path; * is any text and each # one digit or more. The durability page explains them. -->
+  <!-- <property><name>fs.pack.commit.patterns</name><value>staging:_temporary, staging:.spark-staging-*, staging:.hive-staging*, marker:_SUCCESS, log:_delta_log/#.json, log:_delta_log/*commits/#.*.json, log:*.metadata.json, log:*.metadata.json.gz, log:offsets/#, log:commits/#, log:_spark_metadata/#, log:_spark_metadata/#.compact, log:chk-#/_metadata, log:savepoint-*/_metadata, log:snapshot/snapshot-#, log:schema/schema-#, log:.hoodie/#*commit, log:.hoodie/timeline/#*commit, log:*delta_#######_#######*/*, log:base_#######*/*, draft:._WIP_*, outbox:.hive-staging*, staging:tmp/presto-*/*-*-*-*-*, outbox:tmp/presto-*/*-*-*-*-*</value></property> -->
 
   <!-- A name that all processes of one application share, so that others' crashes do not fail
        its commits. The default is Spark's or YARN's id for it, if there is one. -->

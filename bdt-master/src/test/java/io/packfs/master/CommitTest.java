@@ -4,10 +4,12 @@ import static io.packfs.testkit.Checks.assertFails;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.packfs.api.SafetyRule;
+import io.packfs.client.PackOutput;
 import io.packfs.error.PackException.Kind;
 import io.packfs.protocol.Inode;
 import io.packfs.testkit.CommitStyle;
 import java.io.IOException;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -30,6 +32,52 @@ class CommitTest extends MasterTestBase {
     if (style.published != null) {
       assertThat(next.client.status(style.published).getState()).isEqualTo(Inode.State.CLOSED);
     }
+  }
+
+  @Test
+  void aPointerThatFollowsAManifestIsABarrierWhateverItsName() throws IOException {
+    var driver = volume.start("a");
+    volume.startClient("task").write(PART, 100);
+
+    driver.write("/out/lists/of-files", 9);
+    driver.write("/out/heads/draft", 9);
+    driver.rename("/out/heads/draft", "/out/heads/7");
+    driver.crash();
+
+    assertThat(volume.start("b").files())
+        .containsOnlyKeys(PART, "/out/lists/of-files", "/out/heads/7");
+  }
+
+  @Test
+  void aLossFailsTheCheckpointsThatHadBegunAndNoLaterOne() throws IOException {
+    var host = volume.start("a");
+    var manager = volume.startClient("manager");
+    manager.client.beginLog("/job/chk-1");
+    manager.client.beginLog("/job/chk-2");
+    host.write("/job/chk-1/state", 100);
+    host.write("/job/chk-2/state", 100);
+    host.crash();
+    volume.start("b");
+
+    for (String begun : List.of("/job/chk-1/_metadata", "/job/chk-2/_metadata")) {
+      assertFails(Kind.DATA_LOST, () -> volume.run(() -> manager.write(begun, 9)));
+    }
+    manager.client.beginLog("/job/chk-3");
+    manager.write("/job/chk-3/_metadata", 9);
+  }
+
+  @Test
+  void stateThatIsSyncedAndStaysOpenOutlivesItsWriterOnceCommitted() throws IOException {
+    var host = volume.start("a");
+    PackOutput state = host.create("/job/taskowned/merged");
+    state.write(new byte[100]);
+    state.syncAtCommit();
+    assertThat(host.store.puts("blobs/")).isEmpty();
+
+    host.write("/job/chk-1/_metadata", 9);
+    host.crash();
+
+    assertThat(volume.start("b").read("/job/taskowned/merged")).hasSize(100);
   }
 
   @Test

@@ -34,7 +34,7 @@ class AzureStoreIT extends OtherStoreContract {
     return Map.of(
         "fs.pack.store",
         "wasbs://bucket@account.blob.core.windows.net",
-        "fs.pack.azure.connection.string",
+        "fs.pack.azure.connection.secret",
         "DefaultEndpointsProtocol=http;AccountName=account;AccountKey=%s;BlobEndpoint=%s"
             .formatted(KEY_TEXT, endpoint));
   }

@@ -95,12 +95,16 @@ final class Commits {
       checkBeforeRemoving(rename.getTarget());
     }
     Optional<Commit> commit = commitBy(rename);
+    boolean looksLikeOne = pointers.isCommit(rename.getSource(), rename.getTarget());
     if (commit.isPresent()) {
       publish(rename, commit.get());
     } else {
       CallContext change = session.newContext();
       keepDeparture(session.call(Calls.RENAME, rename, change), change, rename.getSource());
       keepMoveOutOfOutbox(rename);
+      if (looksLikeOne && !patterns.isStaged(rename.getSource())) {
+        session.barrier(); // A guess is no reason to fail over another's loss.
+      }
     }
     jobs.departed(rename.getSource(), false, 0);
     return commit.isPresent();
@@ -123,18 +127,15 @@ final class Commits {
     if (patterns.is(Use.MARKER, path)) {
       return Optional.of(jobs.ofOutput(parentOf(path)));
     }
-    return patterns.is(Use.LOG, path) ? Optional.of(jobs.ofLog(path, file)) : Optional.empty();
+    return patterns.is(Use.LOG, path)
+        ? Optional.of(jobs.ofLog(patterns.tableOf(path), file))
+        : Optional.empty();
   }
 
   private Optional<Commit> commitBy(Rename rename) {
     String source = rename.getSource();
     if (patterns.is(Use.DRAFT, source)) {
       return Optional.of(jobs.ofOutput(source));
-    }
-    if (pointers.isCommit(source, rename.getTarget())
-        && !patterns.isStaged(source)
-        && commitAt(rename.getTarget()).isEmpty()) {
-      return Optional.of(jobs.ofLog(rename.getTarget(), source));
     }
     String inside = rename.getTarget() + source.substring(source.lastIndexOf('/'));
     return commitAt(rename.getTarget(), source)

@@ -30,6 +30,7 @@ final class Jobs {
   /** When a commit of a table's log last failed. */
   private final Map<String, Long> refusedLogs = newest();
 
+  private final Map<String, Long> begunLogs = newest();
   private long joinedAt;
 
   private static <V> Map<String, V> newest() {
@@ -82,8 +83,8 @@ final class Jobs {
     }
   }
 
-  synchronized void startOver(String output, long id) {
-    restarts.put(output, id);
+  synchronized void logBegan(String directory, long id) {
+    begunLogs.put(directory, id);
   }
 
   /** The id is the directory's, or 0 if it is gone. */
@@ -113,12 +114,11 @@ final class Jobs {
   }
 
   /** A log names its files, so what an earlier job lost beside them does it no harm. */
-  synchronized Commit ofLog(String log, String file) {
-    String table = parentOf(parentOf(log));
+  synchronized Commit ofLog(String table, String file) {
     return Commit.newBuilder()
         .setPath(file)
         .setTable(table)
-        .setSince(beganIn(table))
+        .setSince(Math.max(beganIn(table), begunLogs.getOrDefault(parentOf(file), 0L)))
         .setRefusedAt(refusedLogs.getOrDefault(table, 0L))
         .build();
   }

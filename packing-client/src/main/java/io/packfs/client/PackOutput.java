@@ -104,6 +104,15 @@ public final class PackOutput extends OutputStream {
     }
   }
 
+  /** As {@link #hsync}, but leaves the barrier to a commit that is sure to follow. */
+  public void syncAtCommit() throws IOException {
+    try (Monitor.Held held = monitor.enter()) {
+      checkOpen();
+      orFail(() -> flush(true));
+      volume.changed(false);
+    }
+  }
+
   @Override
   public void close() throws IOException {
     try (Monitor.Held held = monitor.enter()) {

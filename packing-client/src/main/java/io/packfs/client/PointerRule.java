@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
  * Knows a commit by its shape, for engines that no pattern names: a thread leaves a file in one
  * directory, and then writes another under a draft's name and renames it, in a directory next to
  * the first. That is how a table's manifest is followed by the pointer to it. A program that only
- * writes files, or renames each one, never has this shape, and so stays packed.
+ * writes files, or renames each before it closes the next, never has this shape, and so stays
+ * packed.
  */
 final class PointerRule {
   /** One thread's last closed file, and the directory of an earlier one that it left elsewhere. */

@@ -183,7 +183,8 @@ public final class Volume implements Closeable {
         Create.newBuilder()
             .setPath(path)
             .setOwner(user)
-            .setMode(mode)
+            .setMode(NewMode.masked(mode))
+            .setUmasked(NewMode.umasked(mode))
             .setOverwrite(overwrite)
             .setMakeParents(makeParents)
             .build();
@@ -249,7 +250,8 @@ public final class Volume implements Closeable {
         MakeDirectory.newBuilder()
             .setPath(path)
             .setOwner(user)
-            .setMode(mode)
+            .setMode(NewMode.masked(mode))
+            .setUmasked(NewMode.umasked(mode))
             .setMakeParents(makeParents)
             .build();
     session.commits.beginJobs(path, session.call(Calls.MAKE_DIRECTORY, make));
@@ -360,11 +362,9 @@ public final class Volume implements Closeable {
     commits.check(commits.jobs.ofOutput(path).toBuilder().setForOthers(true).build(), path);
   }
 
-  /**
-   * This process's job at the path has gone back to its last commit, so earlier losses are past.
-   */
-  public void startOver(String path) throws IOException {
-    session().commits.jobs.startOver(path, session().call(Calls.PING, NONE));
+  /** A log in this directory will name only what is written from now on, or is committed. */
+  public void beginLog(String directory) throws IOException {
+    session().commits.jobs.logBegan(directory, session().call(Calls.PING, NONE));
   }
 
   /** What is lost and not yet accepted. With {@code accept}, it is accepted from now on. */

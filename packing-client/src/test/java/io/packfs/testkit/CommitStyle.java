@@ -17,13 +17,6 @@ public enum CommitStyle {
   STREAM("/out/_spark_metadata/9.compact"),
   PAIMON("/out/snapshot/snapshot-3"),
   HUDI("/out/.hoodie/timeline/20260101_20260102.deltacommit"),
-  NO_PATTERN(
-      process -> {
-        process.write("/out/lists/of-files", 9);
-        process.write("/out/heads/draft", 9);
-        process.rename("/out/heads/draft", "/out/heads/7");
-      },
-      "/out/heads/7"),
   DISTCP(
       "/._WIP_copy1",
       process -> {

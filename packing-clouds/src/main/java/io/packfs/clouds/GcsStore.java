@@ -2,6 +2,7 @@ package io.packfs.clouds;
 
 import com.google.api.client.http.HttpRequestInitializer;
 import com.google.api.client.http.HttpResponseException;
+import com.google.api.client.http.HttpStatusCodes;
 import com.google.api.client.http.InputStreamContent;
 import com.google.api.client.http.javanet.NetHttpTransport;
 import com.google.api.client.json.gson.GsonFactory;
@@ -9,6 +10,7 @@ import com.google.api.services.storage.Storage;
 import com.google.api.services.storage.StorageScopes;
 import com.google.api.services.storage.model.Objects;
 import com.google.api.services.storage.model.StorageObject;
+import com.google.auth.Retryable;
 import com.google.auth.http.HttpCredentialsAdapter;
 import com.google.auth.oauth2.GoogleCredentials;
 import io.packfs.config.Keys;
@@ -129,6 +131,9 @@ final class GcsStore extends CloudStore {
 
   @Override
   int statusOf(Exception failure) {
+    if (failure instanceof Retryable && !((Retryable) failure).isRetryable()) {
+      return HttpStatusCodes.STATUS_CODE_UNAUTHORIZED; // It got no token.
+    }
     return failure instanceof HttpResponseException
         ? ((HttpResponseException) failure).getStatusCode()
         : 0;

@@ -37,7 +37,11 @@ public final class CommitPatterns {
       String[] plain = text.split("[*#]", -1);
       head = plain[0];
       tail = plain[plain.length - 1];
-      String regex = Pattern.quote(text).replace("*", "\\E.*\\Q").replace("#", "\\E[0-9]+\\Q");
+      String regex =
+          Pattern.quote(text)
+              .replace("*", "\\E.*\\Q")
+              .replaceAll("#(?=#)", "\\\\E[0-9]\\\\Q")
+              .replace("#", "\\E[0-9]+\\Q");
       whole = Pattern.compile(regex, Pattern.DOTALL);
     }
 
@@ -90,6 +94,19 @@ public final class CommitPatterns {
       }
     }
     return false;
+  }
+
+  /** The directory above a log's own, or above all of the names that its pattern has. */
+  public String tableOf(String log) {
+    int names = 2;
+    for (List<Name> pattern : patterns.getOrDefault(Use.LOG, List.of())) {
+      names = matches(pattern, log, log.length()) ? Math.max(names, pattern.size()) : names;
+    }
+    int end = log.length();
+    while (names-- > 0) {
+      end = log.lastIndexOf('/', end - 1);
+    }
+    return end <= 0 ? "/" : log.substring(0, end);
   }
 
   /** Whether a path is a staging directory or lies in one, a task's included. */

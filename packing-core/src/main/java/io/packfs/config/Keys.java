@@ -180,8 +180,8 @@ public final class Keys {
 
   public static final Setting<String> AZURE_CONNECTION_STRING =
       secretText(
-          "azure.connection.string",
-          "The account and its key or signature, for a `wasbs://` store. Without one, Azure's"
+          "azure.connection.secret",
+          "The connection string for a `wasbs://` store. Without one, Azure's"
               + " default credentials apply.");
 
   public static final Setting<Path> STATE_DIR =
@@ -211,10 +211,10 @@ public final class Keys {
               + " log:_spark_metadata/#.compact, log:chk-#/_metadata,"
               + " log:savepoint-*/_metadata, log:snapshot/snapshot-#, log:schema/schema-#,"
               + " log:.hoodie/#*commit, log:.hoodie/timeline/#*commit,"
-              + " log:*delta_#_#*/*, log:base_#*/*, draft:._WIP_*, outbox:.hive-staging*,"
-              + " staging:presto-*/*-*-*-*-*, outbox:presto-*/*-*-*-*-*",
+              + " log:*delta_#######_#######*/*, log:base_#######*/*, draft:._WIP_*, outbox:.hive-staging*,"
+              + " staging:tmp/presto-*/*-*-*-*-*, outbox:tmp/presto-*/*-*-*-*-*",
           "The paths that make a call a commit, or `none`. Each matches whole names at the end of a"
-              + " path; `*` is any text and `#` is digits. The durability page explains them.");
+              + " path; `*` is any text and each `#` one digit or more. The durability page explains them.");
 
   public static final Setting<String> APPLICATION =
       text(

@@ -104,6 +104,9 @@ final class Precedence {
     if (setting.equals(Keys.S3_ROLE_ARN)) {
       return s3aAssumesRole();
     }
+    if (setting.equals(Keys.S3_TLS)) {
+      return levelOf(Keys.S3_ENDPOINT).filter(Level::isOurs).isEmpty();
+    }
     if (setting.equals(Keys.S3_ENCRYPTION_KEY)) {
       // Beside any other algorithm it is a secret key, which must not be sent as an id.
       return usesKms() && algorithmFrom(level).map(Encryption::namesKms).orElse(true);

@@ -29,6 +29,7 @@ final class S3aRefusals {
               Map.entry("proxy.workstation", ""),
               Map.entry("s3.client.factory.impl", ".*\\.DefaultS3ClientFactory"),
               Map.entry("signing-algorithm", "AWSS3V4SignerType|AWS4SignerType"),
+              Map.entry("sts.signing-algorithm", "AWS4SignerType"),
               Map.entry("s3.signing-algorithm", "AWSS3V4SignerType|AWS4SignerType")));
 
   private S3aRefusals() {}
@@ -40,7 +41,9 @@ final class S3aRefusals {
           String ofBucket = "fs.s3a.bucket." + bucket + "." + name;
           String key = properties.containsKey(ofBucket) ? ofBucket : "fs.s3a." + name;
           String value = properties.getOrDefault(key, "");
-          if (!value.isEmpty() && !value.matches("(?i)" + harmless) && !waived.contains(name)) {
+          if (!value.isEmpty()
+              && !value.matches("(?i)" + harmless)
+              && waived.stream().noneMatch(List.of(name, key)::contains)) {
             problems.add(
                 String.format(
                     "%s is set, and PackFS cannot honour it. %sTo go without it, add %s to %s.",

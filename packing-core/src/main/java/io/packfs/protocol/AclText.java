@@ -33,10 +33,10 @@ public final class AclText {
   }
 
   /** A new child's mode, within what the defaults allow. */
-  public int limit(int mode) {
+  public int limit(int mode, int umasked) {
     int allowed =
         bitsOf("user::") << 6 | bitsOf(hasMask() ? "mask::" : "group::") << 3 | bitsOf("other::");
-    return mode & (allowed | ~PERMISSIONS);
+    return defaults.isEmpty() ? mode : (mode | (umasked & PERMISSIONS)) & (allowed | ~PERMISSIONS);
   }
 
   private boolean hasMask() {

@@ -44,7 +44,10 @@ final class S3Address {
 
   /** Empty for AWS. */
   Optional<URI> endpoint() {
-    return settings.find(Keys.S3_ENDPOINT).map(this::withScheme).map(URI::create);
+    return settings
+        .find(Keys.S3_ENDPOINT)
+        .map(it -> withScheme(it, settings.get(Keys.S3_TLS)))
+        .map(URI::create);
   }
 
   boolean isAws() {
@@ -68,7 +71,9 @@ final class S3Address {
     }
     String host =
         (settings.get(Keys.S3_FIPS) ? "s3-fips." : "s3.") + region + "." + known.getDomain();
-    return endpoint().map(uri -> uri.getScheme() + "://" + host).orElse(withScheme(host));
+    return endpoint()
+        .map(uri -> uri.getScheme() + "://" + host)
+        .orElse(withScheme(host, settings.get(Keys.S3_TLS)));
   }
 
   Optional<String> regionInEndpoint() {
@@ -95,11 +100,11 @@ final class S3Address {
   }
 
   /** As in S3A, the default is HTTPS, except that a server on this machine rarely has it. */
-  String withScheme(String endpoint) {
+  static String withScheme(String endpoint, boolean tls) {
     if (endpoint.contains("://")) {
       return endpoint;
     }
-    boolean plain = !settings.get(Keys.S3_TLS) || LOOPBACK.matcher(endpoint).matches();
+    boolean plain = !tls || LOOPBACK.matcher(endpoint).matches();
     return (plain ? "http://" : "https://") + endpoint;
   }
 }

@@ -1,21 +1,24 @@
 package io.packfs.store;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import com.amazonaws.auth.AWSCredentials;
 import com.amazonaws.auth.AWSCredentialsProvider;
 import com.amazonaws.auth.ProcessCredentialsProvider;
 import com.amazonaws.auth.profile.ProfileCredentialsProvider;
-import com.amazonaws.auth.profile.internal.BasicProfile;
-import com.amazonaws.auth.profile.internal.BasicProfileConfigLoader;
 import io.packfs.config.Account;
+import io.packfs.store.S3Credentials.Missing;
 import io.packfs.store.S3Credentials.Unusable;
 import java.io.File;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,15 +26,22 @@ import org.jspecify.annotations.Nullable;
  * line is asked for those that the file of settings describes, such as a single sign-on's.
  */
 final class S3Profile implements AWSCredentialsProvider {
-  private static final Set<String> SIGNS_OF_CREDENTIALS =
-      Set.of("sso_session", "sso_start_url", "role_arn", "credential_process", "aws_access_key_id");
+  private static final Pattern SECTION = Pattern.compile("^[^;#=\\[]*\\[(.*?)]");
+  private static final Pattern CREDENTIALS =
+      Pattern.compile(
+          "\\s*(sso_session|sso_start_url|role_arn|credential_process|aws_access_key_id)\\s*=");
 
   private final Map<String, String> variables;
   private final String name;
+
+  /** Otherwise it is only one of the places that are tried. */
+  private final boolean isAskedFor;
+
   private volatile @Nullable AWSCredentialsProvider found;
 
-  S3Profile(Map<String, String> variables) {
+  S3Profile(Map<String, String> variables, boolean isAskedFor) {
     this.variables = variables;
+    this.isAskedFor = isAskedFor || variable("AWS_PROFILE").isPresent();
     this.name = variable("AWS_PROFILE").orElse(System.getProperty("aws.profile", "default"));
   }
 
@@ -66,8 +76,8 @@ final class S3Profile implements AWSCredentialsProvider {
             .orElse(Account.home().resolve(".aws/credentials"));
     Path settings =
         variable("AWS_CONFIG_FILE").map(Path::of).orElse(Account.home().resolve(".aws/config"));
-    Set<String> described = keysOf(settings, name.equals("default") ? name : "profile " + name);
-    if (described.stream().noneMatch(SIGNS_OF_CREDENTIALS::contains)) {
+    String section = name.equals("default") ? name : "profile " + name;
+    if (!hasCredentials(settings, section)) {
       return new ProfileCredentialsProvider(keys.toString(), name);
     }
     return ProcessCredentialsProvider.builder()
@@ -81,15 +91,22 @@ final class S3Profile implements AWSCredentialsProvider {
         .build();
   }
 
-  private static Set<String> keysOf(Path file, String section) {
-    BasicProfile profile =
-        Files.isRegularFile(file)
-            ? BasicProfileConfigLoader.INSTANCE
-                .loadProfiles(file.toFile())
-                .getProfiles()
-                .get(section)
-            : null;
-    return profile == null ? Set.of() : profile.getProperties().keySet();
+  /** The SDK's own reader fails on lines that AWS's tools take, such as a comment after ";". */
+  private static boolean hasCredentials(Path file, String section) {
+    try {
+      String current = "";
+      for (String line :
+          Files.exists(file) ? Files.readAllLines(file, ISO_8859_1) : List.<String>of()) {
+        Matcher header = SECTION.matcher(line);
+        current = header.find() ? header.group(1).strip() : current;
+        if (current.equals(section) && CREDENTIALS.matcher(line).lookingAt()) {
+          return true;
+        }
+      }
+      return false;
+    } catch (IOException e) {
+      throw new Unusable("AWS's settings cannot be read: " + e);
+    }
   }
 
   private String commandLine() {
@@ -99,10 +116,12 @@ final class S3Profile implements AWSCredentialsProvider {
         .findFirst()
         .orElseThrow(
             () ->
-                new Unusable(
-                    "the profile "
-                        + name
-                        + " needs AWS's command line, version 2. Put it on the PATH."))
+                !isAskedFor
+                    ? new Missing()
+                    : new Unusable(
+                        "the profile "
+                            + name
+                            + " needs AWS's command line, version 2. Put it on the PATH."))
         .toString();
   }
 

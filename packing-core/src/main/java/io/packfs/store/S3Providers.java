@@ -9,6 +9,7 @@ import com.amazonaws.auth.BasicAWSCredentials;
 import com.amazonaws.auth.BasicSessionCredentials;
 import com.amazonaws.auth.EC2ContainerCredentialsProviderWrapper;
 import com.amazonaws.auth.EnvironmentVariableCredentialsProvider;
+import com.amazonaws.auth.InstanceProfileCredentialsProvider;
 import com.amazonaws.auth.SystemPropertiesCredentialsProvider;
 import io.packfs.config.Keys;
 import io.packfs.config.Setting;
@@ -80,21 +81,27 @@ final class S3Providers {
   private List<Source> sourcesOf(String providerClass, boolean mayAssumeRole) {
     switch (kindOf(providerClass)) {
       case "SimpleAWS":
-      case "TemporaryAWS":
         return keys();
+      case "TemporaryAWS":
+        return settings.find(Keys.S3_SESSION_TOKEN).isPresent() ? keys() : List.of();
       case "EnvironmentVariable":
         return List.of(ofVariables());
       case "SystemProperty":
       case "SystemProperties":
         return List.of(ofProperties());
       case "Profile":
-        return List.of(ofProfile());
+        return List.of(ofProfile(true));
       case "WebIdentityToken":
       case "WebIdentityTokenFile":
         return ofPod();
-      case "IAMInstance":
       case "InstanceProfile":
+        return List.of(
+            new Source("the instance's role", new InstanceProfileCredentialsProvider(false)));
       case "Container":
+        return variables.keySet().stream().anyMatch(name -> name.startsWith("AWS_CONTAINER_CRED"))
+            ? List.of(ofMachine())
+            : List.of();
+      case "IAMInstance":
       case "EC2Container":
         return List.of(ofMachine());
       case "Default":
@@ -124,7 +131,7 @@ final class S3Providers {
    * machine's role when a pod's is refused.
    */
   private List<Source> defaultChain() {
-    List<Source> last = ofPod().isEmpty() ? List.of(ofProfile(), ofMachine()) : ofPod();
+    List<Source> last = ofPod().isEmpty() ? List.of(ofProfile(false), ofMachine()) : ofPod();
     return Stream.concat(Stream.of(ofVariables(), ofProperties()), last.stream())
         .collect(Collectors.toList());
   }
@@ -155,8 +162,8 @@ final class S3Providers {
         new SystemPropertiesCredentialsProvider());
   }
 
-  private Source ofProfile() {
-    return new Source("the AWS profile", new S3Profile(variables));
+  private Source ofProfile(boolean isAskedFor) {
+    return new Source("the AWS profile", new S3Profile(variables, isAskedFor));
   }
 
   private static Source ofMachine() {

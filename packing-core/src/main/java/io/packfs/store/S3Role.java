@@ -123,7 +123,7 @@ final class S3Role implements AWSCredentialsProvider {
     String url =
         settings
             .find(Keys.S3_STS_ENDPOINT)
-            .map(address::withScheme)
+            .map(sts -> S3Address.withScheme(sts, /* tls= */ true))
             .or(() -> region.map(S3Role::regionalEndpoint))
             .orElse(GLOBAL_ENDPOINT);
     Matcher inHost = S3Address.REGION_IN_HOST.matcher(url);

@@ -32,7 +32,9 @@ class CommitPatternsTest {
     "/t/delta_0000002_0000002_0000/bucket_00000_0, LOG",
     "/t/delete_delta_0000003_0000003_0000/bucket_00000_0, LOG",
     "/t/base_0000004/bucket_00000, LOG",
-    "/t/delta_rates/part-0,",
+    "/t/delta_2024_01/part-0,",
+    "/t/base_2024/part-0,",
+    "/logs/presto-prod/2024-01-01-12-00,",
     "/._WIP_copy42, DRAFT",
     "/,"
   })

@@ -200,11 +200,13 @@ class AsS3aTest {
     Files.writeString(
         home.resolve("credentials"),
         "[work]\naws_access_key_id=profile\naws_secret_access_key=profile-secret\n");
+    Files.writeString(home.resolve("config"), "; notes\n[profile work]\nregion = eu-west-1\n");
     variables.put("AWS_PROFILE", "work");
     String simple = S3A + "SimpleAWSCredentialsProvider";
 
     assertThat(userWith(PROFILE + ", " + simple)).isEqualTo("profile");
     assertThat(userWith("com.example.Vault, " + simple + "," + PROFILE)).isEqualTo("keys");
+    assertThat(userWith(S3A + "TemporaryAWSCredentialsProvider," + PROFILE)).isEqualTo("profile");
     assertThat(userWith(S3A + "AnonymousAWSCredentialsProvider")).isEqualTo("anonymous");
     foreign = (bucket, name) -> List.of(name, name + "-secret", "token");
     assertThat(userWith("com.example.Vault, " + simple)).isEqualTo("com.example.Vault");

@@ -1,5 +1,6 @@
 package io.packfs.node;
 
+import static io.packfs.testkit.Checks.eventually;
 import static io.packfs.testkit.Checks.inBackground;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -27,6 +28,8 @@ class OwnWorkerTest extends VolumeTestBase {
   void itBuffersAndPushesItsOwnFilesAndNobodyElses() throws IOException {
     packer.store.failPuts("blobs/");
     packer.write("/own", 100);
+    // A read's retries would race the test's clock ahead of the first heartbeat.
+    eventually(() -> host.client.activity().getWorkers(1).getWorker().getPort() != 0);
     host.assertHas("/own", 100);
     packer.assertHas("/own", 100);
     packer.store.heal();

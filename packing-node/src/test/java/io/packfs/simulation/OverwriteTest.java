@@ -50,6 +50,7 @@ class OverwriteTest extends Scenario {
   @ValueSource(strings = {"create", "put", "rename", "twice"})
   @SafetyRule("the old file stays until the new bytes land")
   void theOldFileComesBackIfTheNewBytesDieWithTheirWorkerAndWriter(String how) throws IOException {
+    cluster.set("copies", "1");
     start(Part.MASTER, "");
     Process worker = start(Part.WORKER, "");
     Process writer = job("");

@@ -119,6 +119,7 @@ class ReplayTest extends Scenario {
   @Test
   @SafetyRule("a chunk that its worker has passed is given up")
   void aMasterThatRestartsInPlaceLearnsThatAWorkersSpoolWasLost() throws IOException {
+    cluster.set("copies", "1");
     Process master = start(Part.MASTER, "");
     Process worker = start(Part.WORKER, "");
     Process writer = job("");

@@ -7,13 +7,10 @@ import org.apache.flink.core.fs.FSDataOutputStream;
 /** A file that is being written. */
 final class FlinkOutput extends FSDataOutputStream {
   private final PackOutput output;
-  private final boolean syncs;
   private long position;
 
-  /** A checkpoint's state needs no sync of its own. */
-  FlinkOutput(PackOutput output, boolean syncs) {
+  FlinkOutput(PackOutput output) {
     this.output = output;
-    this.syncs = syncs;
     this.position = output.startOffset();
   }
 
@@ -38,11 +35,10 @@ final class FlinkOutput extends FSDataOutputStream {
   @Override
   public void flush() {}
 
+  /** A barrier in a strict volume. A checkpoint's state waits for that of its metadata. */
   @Override
   public void sync() throws IOException {
-    if (syncs) {
-      output.hsync();
-    }
+    output.syncAtCommit();
   }
 
   @Override

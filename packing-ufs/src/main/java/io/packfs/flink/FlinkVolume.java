@@ -1,7 +1,5 @@
 package io.packfs.flink;
 
-import static io.packfs.protocol.Paths.parentOf;
-
 import io.packfs.client.Children;
 import io.packfs.client.PackOutput;
 import io.packfs.client.Volume;
@@ -36,9 +34,12 @@ final class FlinkVolume extends FileSystem {
       Pattern.compile(
           ".*/(\\p{XDigit}{32}/(chk-\\d+|shared|taskowned)|savepoint-\\w+-\\w+)/(?!.*_metadata).*");
 
+  /** Flink makes this directory before any of the checkpoint's state. */
+  private static final Pattern CHECKPOINT = Pattern.compile("chk-\\d+|savepoint-\\w+-\\w+");
+
   private final URI uri;
   private final Volume buffered;
-  final Volume strict;
+  private final Volume strict;
 
   FlinkVolume(URI uri, Volume buffered, Volume strict) {
     this.uri = uri;
@@ -109,9 +110,7 @@ final class FlinkVolume extends FileSystem {
 
   @Override
   public FSDataOutputStream create(Path path, WriteMode mode) throws IOException {
-    Volume volume = volumeFor(path);
-    return new FlinkOutput(
-        create(volume, nameOf(path), mode == WriteMode.OVERWRITE), volume.equals(strict));
+    return new FlinkOutput(create(volumeFor(path), nameOf(path), mode == WriteMode.OVERWRITE));
   }
 
   static PackOutput create(Volume volume, String path, boolean overwrite) throws IOException {
@@ -120,13 +119,16 @@ final class FlinkVolume extends FileSystem {
 
   @Override
   public RecoverableWriter createRecoverableWriter() {
-    return new ResumableFiles(this);
+    return new ResumableFiles(strict);
   }
 
   /** No crash can hurt by undoing it: whatever is put there makes it again. */
   @Override
   public boolean mkdirs(Path path) throws IOException {
     buffered.makeDirectory(nameOf(path), DIRECTORY_MODE, true);
+    if (CHECKPOINT.matcher(path.getName()).matches()) {
+      buffered.beginLog(nameOf(path));
+    }
     return true;
   }
 
@@ -145,19 +147,6 @@ final class FlinkVolume extends FileSystem {
         throw e;
       }
       return false;
-    }
-  }
-
-  /** Gives a finished file its name. */
-  void publish(String draft, String target) throws IOException {
-    try {
-      strict.rename(draft, target, OnExisting.REPLACE);
-    } catch (PackException e) {
-      if (e.kind() == Kind.DATA_LOST && target.endsWith("/_metadata")) {
-        // The job goes back to its last checkpoint, so the loss does not bear on its next.
-        strict.startOver(parentOf(parentOf(target)));
-      }
-      throw e;
     }
   }
 

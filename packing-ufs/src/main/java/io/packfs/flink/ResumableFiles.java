@@ -4,6 +4,7 @@ import io.packfs.client.PackOutput;
 import io.packfs.client.Volume;
 import io.packfs.error.PackException.Kind;
 import io.packfs.protocol.Inode;
+import io.packfs.protocol.Rename.OnExisting;
 import java.io.IOException;
 import java.util.UUID;
 import org.apache.flink.core.fs.Path;
@@ -16,12 +17,10 @@ import org.apache.flink.core.io.SimpleVersionedSerializer;
  * Writes under a hidden name. After a failure it cuts that file back to the checkpoint's length.
  */
 final class ResumableFiles implements RecoverableWriter {
-  private final FlinkVolume files;
   private final Volume volume;
 
-  ResumableFiles(FlinkVolume files) {
-    this.files = files;
-    this.volume = files.strict;
+  ResumableFiles(Volume strict) {
+    this.volume = strict;
   }
 
   @Override
@@ -82,7 +81,7 @@ final class ResumableFiles implements RecoverableWriter {
     private final Draft start;
 
     Stream(PackOutput output, Draft start) {
-      this.output = new FlinkOutput(output, true);
+      this.output = new FlinkOutput(output);
       this.start = start;
     }
 
@@ -144,7 +143,7 @@ final class ResumableFiles implements RecoverableWriter {
       if (file.getState() != Inode.State.CLOSED || file.getLength() != draft.length) {
         cutBack(draft);
       }
-      files.publish(draft.path, draft.target);
+      volume.rename(draft.path, draft.target, OnExisting.REPLACE);
     }
 
     /** A draft that is gone was published before the failure. */

@@ -52,7 +52,7 @@ public final class HadoopSettings {
     boolean isOwn = FileSystemStore.serves(settings.store()) || user.getRealUser() != null;
     Stores.User storeUser = () -> isOwn ? user.toString() : "";
     return settings.withAttachments(
-        FileSystemStore.opener(conf, user), new S3aCredentials(conf), storeUser);
+        FileSystemStore.opener(conf, user), new S3aCredentials(conf, user), storeUser);
   }
 
   private static void addProvidedSecrets(

@@ -409,7 +409,7 @@ public class PackFileSystem extends FileSystem implements IOStatisticsSource {
   @SuppressWarnings("deprecation") // FileContext's way in.
   protected void primitiveMkdir(Path path, FsPermission absolutePermission, boolean createParent)
       throws IOException {
-    int mode = absolutePermission.toShort();
+    int mode = Umask.modeOf(absolutePermission);
     calls.run(
         Operation.MKDIRS, nameOf(path), name -> client.makeDirectory(name, mode, createParent));
   }
@@ -556,6 +556,9 @@ public class PackFileSystem extends FileSystem implements IOStatisticsSource {
       Path path, String name, byte @Nullable [] value, EnumSet<XAttrSetFlag> flags)
       throws IOException {
     String canonical = XAttrs.canonical(name);
+    if (canonical.equals(AclText.ATTRIBUTE)) {
+      throw new HadoopIllegalArgumentException(name + " holds the ACL: change it with setfacl");
+    }
     boolean mayCreate = flags.contains(XAttrSetFlag.CREATE);
     boolean mayReplace = flags.contains(XAttrSetFlag.REPLACE);
     calls.run(

@@ -77,7 +77,8 @@ public final class PackFs extends DelegateToFileSystem implements Closeable {
       @Nullable ChecksumOpt checksum,
       boolean createParent)
       throws IOException {
-    return files.openForWriting(checked(path), absolutePermission.toShort(), flags, createParent);
+    return files.openForWriting(
+        checked(path), Umask.modeOf(absolutePermission), flags, createParent);
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.packfs.hadoop;
 
+import io.packfs.client.NewMode;
 import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.permission.FsCreateModes;
@@ -39,6 +40,12 @@ final class Umask {
   }
 
   private static int masked(FsPermission permission, FsPermission umask) {
-    return FsCreateModes.applyUMask(permission, umask).toShort();
+    return modeOf(FsCreateModes.applyUMask(permission, umask));
+  }
+
+  /** For a permission to which a umask has been applied. */
+  static int modeOf(FsPermission masked) {
+    FsPermission asked = masked.getUnmasked();
+    return NewMode.of((asked == null ? masked : asked).toShort(), masked.toShort());
   }
 }

@@ -126,9 +126,9 @@ class SameAsHdfsTest extends VolumeTestBase {
     FileSystem hdfs = cluster.getFileSystem();
     reset(hdfs);
     reset(fs());
-    FsPermission noUmask = new FsPermission((short) 0);
-    try (Session onHdfs = Session.of("alice", cluster.getURI(), hdfs.getConf(), noUmask);
-        Session onVolume = Session.of("alice", volume.uri, volume.conf, noUmask)) {
+    FsPermission umask = new FsPermission((short) 027);
+    try (Session onHdfs = Session.of("alice", cluster.getURI(), hdfs.getConf(), umask);
+        Session onVolume = Session.of("alice", volume.uri, volume.conf, umask)) {
       Random random = new Random(seed);
       for (int step = 0; step < CALLS; step++) {
         RandomAclCall call = new RandomAclCall(random);

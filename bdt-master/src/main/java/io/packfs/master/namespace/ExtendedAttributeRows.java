@@ -62,7 +62,8 @@ public final class ExtendedAttributeRows {
   }
 
   /** A new inode, with what its parent's default ACL gives it. */
-  static Inode inheriting(Transaction txn, Node parent, Inode child) throws IOException {
+  static Inode inheriting(Transaction txn, Node parent, Inode child, int umasked)
+      throws IOException {
     if (!parent.inode.getHasAcl()) {
       return child;
     }
@@ -70,7 +71,7 @@ public final class ExtendedAttributeRows {
     AclText acl =
         new AclText(above.getValuesOrDefault(AclText.ATTRIBUTE, ByteString.EMPTY).toStringUtf8());
     Inode.Builder heir = child.toBuilder();
-    heir.getAttributesBuilder().setMode(acl.limit(child.getAttributes().getMode()));
+    heir.getAttributesBuilder().setMode(acl.limit(child.getAttributes().getMode(), umasked));
     ByteString text = ByteString.copyFromUtf8(acl.ofChild(child.getDirectory()));
     if (!text.isEmpty()) {
       txn.put(

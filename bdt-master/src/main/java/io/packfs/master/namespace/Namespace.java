@@ -90,7 +90,12 @@ public final class Namespace {
     Node parent = tree.directory(PathNames.parent(names), maker, request.getMode());
     Node existing = tree.at(parent.placeOf(PathNames.last(names)));
     if (existing == null) {
-      tree.makeDirectory(parent, PathNames.last(names), request.getOwner(), request.getMode());
+      tree.makeDirectory(
+          parent,
+          PathNames.last(names),
+          request.getOwner(),
+          request.getMode(),
+          request.getUmasked());
     } else if (!existing.isDirectory()) {
       throw Kind.ALREADY_EXISTS.failure("%s exists, and is a file", request.getPath());
     } else if (existing.inode.getImplied()) {

@@ -133,6 +133,11 @@ final class Tree {
   }
 
   Node makeDirectory(Node parent, String name, String owner, int mode) throws IOException {
+    return makeDirectory(parent, name, owner, mode, 0);
+  }
+
+  Node makeDirectory(Node parent, String name, String owner, int mode, int umasked)
+      throws IOException {
     Attributes attributes = newAttributes(parent, owner, mode).setAccessedMillis(0).build();
     Inode inode =
         Inode.newBuilder()
@@ -142,7 +147,7 @@ final class Tree {
             .setAttributes(attributes)
             .build();
     directoriesMade++;
-    return link(parent, name, ExtendedAttributeRows.inheriting(txn, parent, inode));
+    return link(parent, name, ExtendedAttributeRows.inheriting(txn, parent, inode, umasked));
   }
 
   /** The hint that applies in the last {@link #directory}. */

@@ -59,7 +59,9 @@ public final class Writes {
     Inode inode = Inode.newBuilder().setId(txn.newId()).setAttributes(attributes).build();
     Node node =
         tree.link(
-            parent, PathNames.last(names), ExtendedAttributeRows.inheriting(txn, parent, inode));
+            parent,
+            PathNames.last(names),
+            ExtendedAttributeRows.inheriting(txn, parent, inode, request.getUmasked()));
     UnsettledFile file = UnsettledFile.of(txn, node);
     file.row.setPhase(Phase.WRITING);
     replacements.keep(older, file);

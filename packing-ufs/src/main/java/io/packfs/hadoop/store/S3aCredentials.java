@@ -1,17 +1,20 @@
 package io.packfs.hadoop.store;
 
 import com.google.common.base.Throwables;
+import io.packfs.error.Failures;
 import io.packfs.store.ForeignCredentials;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.net.URI;
+import java.security.PrivilegedExceptionAction;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.security.UserGroupInformation;
 
 /**
  * Has the application's own S3A make and run a credential provider, so that PackFS signs as S3A
@@ -22,14 +25,24 @@ public final class S3aCredentials implements ForeignCredentials {
   private static final String FACTORY_OF_3_4 = S3A + "auth.CredentialProviderListFactory";
 
   private final Configuration conf;
+  private final UserGroupInformation user;
   private final Map<String, Object> providers = new HashMap<>();
 
-  public S3aCredentials(Configuration conf) {
+  public S3aCredentials(Configuration conf, UserGroupInformation user) {
+    this.user = user;
     this.conf = conf;
   }
 
   @Override
   public List<String> of(String bucket, String providerClass) throws IOException {
+    try {
+      return user.doAs((PrivilegedExceptionAction<List<String>>) () -> ask(bucket, providerClass));
+    } catch (InterruptedException e) {
+      throw Failures.interrupted("asking " + providerClass, e);
+    }
+  }
+
+  private List<String> ask(String bucket, String providerClass) throws IOException {
     try {
       Object provider = providerOf(bucket, providerClass);
       return conf.getClassByNameOrNull(FACTORY_OF_3_4) == null
@@ -71,8 +84,8 @@ public final class S3aCredentials implements ForeignCredentials {
     try {
       credentials = provider.getClass().getMethod(resolve).invoke(provider);
     } catch (InvocationTargetException e) {
-      if (e.getTargetException() instanceof RuntimeException) {
-        return List.of(); // This is how a provider says that it has none.
+      if (e.getTargetException().getClass().getSimpleName().equals("NoAuthWithAWSException")) {
+        return List.of(); // This is how S3A says that it has none.
       }
       throw e;
     }
