@@ -3,6 +3,4 @@
   <property><name>fs.pack.volume.data.store</name><value>s3://bucket/data</value></property>
   <property><name>fs.pack.port</name><value>7400</value></property>
   <property><name>fs.pack.gateway.address</name><value>0.0.0.0</value></property>
-  <property><name>fs.pack.gateway.access.key</name><value>${env.GATEWAY_ACCESS_KEY:-}</value></property>
-  <property><name>fs.pack.gateway.secret.key</name><value>${env.GATEWAY_SECRET_KEY:-}</value></property>
 </configuration>

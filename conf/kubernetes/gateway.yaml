@@ -11,7 +11,13 @@ spec:
     spec:
       containers:
         - name: packfs
-          args: [gateway, -D, fs.pack.host=never, "pack://data"]
+          args:
+            - gateway
+            - -Dfs.pack.host=never
+            # Hadoop expands these, so no list of processes shows the keys.
+            - -Dfs.pack.gateway.access.key=${env.GATEWAY_ACCESS_KEY}
+            - -Dfs.pack.gateway.secret.key=${env.GATEWAY_SECRET_KEY}
+            - pack://data
           ports: [{name: service, containerPort: 9760}]
           env:
             - name: GATEWAY_ACCESS_KEY

@@ -41,7 +41,8 @@ class StatusIT {
     assertThat(busy.get("unpushed_bytes").asLong()).isEqualTo(4000);
     assertThat(busy.get("backlog_seconds").asDouble()).isPositive();
     // The host may renew its lease at any time.
-    assertThat(busy.at("/requests/put").asLong()).isBetween(earlierWrites, host.storeWrites());
+    assertThat(busy.at("/requests/put").asLong() + busy.at("/requests/delete").asLong())
+        .isBetween(earlierWrites, host.storeWrites());
     assertThat(busy.get("workers")).hasSize(1);
     assertThat(run(machine, "inspect", VOLUME + "/kept").output())
         .contains("in the spool of worker");
