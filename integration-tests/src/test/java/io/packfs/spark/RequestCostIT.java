@@ -8,6 +8,8 @@ import io.packfs.harness.Sandbox;
 import io.packfs.harness.Store;
 import io.packfs.harness.Wiretap;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.parallel.ResourceLock;
@@ -32,8 +34,12 @@ class RequestCostIT {
               .submit("io.packfs.sparkjobs.SmallFiles", Machine.VOLUME + "/out");
 
       assertThat(job.finish().lines()).containsExactly("1000 rows in 1000 files");
-      List<String> requests = wiretap.writesAndListings();
-      assertThat(requests).hasSizeBetween(store.keys("").size(), 60);
+      // AWS, which charges for requests, is spared the race that a new volume holds elsewhere.
+      Map<Boolean, List<String>> byRace =
+          wiretap.writesAndListings().stream()
+              .collect(Collectors.partitioningBy(line -> line.contains("/packfs-scratch/race-")));
+      assertThat(byRace.get(true)).hasSize(20);
+      assertThat(byRace.get(false)).hasSizeBetween(store.keys("").size(), 60);
     }
   }
 }
