@@ -97,7 +97,7 @@ final class Cluster {
    */
   void populate(boolean mirrored) {
     Chance chance = world.chance;
-    set("copies", chance.pick(List.of("2", "2", "3")));
+    set("copies", chance.pick(List.of(mirrored ? "2" : "1", "2", "3")));
     for (int count = mirrored ? 2 + chance.below(2) : 1 + chance.below(3); count > 0; count--) {
       SimMachine machine = addMachine();
       if (mirrored) {

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
@@ -53,7 +53,7 @@ final class Scheduler {
 
   static final long FOREVER = Long.MAX_VALUE / 4;
   private static final long MOST_TURNS = 1_000_000;
-  private static final ExecutorService THREADS = threads();
+  private static final Executor THREADS = threads();
 
   final Chance chance;
   private final Consumer<Throwable> onFault;
@@ -72,17 +72,16 @@ final class Scheduler {
   }
 
   /** Virtual threads, where Java has them, take turns several times faster. */
-  private static ExecutorService threads() {
+  private static Executor threads() {
     try {
-      return (ExecutorService)
-          Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
+      return (Executor) Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
     } catch (ReflectiveOperationException e) {
-      return Executors.newCachedThreadPool(
-          task -> {
-            Thread thread = new Thread(task, "simulated");
-            thread.setDaemon(true);
-            return thread;
-          });
+      // Not from a pool, whose threads would carry their ThreadLocals from one run to the next.
+      return task -> {
+        Thread thread = new Thread(task, "simulated");
+        thread.setDaemon(true);
+        thread.start();
+      };
     }
   }
 
