@@ -138,13 +138,17 @@ abstract class CloudStore implements ObjectStore {
 
   private <T> T call(Task<T> request) throws IOException {
     try {
-      T answer = request.run();
-      if (Thread.currentThread().isInterrupted()) {
-        throw new InterruptedIOException(); // Plain sockets do not notice.
-      }
-      return answer;
+      checkInterrupt();
+      return request.run();
     } catch (IOException | RuntimeException e) {
       throw explain(e);
+    }
+  }
+
+  /** Plain sockets do not notice one. */
+  static void checkInterrupt() throws InterruptedIOException {
+    if (Thread.currentThread().isInterrupted()) {
+      throw new InterruptedIOException();
     }
   }
 

@@ -73,6 +73,7 @@ final class GcsStore extends CloudStore {
         new StorageObject().setName(name).setCrc32c(Base64.getEncoder().encodeToString(checksum));
     return () -> {
       try (InputStream bytes = content.open()) {
+        checkInterrupt();
         InputStreamContent body = new InputStreamContent("application/octet-stream", bytes);
         Storage.Objects.Insert put =
             objects.insert(bucket, object, body.setLength(content.length()));
