@@ -209,8 +209,14 @@ final class Admission {
   }
 
   @SafetyRule("a change waits for the host's that it follows")
-  private static boolean followsHost(Trace trace) {
-    return trace.followsHost && !trace.byHost;
+  private boolean followsHost(Trace trace) {
+    return trace.followsHost && (!trace.byHost || mayFollowTheMasterItself());
+  }
+
+  /** Mirrors have the host's calls, but not what the master does unasked, such as a clearing. */
+  @SafetyRule("a mirrored host waits for the master's own changes")
+  private boolean mayFollowTheMasterItself() {
+    return ledger.hasUnmirroredNames();
   }
 
   /** Wide enough that the writer's next changes need no entry, and no wider. */

@@ -3,6 +3,7 @@ package io.packfs.simulation;
 import static io.packfs.simulation.Chance.SECONDS;
 import static io.packfs.testkit.Checks.bytes;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
 import com.google.common.collect.Sets;
 import io.packfs.api.SafetyRule;
@@ -114,6 +115,34 @@ class MirrorTest extends Scenario {
 
     client.assertHas("/d/file", 100);
     assertThat(client.losses()).isEmpty();
+  }
+
+  @Test
+  @SafetyRule("a mirrored host waits for the master's own changes")
+  void aRerunThatHostsIsRidOfADeadRunsFilesThoughItIsDeposed() throws IOException {
+    Process rerun = host("app");
+    start(Part.WORKER, "");
+    Process dead = job("app");
+    dead.run(client -> client.makeDirectory("/out/_temporary/0"));
+    dead.write("/out/_temporary/0/part", 100);
+    dead.sync();
+    dead.kill();
+    rest(30);
+    Process other = job("other");
+    rerun.write("/out/names it", 1);
+    rerun.sync();
+    // Between the clearing and the entry that would have it.
+    world.scheduler.after(SECONDS / 200, () -> rerun.pause(60));
+    world.spawn(
+        "takeover",
+        () -> {
+          rest(1);
+          assertDoesNotThrow(() -> other.write("/elsewhere", 1));
+        });
+
+    rerun.run(client -> client.makeDirectory("/out/_temporary/0"));
+
+    assertThat(rerun.files()).doesNotContain("/out/_temporary/0/part");
   }
 
   @Test

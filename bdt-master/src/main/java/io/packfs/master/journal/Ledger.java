@@ -10,6 +10,7 @@ import io.packfs.error.PackException.Kind;
 import io.packfs.format.JournalEntry;
 import io.packfs.format.VolumeContext;
 import io.packfs.master.namespace.ChunkAdoption;
+import io.packfs.master.namespace.Rows;
 import io.packfs.master.namespace.Transaction;
 import io.packfs.protocol.Receipt;
 import io.packfs.protocol.Replay;
@@ -66,10 +67,13 @@ public final class Ledger {
   private final long maxLagNanos;
 
   /** The journaled table must stand at this process's claim, which gave {@code first}. */
+  private volatile long lastUnmirroredNames;
+
   public Ledger(VolumeContext volume, JournaledTable journaled, Backlog backlog, Lease first) {
     this.env = volume.env;
     this.monitor = new Monitor(env);
     this.backlog = backlog;
+    this.lastUnmirroredNames = backlog.newest;
     this.journaled = journaled;
     this.pageCache = new PageCache(volume.store, env);
     this.lease = new LeaseKeeper(volume, monitor, first, newestEntry());
@@ -122,6 +126,11 @@ public final class Ledger {
 
   public void releaseCut() {
     monitor.update(backlog::releaseCut);
+  }
+
+  /** Whether an entry has changed in a way that no mirror could replay, and the journal lacks. */
+  public boolean hasUnmirroredNames() {
+    return lastUnmirroredNames > backlog.journaled;
   }
 
   /** The newest id that history knows. */
@@ -246,6 +255,9 @@ public final class Ledger {
   private void commit(LedgerTransaction draft) throws IOException {
     boolean wasEmpty = backlog.isEmpty();
     boolean kept = draft.trace != null && draft.trace.kept && !draft.trace.byHost;
+    boolean isUnmirrored =
+        (draft.trace == null || !draft.trace.kept)
+            && draft.edits().stream().anyMatch(edit -> edit.row.key().kind() == Rows.ENTRY);
     Replay copy = draft.trace == null ? null : draft.trace.copy;
     if (backlog.lastId < firstId) {
       new ChunkAdoption(draft).noteGap(backlog.lastId, firstId, List.of());
@@ -257,6 +269,9 @@ public final class Ledger {
                 draft.landed;
             if (!kept) {
               backlog.unkeptDirectories.addAll(draft.directories);
+            }
+            if (isUnmirrored) {
+              lastUnmirroredNames = backlog.newest;
             }
             if (copy != null) {
               mirrored.add(copy);
