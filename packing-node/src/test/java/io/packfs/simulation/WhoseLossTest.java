@@ -373,6 +373,26 @@ class WhoseLossTest extends Scenario {
   }
 
   @Test
+  void aServersRerunPassesThoughAnotherOfItsProcessesMakesTheMarker() throws IOException {
+    Process lost = host("server");
+    Process stager = job("server");
+    Process marker = job("server");
+    stager.run(client -> client.makeDirectory(STAGING + "/0"));
+    marker.write("/elsewhere", 100);
+    marker.sync();
+    lost.write(STAGING + "/0/part", 100);
+    lost.kill();
+    stager.assertLoses(CommitStyle.STAGING::run);
+    marker.assertLoses(CommitStyle.MARKER::run);
+
+    stager.run(client -> client.makeDirectory(STAGING + "/0"));
+    stager.run(CommitStyle.STAGING::run);
+    marker.run(CommitStyle.MARKER::run);
+
+    marker.assertHas("/out/_SUCCESS", 0);
+  }
+
+  @Test
   void aServerMarksNewDirectoriesBeneathAStrangersLoss() throws IOException {
     Process stranger = host("");
     Process server = job("server");

@@ -42,6 +42,7 @@ public final class LossRecord {
   private static final int PATHS_SHOWN = 100;
 
   private final Ledger ledger;
+  private final SharedJobs sharedJobs = new SharedJobs();
 
   public LossRecord(Ledger ledger) {
     this.ledger = ledger;
@@ -121,12 +122,13 @@ public final class LossRecord {
   }
 
   /** A barrier that also fails if the job's output may be incomplete. */
-  public void commit(Commit commit, Sender sender) throws IOException {
+  public void commit(Commit asked, Sender sender) throws IOException {
     Losses losses = journaledLosses();
     Writer committer = sender.getWriter();
-    if (commit.getForOthers()) {
+    if (asked.getForOthers()) {
       committer = committer.toBuilder().clearApplication().build();
     }
+    Commit commit = sharedJobs.tried(asked, committer);
     for (Loss loss : losses.getOpenList()) {
       boolean newOutput =
           ledger.get(Needs.NOTHING, txn -> new LossRows(txn).predates(loss, commit.getPath()));
@@ -138,6 +140,7 @@ public final class LossRecord {
     if (losses.getLatest() != 0) {
       setOldLossesAside(commit.getPath());
     }
+    sharedJobs.passed(commit, committer);
   }
 
   /** Whatever healed a loss during the barrier must be in the journal too. */
