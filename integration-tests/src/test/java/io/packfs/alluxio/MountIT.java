@@ -116,8 +116,9 @@ class MountIT {
     // Nothing is overwritten or deleted, so each write request has left an object.
     int writes = store.keys("").size() - before;
     long intervals = Duration.ofNanos(System.nanoTime() - startNanos).toSeconds() / 2 + 1;
-    // In each, a blob from either worker, and a journal entry for each of those at most.
-    assertThat((long) writes).isPositive().isLessThanOrEqualTo(4 * (intervals + 1));
+    // In each, a blob from either worker, and a journal entry for each of those at most. So too for
+    // each of ten directories, which the host makes and a worker's first file must not outrun.
+    assertThat((long) writes).isPositive().isLessThanOrEqualTo(4 * (intervals + 1 + 10));
     assertThat(client.list("/counted")).hasSize(5000);
   }
 
