@@ -17,6 +17,7 @@ final class ActivityMeter {
   /** Empty unless this process serves the web page. */
   volatile String webUrl = "";
 
+  final Accounts accounts;
   private final Ledger ledger;
   private final Workers workers;
   private final Mirrors mirrors;
@@ -30,6 +31,7 @@ final class ActivityMeter {
 
   ActivityMeter(
       VolumeContext volume, Ledger ledger, Workers workers, Mirrors mirrors, LossRecord losses) {
+    this.accounts = new Accounts(volume, ledger);
     this.mirrors = mirrors;
     this.ledger = ledger;
     this.workers = workers;
@@ -44,7 +46,10 @@ final class ActivityMeter {
 
   void count(Chunk chunk) {
     bytes.add(chunk.getExtent().getLength());
-    files.add(chunk.getEndsFile() ? 1 : 0);
+    if (chunk.getEndsFile()) {
+      files.increment();
+      accounts.filesWritten.increment();
+    }
   }
 
   synchronized void count(GatewayCounts more) {
@@ -58,7 +63,11 @@ final class ActivityMeter {
 
   Activity activity() throws IOException {
     List<WorkerStatus> statuses = workers.statuses();
-    return Activity.newBuilder()
+    return losses
+        .describeLostFiles(Activity.newBuilder())
+        .setMonth(accounts.month())
+        .addAllLostWorkers(workers.lost())
+        .addAllWriters(ledger.newestEntry().getWritersList())
         .setStartedMillis(startedMillis)
         .setWebUrl(webUrl)
         .addAllWorkers(mirrors.addedTo(statuses))
@@ -66,7 +75,6 @@ final class ActivityMeter {
         .setUnpushedBytes(
             statuses.stream().mapToLong(one -> one.getLoad().getUnpushedBytes()).sum())
         .setBacklogMillis(ledger.lag().toMillis())
-        .setLostFiles(losses.countLostFiles())
         .addAllLosses(losses.open())
         .setFilesWritten(files.sum())
         .setBytesWritten(bytes.sum())

@@ -125,10 +125,11 @@ public final class Master implements Closeable {
     this.mirrors = new Mirrors(volume, ledger, self.getClient());
     this.resends = new Resends(adopter, clients, mirrors);
     this.workers = new Workers(volume, ledger, adopter, resends);
-    this.upkeep = new TableUpkeep(ledger, checkpointer, volume.settings.get(Keys.GC_GRACE));
+    this.upkeep = new TableUpkeep(ledger, checkpointer, volume);
     SnapshotMaker snapshots = new SnapshotMaker(volume, ledger, checkpointer);
     Path scratch = state.scratchDirectory;
-    this.collector = new Collector(volume, ledger, snapshots, scratch.resolve("census"));
+    this.collector =
+        new Collector(volume, ledger, snapshots, upkeep::reclaimAll, scratch.resolve("census"));
     this.counter = new ContentsCounter(env, ledger, scratch.resolve("inventory"));
     this.meter = new ActivityMeter(volume, ledger, workers, mirrors, losses);
     Changes changes = new Changes(ledger, volume.settings.get(Keys.COMMIT_PATTERNS));
@@ -294,7 +295,7 @@ public final class Master implements Closeable {
     state.markWhole();
     ledger.lease.allowIdling();
     repeat("packfs-housekeeper", "tidy the table", TableUpkeep.REST, this::tidy);
-    startChore("packfs-collector", collector::run);
+    startChore("packfs-collector", () -> collector.run(!self.getPinned()));
     worker.takeWrites.accept(true);
     gate.enter(Stage.SERVING);
   }
@@ -318,6 +319,7 @@ public final class Master implements Closeable {
 
   private void tidy() throws IOException {
     upkeep.tick();
+    meter.accounts.saveIfDue();
     losses.expire(volume.settings.get(Keys.LOSS_HOLD));
   }
 
@@ -377,10 +379,16 @@ public final class Master implements Closeable {
    */
   public void release(long successor) throws IOException {
     gate.await(Stage.SERVING);
+    if (successor == 0) {
+      collector.awaitShare();
+    }
     OwnWorker worker = requireNonNull(ownWorker);
     worker.takeWrites.accept(false);
     ledger.lease.refuseChanges();
     worker.drain.run();
+    if (ledger.lease.mayReplyAtOnce()) {
+      meter.accounts.save(); // Not worth a wait, or an entry of its own.
+    }
     try {
       checkpointer.prepareRelease();
     } catch (IOException e) {

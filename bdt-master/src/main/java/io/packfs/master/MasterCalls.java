@@ -291,6 +291,7 @@ final class MasterCalls extends Handlers {
     on(Calls.COLLECT, (collect, from) -> collector.ask(collect));
     on(Calls.ACTIVITY, (none, from) -> meter.activity());
     onNotice(Calls.COUNT_GATEWAY, (counts, from) -> meter.count(counts));
+    onNotice(Calls.REPORT_USAGE, (report, from) -> meter.accounts.add(report));
     on(Calls.CONTENTS, (mostAge, from) -> counter.ask(mostAge));
     on(Calls.HEARTBEAT, (beat, from) -> workers.heartbeat(beat));
     onNotice(

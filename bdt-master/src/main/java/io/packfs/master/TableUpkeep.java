@@ -1,5 +1,8 @@
 package io.packfs.master;
 
+import io.packfs.config.Keys;
+import io.packfs.env.Monitor;
+import io.packfs.format.VolumeContext;
 import io.packfs.master.journal.Checkpointer;
 import io.packfs.master.journal.Ledger;
 import io.packfs.master.journal.Ledger.Needs;
@@ -24,19 +27,36 @@ final class TableUpkeep {
   private final Checkpointer checkpointer;
 
   private final Duration grace;
+  private final Monitor monitor;
   private long reclaiming;
   private Optional<Key> reclaimFrom = Optional.empty();
 
-  TableUpkeep(Ledger ledger, Checkpointer checkpointer, Duration grace) {
+  TableUpkeep(Ledger ledger, Checkpointer checkpointer, VolumeContext volume) {
+    this.monitor = new Monitor(volume.env);
     this.ledger = ledger;
     this.checkpointer = checkpointer;
-    this.grace = grace;
+    this.grace = volume.settings.get(Keys.GC_GRACE);
   }
 
   void tick() throws IOException {
     checkpointer.maintain();
     endGraces();
-    reclaim();
+    try (Monitor.Held held = monitor.enter()) {
+      reclaim();
+    }
+  }
+
+  /** Returns once nothing that was deleted before this call has entries left. */
+  void reclaimAll() throws IOException {
+    long lastId = ledger.lastId();
+    while (ledger
+        .get(Needs.NOTHING, txn -> new Reclaimer(txn, grace).next(0, ledger.firstId))
+        .filter(id -> id <= lastId)
+        .isPresent()) {
+      try (Monitor.Held held = monitor.enter()) {
+        reclaim();
+      }
+    }
   }
 
   private void endGraces() throws IOException {

@@ -1,6 +1,7 @@
 package io.packfs.master;
 
 import com.google.common.collect.Comparators;
+import com.google.common.collect.EvictingQueue;
 import io.packfs.api.SafetyRule;
 import io.packfs.blob.BlobNames;
 import io.packfs.config.Keys;
@@ -21,6 +22,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
@@ -41,6 +43,10 @@ final class Workers {
 
   private final Map<Long, WorkerInfo> known = new ConcurrentHashMap<>();
   private final Map<Long, Heartbeat> lastBeats = new ConcurrentHashMap<>();
+
+  /** The latest that fell silent with bytes. Guarded by the monitor. */
+  private final Queue<WorkerInfo> lost = EvictingQueue.create(8);
+
   private final SilenceWatch silence;
   private final SilenceWatch doubt = new SilenceWatch(DOUBT);
   private final Duration patience;
@@ -125,9 +131,17 @@ final class Workers {
                       : lastBeats.getOrDefault(id, Heartbeat.getDefaultInstance()).getLoad();
               statuses.add(
                   id == ownWorker ? 0 : statuses.size(),
-                  WorkerStatus.newBuilder().setWorker(info).setLoad(load).build());
+                  WorkerStatus.newBuilder()
+                      .setWorker(info)
+                      .setLoad(load)
+                      .setSilent(doubt.isWatched(id) && doubt.isSilent(id))
+                      .build());
             });
     return statuses;
+  }
+
+  List<WorkerInfo> lost() {
+    return monitor.get(() -> List.copyOf(lost));
   }
 
   /** This process's traffic, and that of other workers since each first reported here. */
@@ -188,6 +202,7 @@ final class Workers {
             add(add(traffic, beat.getLoad().getTraffic(), 1), last.getLoad().getTraffic(), -1);
       }
       lastBeats.put(id, beat);
+      lost.removeIf(worker -> worker.getId() == id);
       known.put(id, beat.getWorker());
       return true;
     }
@@ -208,6 +223,10 @@ final class Workers {
       }
     }
     for (long id : silence.tick()) {
+      WorkerInfo worker = known.get(id);
+      if (worker != null && !awaitedAt(id, Long.MAX_VALUE).isEmpty()) {
+        monitor.update(() -> lost.add(worker));
+      }
       // First, so that a chunk which arrives during the next step starts a new watch.
       forget(id);
       giveUpOnWorker(id, "is silent");

@@ -43,6 +43,8 @@ final class Browser implements AutoCloseable {
                 "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
                 "--window-size=1280,1000",
                 "--user-data-dir=" + home.resolve("profile"));
+    options.setExperimentalOption(
+        "prefs", Map.of("download.default_directory", home.resolve("Downloads").toString()));
     if (System.getProperty("user.name").equals("root")) {
       options.addArguments("--no-sandbox");
     }

@@ -38,11 +38,14 @@ class WebPageIT {
     Driver client = machine.driver();
     fill(client);
 
-    try (Browser browser = new Browser(sandbox.newDirectory())) {
+    Path home = sandbox.newDirectory();
+    Path downloads = home.resolve("Downloads");
+    try (Browser browser = new Browser(home)) {
       signIn(browser, master);
       watch(browser, master);
       browseOddNames(browser);
       followAFileIntoItsBlob(browser, client, store.root());
+      download(browser, downloads);
       turnPages(browser);
 
       browser.narrowTo(390);
@@ -96,7 +99,7 @@ class WebPageIT {
   private static void watch(Browser browser, Child master) {
     browser.awaitText("#volume", Machine.VOLUME);
     browser.awaitText("#files", "106");
-    browser.awaitText("#saved", "$0.000");
+    browser.awaitText("#month-note", "Against $0.000");
     browser.awaitText("#fullness li:last-child", "1");
     browser.awaitText("#host", "process " + master.pid());
     browser.awaitText("#ingest", "106 files in all");
@@ -121,8 +124,10 @@ class WebPageIT {
   private static void followAFileIntoItsBlob(Browser browser, Driver client, Path store)
       throws IOException {
     client.write("/new/file", 3072).output();
-    browser.enter("path", "/new");
+    browser.enter("path", Machine.VOLUME + "/new");
     browser.awaitText("#listing .badge", "buffered");
+    client.write("/new/later", 1).output();
+    browser.awaitText("#listing", "later");
     browser.awaitText("#unpushed", "KiB");
 
     client.sync().output();
@@ -134,6 +139,11 @@ class WebPageIT {
     }
   }
 
+  private static void download(Browser browser, Path downloads) {
+    browser.evaluate("document.querySelector('#listing button').click()");
+    eventually(() -> assertThat(downloads.resolve("file")).hasSize(3072));
+  }
+
   private static void turnPages(Browser browser) {
     browser.enter("path", "/many");
     browser.awaitText("#listing", LONG_NAME);
@@ -141,5 +151,12 @@ class WebPageIT {
     assertThat(browser.evaluate(lines)).as("the lines of a blob's name").isEqualTo(1L);
     browser.follow("Next page");
     eventually(() -> assertThat(browser.texts(NAME_CELLS)).containsExactly("200"));
+    browser.back();
+    browser.awaitText("#listing", LONG_NAME);
+    eventually(
+        () ->
+            assertThat(browser.evaluate("scrollY > 1500")).as("at the last link").isEqualTo(true));
+    browser.enter("from", "199");
+    eventually(() -> assertThat(browser.texts(NAME_CELLS)).containsExactly("199", "200"));
   }
 }

@@ -3,6 +3,7 @@ package io.packfs.cli;
 import io.packfs.client.Savings;
 import io.packfs.config.Settings;
 import io.packfs.format.Holder;
+import io.packfs.format.MonthRow;
 import io.packfs.node.Observer;
 import io.packfs.protocol.Activity;
 import io.packfs.protocol.Contents;
@@ -66,6 +67,8 @@ final class StatusCommand extends VolumeCommand.Reporting {
       } else {
         addSummary(report, contents);
       }
+      MonthRow month = observer.activity().map(Activity::getMonth).orElse(contents.getMonth());
+      addBill(report, month, new Savings(settings));
       observer.activity().ifPresent(activity -> addActivity(report, activity));
       problems = problemsOf(volume, observer, contents);
       report.field("losses", LossReports.fields(contents.getLossesList(), settings));
@@ -160,6 +163,14 @@ final class StatusCommand extends VolumeCommand.Reporting {
             "Saved",
             saved,
             Amounts.dollars(saved) + " in PUTs, against one object a file");
+  }
+
+  private static void addBill(Report report, MonthRow month, Savings prices) {
+    double bill = prices.billOf(month);
+    double plain = prices.plainBillOf(month);
+    String shown =
+        Amounts.dollars(bill) + ", against " + Amounts.dollars(plain) + " as plain objects";
+    report.value("month_dollars", "This month", bill, shown).field("month_plain_dollars", plain);
   }
 
   private static void addActivity(Report report, Activity activity) {

@@ -45,6 +45,7 @@ public final class Session implements Service {
   /** Enough for a footer of one chunk with the longest path. */
   private static final int FOOTER_ROOM_BYTES = 32 * 1024;
 
+  public final UsageTally usage;
   final Environment env;
   final Commits commits;
   final Identity identity;
@@ -71,6 +72,7 @@ public final class Session implements Service {
       VolumeContext volume, Service router, long client, BlobCache cache, WriteMemory memory) {
     this.env = volume.env;
     this.volume = volume;
+    this.usage = new UsageTally(volume.store, volume.requests);
     this.router = router;
     this.client = client;
     this.cache = cache;
@@ -201,7 +203,8 @@ public final class Session implements Service {
   }
 
   PackInput openInput(String path, Inode inode) throws IOException {
-    return new PackInput(path, inode, this, volume.store, cache, env);
+    usage.noteOpen();
+    return new PackInput(path, inode, this, usage, cache, env);
   }
 
   /** Gives a plain chunk the form in which it is spooled and stored. */

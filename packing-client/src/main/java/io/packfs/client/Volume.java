@@ -264,8 +264,11 @@ public final class Volume implements Closeable {
    */
   public void rename(String source, String target, Rename.OnExisting onExisting)
       throws IOException {
-    Rename rename =
-        Rename.newBuilder().setSource(source).setTarget(target).setOnExisting(onExisting).build();
+    rename(
+        Rename.newBuilder().setSource(source).setTarget(target).setOnExisting(onExisting).build());
+  }
+
+  public void rename(Rename rename) throws IOException {
     if (!writing(false).commits.rename(rename)) {
       changed(false);
     }

@@ -237,6 +237,9 @@ public final class Calls {
   public static final Call<GatewayCounts, Nothing> COUNT_GATEWAY =
       declare("count_gateway", message(GatewayCounts.parser()), NOTHING);
 
+  public static final Call<UsageReport, Nothing> REPORT_USAGE =
+      declare("report_usage", message(UsageReport.parser()), NOTHING);
+
   public static final Call<Nothing, WorkerList> WORKERS =
       declare("workers", NOTHING, message(WorkerList.parser()), FOR_READERS);
   public static final Call<Collect, CollectReport> COLLECT =

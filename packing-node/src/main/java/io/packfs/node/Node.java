@@ -2,6 +2,7 @@ package io.packfs.node;
 
 import io.packfs.client.BlobCache;
 import io.packfs.client.Session;
+import io.packfs.client.UsageTally;
 import io.packfs.client.WriteMemory;
 import io.packfs.config.Keys;
 import io.packfs.env.Environment;
@@ -20,6 +21,7 @@ import io.packfs.node.trust.Peers;
 import io.packfs.protocol.CallContext;
 import io.packfs.protocol.Calls;
 import io.packfs.protocol.Service;
+import io.packfs.protocol.UsageReport;
 import io.packfs.protocol.WorkerInfo;
 import io.packfs.rpc.Addresses;
 import io.packfs.rpc.Transport;
@@ -54,6 +56,8 @@ final class Node implements Member {
 
   private final List<Environment.Running> upkeep = new CopyOnWriteArrayList<>();
   private boolean spoolWaits;
+  private volatile UsageTally usage;
+  private volatile boolean mayReport = true;
 
   /** Costs no request. It closes the volume's store when it is closed. */
   Node(VolumeContext volume, Role role, Transport transport) throws IOException {
@@ -61,7 +65,8 @@ final class Node implements Member {
     this.role = role;
     this.client = volume.env.randomLong() | 1; // 0 means no client.
     this.peers = new Peers(volume, transport);
-    this.webPage = new WebPage(volume);
+    this.usage = new UsageTally(volume.store, volume.requests);
+    this.webPage = new WebPage(volume, this::calls);
     this.mastership = new Mastership(volume, peers, role, client, webPage::hostChanged);
     this.router = new Router(volume, mastership, peers, client);
   }
@@ -74,6 +79,7 @@ final class Node implements Member {
   /** For a session whose calls go to {@code calls}. */
   Session join(Service calls, BlobCache cache, WriteMemory memory) throws IOException {
     Session session = new Session(volume, calls, client, cache, memory);
+    usage = session.usage;
     // However short the timeout, a dead master must be outwaited once.
     Duration limit = volume.settings.get(Keys.TIMEOUT);
     Duration patience = role == Role.NEVER ? limit : limit.plus(Contender.LONGEST_WAIT);
@@ -110,6 +116,27 @@ final class Node implements Member {
           router.checkIn(needsLeases.getAsBoolean());
         });
     repeat("push a deposed host's spool", "packfs-upkeep", TIDY_EVERY, this::tidyAfterHost);
+    repeat("report what it has used", "packfs-usage", TIDY_EVERY, this::reportUsage);
+  }
+
+  private Service calls() {
+    return router;
+  }
+
+  private void reportUsage() {
+    Mastership.Route route = mastership.known();
+    if (route == null || !mayReport || !usage.isWorthAProof()) {
+      return;
+    }
+    try {
+      Optional<UsageReport> report = usage.take();
+      if (report.isPresent()) {
+        route.calls.call(Calls.REPORT_USAGE, report.get(), new CallContext(client));
+      }
+    } catch (IOException e) {
+      mayReport = !PackException.is(e, Kind.ACCESS_DENIED);
+      LOG.debug("The bill and the tiering of {} miss a report", volume.store, e);
+    }
   }
 
   private void repeat(String purpose, String thread, Duration pause, Environment.Work chore) {
@@ -156,6 +183,7 @@ final class Node implements Member {
   @Override
   public void leave() throws IOException {
     stopUpkeep();
+    reportUsage();
     router.leave();
     mastership.resign();
   }

@@ -5,10 +5,14 @@ import io.packfs.config.Keys;
 import io.packfs.format.VolumeContext;
 import io.packfs.node.routing.Host;
 import io.packfs.node.routing.Mastership;
+import io.packfs.protocol.Call;
+import io.packfs.protocol.CallContext;
+import io.packfs.protocol.Service;
 import io.packfs.web.ProcessRole;
 import io.packfs.web.WebServer;
 import java.io.IOException;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -22,10 +26,13 @@ final class WebPage implements AutoCloseable {
   private static final int OFF = -1;
 
   private final VolumeContext volume;
+  private final Supplier<Service> router;
   private @Nullable WebServer server;
   private boolean daemon;
 
-  WebPage(VolumeContext volume) {
+  /** The router reaches the workers, whose bytes a download may need. */
+  WebPage(VolumeContext volume, Supplier<Service> router) {
+    this.router = router;
     this.volume = volume;
   }
 
@@ -67,7 +74,17 @@ final class WebPage implements AutoCloseable {
     }
     return route.host == null
         ? ProcessRole.standingBy(route.holder)
-        : ProcessRole.serving(route.holder, Volume.viewOf(volume, route.calls));
+        : ProcessRole.serving(route.holder, Volume.viewOf(volume, withWorkers(route.calls)));
+  }
+
+  private Service withWorkers(Service master) {
+    return new Service() {
+      @Override
+      public <Q, A> A call(Call<Q, A> call, Q question, CallContext context) throws IOException {
+        return (call.is(Call.Trait.TO_EXTENTS_WORKER) ? router.get() : master)
+            .call(call, question, context);
+      }
+    };
   }
 
   @Override

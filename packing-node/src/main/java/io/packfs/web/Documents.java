@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.packfs.client.Savings;
 import io.packfs.config.Keys;
+import io.packfs.format.NamedWriter;
 import io.packfs.format.VolumeContext;
 import io.packfs.protocol.Activity;
 import io.packfs.protocol.Contents;
@@ -31,8 +32,8 @@ final class Documents {
     return json;
   }
 
-  static ObjectNode status(VolumeContext volume, ProcessRole standing, History history) {
-    Health health = Health.of(volume, standing, history);
+  static ObjectNode status(
+      VolumeContext volume, ProcessRole standing, Health health, History history) {
     ObjectNode json =
         health(health)
             .put("volume", Health.uri(volume))
@@ -56,6 +57,18 @@ final class Documents {
             .put("reason", LossText.story(loss))
             .put("remedy", LossText.remedy(loss, volume.settings.get(Keys.LOSS_HOLD)));
       }
+      long lost =
+          activity.getLostFiles() > 0 ? activity.getLostFiles() : activity.getAcceptedLostFiles();
+      json.putObject("lost")
+          .put("files", activity.getLostFiles())
+          .put("accepted", activity.getAcceptedLostFiles())
+          .put("paths", Health.lostPaths(activity, lost));
+      Savings prices = new Savings(volume.settings);
+      json.putObject("month")
+          .put("dollars", prices.billOf(activity.getMonth()))
+          .put("plainDollars", prices.plainBillOf(activity.getMonth()));
+      ArrayNode writers = json.putArray("writers");
+      activity.getWritersList().forEach(writer -> writers.add(writer(writer)));
       json.putObject("gateways")
           .put(
               "requests",
@@ -70,7 +83,7 @@ final class Documents {
     return json;
   }
 
-  static ObjectNode contents(VolumeContext volume, Contents contents) {
+  static ObjectNode contents(Contents contents) {
     ObjectNode json =
         object()
             .put("done", contents.getDone())
@@ -80,8 +93,7 @@ final class Documents {
             .put("fileBytes", contents.getFileBytes())
             .put("blobs", contents.getBlobs())
             .put("liveBytes", contents.getLiveBytes())
-            .put("deadBytes", contents.getDeadBytes())
-            .put("savedDollars", new Savings(volume.settings).of(contents));
+            .put("deadBytes", contents.getDeadBytes());
     ArrayNode tenths = json.putArray("blobsByTenthLive");
     contents.getBlobsByTenthLiveList().forEach(tenths::add);
     return json;
@@ -97,12 +109,22 @@ final class Documents {
     return String.format("%016x", id);
   }
 
+  private static ObjectNode writer(NamedWriter named) {
+    return object()
+        .put("host", named.getWriter().getHost())
+        .put("pid", named.getWriter().getPid())
+        .put("application", named.getWriter().getApplication())
+        .put("gateway", named.getWriter().getGateway())
+        .put("scope", String.join(", ", named.getScopeList()));
+  }
+
   private static ObjectNode worker(WorkerStatus status) {
     WorkerInfo worker = status.getWorker();
     return object()
         .put("id", hex(worker.getId()))
         .put("address", worker.getAddress() + ":" + worker.getPort())
         .put("mirrors", String.join(", ", status.getMirrorsList()))
+        .put("silent", status.getSilent())
         .put("takesWrites", worker.getTakesWrites())
         .put("unpushedBytes", status.getLoad().getUnpushedBytes())
         .put("unpushedMillis", status.getLoad().getUnpushedMillis())

@@ -27,12 +27,19 @@ final class FileBrowser {
    * Describes what is at {@code path}.
    *
    * @param after empty, or the {@code next} of the page before
+   * @param from empty, or the name at which the page should start
    */
-  ObjectNode page(String path, String after) throws IOException {
+  ObjectNode page(String path, String after, String from) throws IOException {
     Inode inode = master.status(path);
     ObjectNode json = describe(inode);
     if (inode.getDirectory()) {
-      addChildren(json, master.list(path, after));
+      ArrayNode children = json.putArray("children");
+      if (!from.isEmpty()) {
+        Kind.NOT_FOUND
+            .emptyIfThrown(() -> master.status(path.replaceFirst("/?$", "/") + from))
+            .ifPresent(named -> children.add(describe(named).put("name", from)));
+      }
+      addChildren(json, children, master.list(path, from.isEmpty() ? after : from));
     } else {
       addExtents(json, inode, offset(after));
     }
@@ -46,8 +53,8 @@ final class FileBrowser {
     return after.isEmpty() ? 0 : Long.parseLong(after);
   }
 
-  private static void addChildren(ObjectNode json, Children listing) throws IOException {
-    ArrayNode children = json.putArray("children");
+  private static void addChildren(ObjectNode json, ArrayNode children, Children listing)
+      throws IOException {
     String name = "";
     while (children.size() < PAGE && listing.hasNext()) {
       Child child = listing.next();

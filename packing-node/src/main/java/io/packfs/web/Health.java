@@ -3,10 +3,14 @@ package io.packfs.web;
 import io.packfs.config.Keys;
 import io.packfs.format.VolumeContext;
 import io.packfs.protocol.Activity;
+import io.packfs.protocol.WorkerInfo;
+import io.packfs.protocol.WorkerStatus;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The verdict on a volume at one moment. Reaching it costs no request to the store. */
@@ -43,6 +47,27 @@ final class Health {
     }
   }
 
+  /** Adds what a look at the store has met. */
+  Health with(Optional<String> storeTrouble, VolumeContext volume) {
+    if (storeTrouble.isEmpty()) {
+      return this;
+    }
+    Map<String, String> all = new LinkedHashMap<>(problems);
+    all.put(
+        storeTrouble.get(), "Calls will wait, and then fail. Run: packfs doctor " + uri(volume));
+    return new Health(isWell() ? "unwell" : status, all, activity);
+  }
+
+  /** The lost files that the master has named. */
+  static String lostPaths(Activity activity, long count) {
+    return String.join(", ", activity.getLostPathsList())
+        + (count > activity.getLostPathsCount() ? " and others" : "");
+  }
+
+  private static String addressOf(WorkerInfo worker) {
+    return Documents.hex(worker.getId()) + " at " + worker.getAddress() + ":" + worker.getPort();
+  }
+
   boolean isWell() {
     return problems.isEmpty();
   }
@@ -50,13 +75,28 @@ final class Health {
   private static Map<String, String> problems(
       VolumeContext volume, Activity activity, History history) {
     Map<String, String> problems = new LinkedHashMap<>();
-    if (activity.getLostFiles() > 0) {
+    long lost = activity.getLostFiles();
+    if (lost > 0) {
+      String workers =
+          activity.getLostWorkersList().stream()
+              .map(worker -> " Worker " + addressOf(worker) + " is gone.")
+              .collect(Collectors.joining());
       problems.put(
-          activity.getLostFiles() == 1
-              ? "1 file is lost: its bytes never reached the bucket."
-              : activity.getLostFiles() + " files are lost: their bytes never reached the bucket.",
+          (lost == 1
+                  ? "1 file is lost: its bytes never reached the bucket."
+                  : lost + " files are lost: their bytes never reached the bucket.")
+              + workers,
           "Rerun their job, or restart the process that held them on its state directory. This names them: packfs sync "
               + uri(volume));
+    }
+    for (WorkerStatus worker : activity.getWorkersList()) {
+      if (worker.getSilent()) {
+        problems.put(
+            "Worker "
+                + addressOf(worker.getWorker())
+                + " does not answer, and has bytes that the bucket lacks.",
+            "Their writers and its mirror are asked for them. If those are gone too, restart it on its state directory.");
+      }
     }
     String mendStore = volume.lastFailure.describe() + " Run: packfs doctor " + uri(volume);
     if (activity.getBacklogMillis() >= volume.settings.get(Keys.MAX_LAG).toMillis()) {

@@ -5,8 +5,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.sun.net.httpserver.Headers;
 import com.sun.net.httpserver.HttpExchange;
+import io.packfs.error.Failures.Action;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.net.HttpURLConnection;
+import java.util.HashMap;
+import java.util.Map;
 
 /** An answer, and the headers that every one carries. */
 final class Response {
@@ -18,12 +22,24 @@ final class Response {
 
   private final int status;
   private final String type;
-  private final String body;
+  private final long length;
+  private final Action<OutputStream> body;
+  private final Map<String, String> moreHeaders = new HashMap<>();
 
   Response(int status, String type, String body) {
+    this(status, type, body.getBytes(UTF_8).length, out -> out.write(body.getBytes(UTF_8)));
+  }
+
+  Response(int status, String type, long length, Action<OutputStream> body) {
     this.status = status;
     this.type = type;
+    this.length = length;
     this.body = body;
+  }
+
+  Response with(String header, String value) {
+    moreHeaders.put(header, value);
+    return this;
   }
 
   static Response json(int status, JsonNode json) {
@@ -45,12 +61,12 @@ final class Response {
     if (status == HttpURLConnection.HTTP_UNAUTHORIZED) {
       headers.set("WWW-Authenticate", "Bearer");
     }
-    if (exchange.getRequestMethod().equals("HEAD")) {
+    moreHeaders.forEach(headers::set);
+    if (exchange.getRequestMethod().equals("HEAD") || length == 0) {
       exchange.sendResponseHeaders(status, NO_BODY);
     } else {
-      byte[] bytes = body.getBytes(UTF_8);
-      exchange.sendResponseHeaders(status, bytes.length);
-      exchange.getResponseBody().write(bytes);
+      exchange.sendResponseHeaders(status, length);
+      body.apply(exchange.getResponseBody());
     }
   }
 }

@@ -50,6 +50,8 @@ final class Routes implements HttpHandler {
   private final Supplier<ProcessRole> standing;
   private final History history;
   private final Gate gate;
+  private final StoreWatch store;
+  private final Downloads downloads = new Downloads();
   private volatile Contents counted = Contents.getDefaultInstance();
 
   Routes(VolumeContext volume, Supplier<ProcessRole> standing, History history, Gate gate) {
@@ -57,6 +59,7 @@ final class Routes implements HttpHandler {
     this.standing = standing;
     this.history = history;
     this.gate = gate;
+    this.store = new StoreWatch(volume);
   }
 
   @Override
@@ -91,6 +94,9 @@ final class Routes implements HttpHandler {
       String text = Resources.toString(Resources.getResource(Routes.class, asset), UTF_8);
       return new Response(HTTP_OK, ASSET_TYPES.get(asset) + "; charset=utf-8", text);
     }
+    if (path.startsWith(Downloads.ROUTE)) {
+      return downloads.redeem(path, standing.get().master());
+    }
     boolean open = gate.opensMonitoring && !path.startsWith("/page/");
     if (!open && !gate.admitsBearer(exchange.getRequestHeaders())) {
       return Response.json(
@@ -112,15 +118,21 @@ final class Routes implements HttpHandler {
         String metrics = Metrics.scrape(volume.settings, Health.of(volume, now, history));
         return new Response(HTTP_OK, Metrics.CONTENT_TYPE, metrics);
       case "/page/status":
+        Health seen = Health.of(volume, now, history).with(store.trouble(), volume);
         return Response.json(
             HTTP_OK,
-            Documents.status(volume, now, history).put("opensMonitoring", gate.opensMonitoring));
+            Documents.status(volume, now, seen, history)
+                .put("opensMonitoring", gate.opensMonitoring));
+      case "/page/download":
+        String link = downloads.linkTo(parameter(uri, "path"), now.master());
+        return Response.json(HTTP_OK, Documents.object().put("link", link));
       case "/page/contents":
-        return Response.json(HTTP_OK, Documents.contents(volume, count(now)));
+        return Response.json(HTTP_OK, Documents.contents(count(now)));
       case "/page/files":
         FileBrowser browser = new FileBrowser(now.master());
         return Response.json(
-            HTTP_OK, browser.page(parameter(uri, "path"), parameter(uri, "after")));
+            HTTP_OK,
+            browser.page(parameter(uri, "path"), parameter(uri, "after"), parameter(uri, "from")));
       default:
         return Response.error(HTTP_NOT_FOUND, "No such route. Try /, /health or /metrics.");
     }

@@ -9,6 +9,8 @@ const GOLDEN_ANGLE = 137.5;
 
 const hues = new Map();
 let latestVisit = 0;
+let shown = '';
+let loading = false;
 
 const fragment = place => '#' + new URLSearchParams(place);
 
@@ -65,12 +67,20 @@ function directory(path, {children}) {
   }))];
 }
 
-function file({state, length, modifiedMillis, extents}) {
+function downloadButton(path) {
+  const button = element('button', '', 'Download');
+  button.addEventListener('click', () => ask('download?' + new URLSearchParams({path})).then(
+    ({link: once}) => Object.assign(element('a', ''), {href: once, download: ''}).click(),
+    failure => button.replaceWith(element('span', 'note', name(failure.message)))));
+  return element('p', '', button);
+}
+
+function file(path, {state, length, modifiedMillis, extents}) {
   const exact = value => value.toLocaleString('en');
   const summary = element('p', 'note', `${exact(length)} bytes, modified ${time(modifiedMillis)}`,
     state in STATE_TONES ? badge(state) : '');
   const columns = {Where: '', 'Offset in the file': 'number', Length: 'number', 'Offset in the blob': 'number optional'};
-  return [summary, extents.length === 0 ? '' : table(columns, extents.map(extent => [
+  return [summary, state === 'lost' ? '' : downloadButton(path), extents.length === 0 ? '' : table(columns, extents.map(extent => [
     extent.blob ? blob(extent.blob) : ['In the spool of worker ', element('code', '', extent.worker)],
     exact(extent.offset),
     exact(extent.length),
@@ -84,47 +94,86 @@ function showCrumbs(path) {
     [' / ', link({path: '/' + names.slice(0, i + 1).join('/')}, name(each))]));
 }
 
-async function describe(path, after) {
-  try {
-    const found = await ask('files?' + new URLSearchParams({path, after}), PATIENCE_MILLIS);
-    hues.clear();
-    return [
-      ...(found.children ? directory(path, found) : file(found)),
-      !after && !found.next ? '' : element('p', '',
-        after ? link({path}, 'First page') : '',
-        found.next ? link({path, after: found.next}, 'Next page') : ''),
-    ];
-  } catch (failure) {
-    return [element('p', 'note', failure.status ? name(failure.message) : 'The server does not answer.')];
+function describe({path, after, from}, found) {
+  hues.clear();
+  const isFirst = !after && !from;
+  return [
+    ...(found.children ? directory(path, found) : file(path, found)),
+    isFirst && !found.next ? '' : element('p', '',
+      isFirst ? '' : link({path}, 'First page'),
+      found.next ? link({path, after: found.next}, 'Next page') : ''),
+  ];
+}
+
+function currentPlace() {
+  const place = new URLSearchParams(location.hash.slice(1));
+  return {path: place.get('path') || '/', after: place.get('after') ?? '', from: place.get('from') ?? ''};
+}
+
+/** It leaves the table alone unless that has changed, so that the focus and a selection stay. */
+async function load() {
+  const visit = ++latestVisit;
+  const place = currentPlace();
+  loading = true;
+  const found = await ask('files?' + new URLSearchParams(place), PATIENCE_MILLIS).catch(failure =>
+    ({failure: failure.status ? failure.message : 'The server does not answer.'}));
+  if (visit !== latestVisit) {
+    return;
+  }
+  loading = false;
+  if (JSON.stringify(found) !== shown) {
+    shown = JSON.stringify(found);
+    byId('jump').hidden = !(found.children && (found.next || place.after || place.from));
+    byId('listing').replaceChildren(
+      ...(found.failure ? [element('p', 'note', name(found.failure))] : describe(place, found)));
   }
 }
+
+export const refreshListing = () => loading || load();
 
 export async function browse() {
-  const visit = ++latestVisit;
-  const place = new URLSearchParams(location.hash.slice(1));
-  const path = place.get('path') || '/';
+  const {path, from} = currentPlace();
   byId('path').value = path;
+  byId('from').value = from;
   showCrumbs(path);
+  shown = '';
   show('listing', element('p', 'note', 'Loading…'));
-  const parts = await describe(path, place.get('after') ?? '');
-  if (visit === latestVisit) {
-    byId('listing').replaceChildren(...parts);
+  await load();
+}
+
+function go(place) {
+  if (fragment(place) === location.hash) {
+    browse();
+  } else {
+    location.hash = fragment(place);
   }
 }
 
+// The browser would scroll back before the listing is there.
+history.scrollRestoration = 'manual';
+const keepScroll = () => history.replaceState({scrollY}, '');
+byId('browser').addEventListener('click', keepScroll);
+
 addEventListener('hashchange', async () => {
+  const left = history.state;
   // The link that had the focus is about to go.
   byId('crumbs').focus({preventScroll: true});
   await browse();
-  byId('crumbs').scrollIntoView({block: 'nearest'});
+  if (left) {
+    scrollTo(0, left.scrollY);
+  } else {
+    byId('crumbs').scrollIntoView({block: 'nearest'});
+  }
 });
 
 byId('go').addEventListener('submit', event => {
   event.preventDefault();
-  const wanted = fragment({path: byId('path').value});
-  if (wanted === location.hash) {
-    browse();
-  } else {
-    location.hash = wanted;
-  }
+  const typed = byId('path').value;
+  const own = byId('volume').textContent;
+  go({path: (typed + '/').startsWith(own + '/') ? typed.slice(own.length) || '/' : typed});
+});
+
+byId('jump').addEventListener('submit', event => {
+  event.preventDefault();
+  go({path: currentPlace().path, from: byId('from').value});
 });

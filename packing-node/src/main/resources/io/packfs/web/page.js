@@ -1,9 +1,9 @@
 // Keeps the page current for as long as somebody can see it.
 
 import {drawFullness, drawHistory} from './charts.js';
-import {browse} from './files.js';
+import {browse, refreshListing} from './files.js';
 import {ask, hasToken, setToken, takeTokenFromLink} from './server.js';
-import {byId, bytes, count, dollars, duration, element, number, show, time} from './text.js';
+import {byId, bytes, count, dollars, duration, element, name, number, show, time} from './text.js';
 
 const POLL_MILLIS = 2000;
 const HEALTH = {
@@ -32,7 +32,7 @@ function showHealth(state, notices) {
   show('health', label);
   byId('health').className = 'badge ' + tone;
   byId('notices').replaceChildren(...notices.map(({reason, remedy, ownTone}) =>
-    element('div', 'card ' + (ownTone ?? tone), element('strong', '', reason), element('p', '', remedy))));
+    element('div', 'card ' + (ownTone ?? tone), element('strong', '', name(reason)), element('p', '', name(remedy)))));
 }
 
 const describeHost = host => `process ${host.pid} on ${host.name}, at ${host.address}`;
@@ -46,12 +46,40 @@ function showWorkers(status) {
   byId('workers').replaceChildren(...status.workers.map((worker, i) => element('tr', '',
     element('td', '', element('code', '', worker.id), ' ',
       i === 0 ? element('span', 'badge good', 'master’s') : '',
+      worker.silent ? element('span', 'badge bad', 'silent') : '',
       worker.takesWrites ? '' : element('span', 'badge', 'takes no writes')),
     element('td', 'optional', worker.address),
     element('td', 'optional', worker.mirrors || '–'),
     element('td', 'number', bytes(worker.unpushedBytes)),
     element('td', 'number', worker.unpushedBytes ? duration(worker.unpushedMillis) : '–'),
     element('td', 'number optional', number(worker.failedUploads)))));
+  byId('writing').hidden = status.writers.length === 0;
+  byId('writers').replaceChildren(...status.writers.map(writer => element('tr', '',
+    element('td', '', `Process ${writer.pid} on ${writer.host} `, writer.gateway ? element('span', 'badge cool', 'gateway') : ''),
+    element('td', '', name(writer.application || '–')),
+    element('td', 'optional', name(writer.scope || '–')))));
+}
+
+/** Accepting a loss lets jobs commit, but brings no file back. */
+function lostFiles({files, accepted, paths} = {}) {
+  if (files) {
+    return [{reason: `Lost: ${paths}`, remedy: 'Reading them fails.'}];
+  }
+  return !accepted ? [] : [{
+    reason: `The loss is accepted, and ${count(accepted, 'file')} still cannot be read: ${paths}`,
+    remedy: `Write them again, or remove them with: packfs fsck --delete-lost ${volume}`,
+    ownTone: 'busy',
+  }];
+}
+
+function describeBacklog({now, lost, status}) {
+  if (now.unpushedBytes || now.backlogMillis) {
+    return `The bucket is ${duration(now.backlogMillis)} behind`;
+  }
+  if (lost.files + lost.accepted) {
+    return `${count(lost.files + lost.accepted, 'file')} never reached the bucket`;
+  }
+  return status === 'ok' ? 'Everything is in the bucket' : 'Nothing waits';
 }
 
 function showStatus(status) {
@@ -61,7 +89,7 @@ function showStatus(status) {
   byId('routes').hidden = !status.opensMonitoring; // A link cannot send the token.
   // A crash is its job's affair, so it does not make the volume unwell.
   const losses = (status.losses ?? []).map(loss => ({...loss, ownTone: 'busy'})).reverse();
-  showHealth(status.status, status.status !== 'standby' ? [...status.problems, ...losses] : [{
+  showHealth(status.status, status.status !== 'standby' ? [...status.problems, ...lostFiles(status.lost), ...losses] : [{
     reason: `The master is ${describeHost(status.host)}.`,
     remedy: `This process takes over if that one stops. For the master’s page, run: packfs status ${volume}`,
   }]);
@@ -70,15 +98,13 @@ function showStatus(status) {
   byId('board').hidden = !serving;
   byId('board').classList.remove('stale');
   if (serving) {
-    const {unpushedBytes, backlogMillis} = status.now;
-    show('unpushed', bytes(unpushedBytes));
-    show('unpushed-note', unpushedBytes || backlogMillis
-      ? `The bucket is ${duration(backlogMillis)} behind` : 'Everything is in the bucket');
+    show('unpushed', bytes(status.now.unpushedBytes));
+    show('unpushed-note', describeBacklog(status));
+    show('month', dollars(status.month.dollars));
+    show('month-note', `Against ${dollars(status.month.plainDollars)} as plain objects`);
     drawHistory(status);
     showWorkers(status);
-    if (!wasServing) {
-      browse();
-    }
+    (wasServing ? refreshListing : browse)();
   }
 }
 
@@ -91,8 +117,6 @@ function showContents(contents) {
   show('files-note', `${bytes(contents.fileBytes)} in ${number(contents.directories)} ${contents.directories === 1 ? 'directory' : 'directories'}`);
   show('blobs', number(contents.blobs));
   show('blobs-note', contents.blobs ? `${count(contents.files / contents.blobs, 'file')} to a blob` : 'None is pushed yet');
-  show('saved', dollars(contents.savedDollars));
-  show('saved-note', 'In PUTs, against one object a file');
   show('fullness-note', `${bytes(contents.liveBytes)} live, ${bytes(contents.deadBytes)} dead`);
   show('counted', `Files and blobs were counted at ${time(contents.countedMillis)}.`);
   drawFullness(contents.blobsByTenthLive);

@@ -16,6 +16,7 @@ import io.packfs.master.journal.Checkpoint;
 import io.packfs.master.journal.CheckpointView;
 import io.packfs.master.journal.Journal;
 import io.packfs.master.namespace.ExtentUses;
+import io.packfs.master.namespace.Rows;
 import io.packfs.protocol.Call;
 import io.packfs.protocol.CallContext;
 import io.packfs.protocol.Request;
@@ -23,6 +24,8 @@ import io.packfs.protocol.Service;
 import io.packfs.protocol.WorkerInfo;
 import io.packfs.repair.DryRepairs;
 import io.packfs.store.RequestCounts;
+import io.packfs.table.Key;
+import io.packfs.table.Row;
 import io.packfs.table.ScratchTable;
 import io.packfs.testkit.MemoryStore;
 import io.packfs.worker.Worker;
@@ -105,7 +108,11 @@ final class Rig implements Service {
   /** Walks the newest checkpoint, as a collection does. */
   void takeCensus() throws IOException {
     Checkpoint newest = Checkpoint.read(bucket, bucket.under(Checkpoint.MANIFESTS).lastKey());
-    new ExtentUses(new CheckpointView(newest, open())).forEach(use -> {});
+    CheckpointView table = new CheckpointView(newest, open());
+    ExtentUses uses = new ExtentUses(table);
+    for (Row entry : table.scan(Key.of(Rows.ENTRY), Key.of(Rows.ENTRY), Integer.MAX_VALUE)) {
+      uses.forEachUse(entry, use -> {});
+    }
   }
 
   void kill() throws IOException {

@@ -49,7 +49,8 @@ class OwnWorkerTest extends VolumeTestBase {
       volume.run(host.client::sync);
       long written = volume.newestEntry().getNumber();
 
-      volume.passTimeUntil(() -> restsAfter(written));
+      volume.passTimeUntil(() -> host.client.activity().getWorkersCount() == 1);
+      host.passTimeUntil(Duration.ofMinutes(1), () -> restsAfter(written));
     }
 
     assertThat(host.client.losses(false).getLostFiles()).isZero();

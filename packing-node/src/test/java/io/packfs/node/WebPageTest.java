@@ -75,7 +75,7 @@ class WebPageTest extends VolumeTestBase {
     host.client.sync();
     host.passTimeUntil(
         Duration.ofSeconds(1), () -> volume.newestEntry().getKind() == JournalEntry.Kind.IDLE);
-    long before = json("page/status").at("/now/requests").asLong();
+    long before = host.client.requests().total();
 
     for (int i = 0; i < 5; i++) {
       host.env.jump(Duration.ofSeconds(15));
@@ -83,7 +83,7 @@ class WebPageTest extends VolumeTestBase {
       assertThat(json("health").get("status").asText()).isEqualTo("ok");
     }
 
-    assertThat(json("page/status").at("/now/requests").asLong()).isPositive().isEqualTo(before);
+    assertThat(host.client.requests().total()).isPositive().isEqualTo(before);
   }
 
   @Test

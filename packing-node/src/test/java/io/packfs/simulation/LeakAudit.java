@@ -29,8 +29,11 @@ import java.util.function.Supplier;
 
 /** The last step of a run: once everything is deleted, whatever the faults left behind must go. */
 final class LeakAudit {
-  /** The schedule, the last answers, and what is on record of losses and broken puts. */
-  private static final String LASTING_ROWS = "kqlghfcm";
+  /**
+   * The schedule, the index's place, the bill, the last answers, and what is on record of losses
+   * and broken puts.
+   */
+  private static final String LASTING_ROWS = "kjnqlghfcm";
 
   /** At the lowest gc.rate, one collection of a large table takes over a minute. */
   private static final long PATIENCE_NANOS = 300 * SECONDS;

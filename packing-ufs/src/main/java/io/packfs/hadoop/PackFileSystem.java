@@ -119,7 +119,7 @@ public class PackFileSystem extends FileSystem implements IOStatisticsSource {
     }
     store = settings.store();
     readOnly = settings.get(Keys.READ_ONLY);
-    calls = new VolumeCalls(client, usage);
+    calls = new VolumeCalls(client, usage, this::getConf);
     outputs = new Outputs(client, calls, usage, statistics);
     statuses = new Statuses(paths);
   }

@@ -1,15 +1,22 @@
 package io.packfs.hadoop;
 
+import static org.apache.hadoop.fs.CommonConfigurationKeysPublic.FS_TRASH_CHECKPOINT_INTERVAL_KEY;
+import static org.apache.hadoop.fs.CommonConfigurationKeysPublic.FS_TRASH_INTERVAL_KEY;
+
 import io.packfs.client.Children;
 import io.packfs.client.Volume;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
 import io.packfs.protocol.Child;
 import io.packfs.protocol.Inode;
+import io.packfs.protocol.Rename;
 import io.packfs.protocol.Rename.OnExisting;
 import java.io.IOException;
 import java.util.EnumSet;
 import java.util.Optional;
+import java.util.function.Supplier;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.RemoteIterator;
 import org.apache.hadoop.util.functional.ConsumerRaisingIOE;
 import org.apache.hadoop.util.functional.FunctionRaisingIOE;
@@ -32,10 +39,17 @@ final class VolumeCalls {
 
   private final Volume volume;
   private final Usage usage;
+  private final Supplier<Configuration> conf;
 
-  VolumeCalls(Volume volume, Usage usage) {
+  VolumeCalls(Volume volume, Usage usage, Supplier<Configuration> conf) {
+    this.conf = conf;
     this.volume = volume;
     this.usage = usage;
+  }
+
+  /** As Hadoop's trash reads them, for which a negative interval is none. */
+  private long minutesAsMillis(String key) {
+    return (long) (Math.max(0, conf.get().getFloat(key, 0)) * 60_000);
   }
 
   /** The call is given the path. */
@@ -77,7 +91,13 @@ final class VolumeCalls {
         return false;
       }
       usage.count(Operation.RENAME);
-      volume.rename(source, target, onExisting);
+      Rename.Builder rename = Rename.newBuilder().setSource(source).setTarget(target);
+      if (target.contains("/" + FileSystem.TRASH_PREFIX + "/")) {
+        long keep = minutesAsMillis(FS_TRASH_INTERVAL_KEY);
+        long checkpoint = minutesAsMillis(FS_TRASH_CHECKPOINT_INTERVAL_KEY);
+        rename.setTrashMillis(keep).setTrashCheckpointMillis(checkpoint > 0 ? checkpoint : keep);
+      }
+      volume.rename(rename.setOnExisting(onExisting).build());
       return true;
     } catch (PackException e) {
       if (mayReturnFalse && RENAME_REFUSALS.contains(e.kind())) {

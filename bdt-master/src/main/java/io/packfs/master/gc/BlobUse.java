@@ -5,6 +5,8 @@ import io.packfs.config.Hint;
 import io.packfs.config.StorageClass;
 import io.packfs.format.BlobRow;
 import io.packfs.price.Demand;
+import io.packfs.price.ReadHistory;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -21,6 +23,7 @@ public final class BlobUse {
   /** The live bytes, by their hint. */
   final Map<Optional<Hint>, Demand> demands = new LinkedHashMap<>();
 
+  long count;
   long liveBytes;
 
   /** What a rewrite fetches: the live bytes, and the short gaps between them. */
@@ -46,10 +49,7 @@ public final class BlobUse {
 
   /** Adds bytes that are expected to stay for {@code days}. They may overlap the last ones. */
   public void add(long start, long end, Optional<Hint> hint, double days) {
-    // With no hint, data counts as hot.
-    demands
-        .computeIfAbsent(hint, key -> new Demand(key.map(Hint::getReadsPerDay).orElse(1.0)))
-        .add(1, end - start, days);
+    demandOf(hint).add(1, end - start, days);
     long before = span == null ? 0 : span.end;
     liveBytes += Math.max(0, end - Math.max(start, before));
     if (span != null && span.extend(start, end)) {
@@ -59,6 +59,33 @@ public final class BlobUse {
       readBytes += end - start;
       gets++;
     }
+  }
+
+  /** In place of {@link #add}: so many bytes, in extents of one size that one GET brings. */
+  void assume(long bytes, long extentBytes, Optional<Hint> hint, double days) {
+    long extents = Math.max(1, bytes / Math.max(1, extentBytes));
+    demandOf(hint).add(extents, bytes / extents, days);
+    liveBytes = bytes;
+    readBytes = bytes;
+    gets = 1;
+  }
+
+  private Demand demandOf(Optional<Hint> hint) {
+    // With no hint, data counts as hot.
+    return demands.computeIfAbsent(
+        hint, key -> new Demand(key.map(Hint::getReadsPerDay).orElse(1.0)));
+  }
+
+  /** Call it once all bytes are added. */
+  public void expect(Hint hint, ReadHistory history, double filesAgeDays) {
+    Demand demand = demandOf(Optional.of(hint));
+    demand.expect(history.forecast(filesAgeDays, demand.days()));
+  }
+
+  Optional<Hint> commonestHint() {
+    return demands.entrySet().stream()
+        .max(Comparator.comparingLong(each -> each.getValue().bytes()))
+        .flatMap(Map.Entry::getKey);
   }
 
   public boolean isDead() {

@@ -7,9 +7,13 @@ import io.packfs.env.RetryLoop;
 import io.packfs.master.journal.BlobAdopter;
 import io.packfs.master.journal.Ledger.Needs;
 import io.packfs.master.namespace.CollectionSchedule;
+import io.packfs.master.namespace.Month;
+import io.packfs.master.namespace.OldIds;
+import io.packfs.master.namespace.Trash;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** One collection. Each step can be cut off anywhere, and the next collection does what is left. */
 final class CollectionRun {
@@ -17,10 +21,12 @@ final class CollectionRun {
   private static final Duration REVIEW = Duration.ofDays(1);
 
   private final Job job;
+  private final long beganMillis;
   private boolean moreToCompact;
 
   CollectionRun(Job job) {
     this.job = job;
+    this.beganMillis = job.env.wallMillis();
   }
 
   void run() throws IOException {
@@ -28,11 +34,16 @@ final class CollectionRun {
       dryRun();
       return;
     }
-    long beganMillis = job.env.wallMillis();
-    // First what earlier collections left, in case this one never gets further.
-    job.step("deleting");
-    new Pruner(job).run(job.checkpoints.checkpointInForce());
-    adoptUnknownBlobs();
+    if (job.hasAnAsker
+        || !job.ledger.get(Needs.NOTHING, txn -> new CollectionSchedule(txn).isTidied())) {
+      // First what earlier collections left, in case this one never gets further.
+      job.step("deleting");
+      new Pruner(job).run(job.checkpoints.checkpointInForce());
+      adoptUnknownBlobs();
+    }
+    Optional<Duration> trashIn = emptyTrash();
+    forgetOldIds();
+    job.reclaimAll.run();
     boolean changed = job.ledger.get(Needs.ROOM, txn -> new CollectionSchedule(txn).begin());
     if (job.options.getDedup()) {
       deduplicate();
@@ -41,16 +52,41 @@ final class CollectionRun {
     while (moreToCompact) {
       last = round(false);
     }
-    Optional<Duration> nextIn = nextIn(changed, last);
+    Optional<Duration> nextIn =
+        Stream.concat(nextIn(changed, last).stream(), trashIn.stream()).min(Duration::compareTo);
     boolean holesRemain = last.holesRemain;
+    last.histories.save();
+    long liveBytes = last.found.getLiveBytes();
+    double tiering = last.tieringDollarsDaily;
+    long checkpointBytes =
+        job.checkpoints.checkpointInForce().manifest.getObjectsList().stream()
+            .mapToLong(pages -> 2 * pages.getSize())
+            .sum();
+    long sweptBytes = last.found.getBlobBytes() - last.deadBytes + job.report.getWaitingBytes();
     job.ledger.run(
-        Needs.ROOM, txn -> new CollectionSchedule(txn).end(beganMillis, nextIn, holesRemain));
+        Needs.ROOM,
+        txn -> {
+          new Month(txn).noteCollection(sweptBytes - liveBytes, checkpointBytes, tiering);
+          new CollectionSchedule(txn).end(beganMillis, nextIn, holesRemain);
+        });
   }
 
   @SafetyRule("a collection adopts unknown blobs")
   private void adoptUnknownBlobs() throws IOException {
     job.step("adopting unknown blobs");
     new BlobAdopter(job.ledger, job.store).adoptStrays(BlobNames.PREFIX);
+  }
+
+  /** Returns how long it is until the trash needs another look. */
+  private Optional<Duration> emptyTrash() throws IOException {
+    job.step("emptying the trash");
+    return Trash.empty(job.ledger.runner(Needs.ROOM));
+  }
+
+  private void forgetOldIds() throws IOException {
+    job.step("forgetting old takeovers");
+    OldIds.forget(job.ledger.runner(Needs.ROOM), job::edit, job.settings.get(Keys.LOSS_HOLD));
+    job.commit();
   }
 
   /** Returns the sweep that saw the volume as the round leaves it. */
@@ -61,9 +97,9 @@ final class CollectionRun {
     try (Census census = census()) {
       Hold hold = new Hold(job);
       sweep = sweep(census, hold, isFirst);
+      job.step("compacting");
       compaction = new Compaction(job, census, hold);
       try {
-        job.step("compacting");
         compaction.run();
       } catch (IOException e) {
         RetryLoop.rethrowIfFinal(e);
@@ -87,6 +123,7 @@ final class CollectionRun {
   }
 
   private void dryRun() throws IOException {
+    job.reclaimAll.run();
     try (Census census = census()) {
       Hold hold = new Hold(job);
       sweep(census, hold, true);
@@ -118,18 +155,19 @@ final class CollectionRun {
   private Census census() throws IOException {
     job.dropEdits();
     job.step("finding what is in use");
-    return Census.take(job, job.checkpoints.newCheckpoint());
+    return Census.take(job, job.index.update());
   }
 
   private void prune(Sweep sweep) throws IOException {
     job.step("deleting");
     if (sweep.deadBytes > 0) {
       // The grace of the newly dead starts with the first checkpoint that has them.
-      job.checkpoints.newCheckpoint();
+      job.index.update();
     }
     if (job.settings.get(Keys.GC_GRACE).isZero()) {
       job.checkpoints.newCheckpoint();
     }
+    job.ledger.run(Needs.ROOM, txn -> new CollectionSchedule(txn).noteLastStep(beganMillis));
     long deleted = new Pruner(job).run(job.checkpoints.checkpointInForce());
     job.report.setWaitingBytes(sweep.deadBytes - deleted);
   }

@@ -1,7 +1,9 @@
 package io.packfs.master.gc;
 
+import com.google.common.collect.Comparators;
 import io.packfs.config.Keys;
 import io.packfs.config.Settings;
+import io.packfs.env.Environment;
 import io.packfs.env.Monitor;
 import io.packfs.env.RetryLoop;
 import io.packfs.error.PackException;
@@ -45,9 +47,9 @@ public final class Collector {
 
   private static final Logger LOG = LoggerFactory.getLogger(Collector.class);
 
-  /** Also how long a master runs before it collects, so that a shell command never does. */
   private static final Duration LOOK_EVERY = Duration.ofMinutes(1);
 
+  private static final Duration LONGEST_SHARE = Duration.ofSeconds(5);
   private static final Duration HOLD = Duration.ofSeconds(1);
   private static final int REMEMBERED = 16;
 
@@ -55,15 +57,25 @@ public final class Collector {
   final Ledger ledger;
   final SnapshotMaker snapshots;
   final Path scratch;
+  final Environment.Work reclaimAll;
   private final Duration interval;
+  private final long startedNanos;
   private final Monitor monitor;
   private final Map<Long, Asked> asked = new LinkedHashMap<>();
+  private boolean catchingUp;
 
-  public Collector(VolumeContext volume, Ledger ledger, SnapshotMaker maker, Path scratch) {
+  public Collector(
+      VolumeContext volume,
+      Ledger ledger,
+      SnapshotMaker maker,
+      Environment.Work reclaimAll,
+      Path scratch) {
+    this.reclaimAll = reclaimAll;
     this.volume = volume;
     this.ledger = ledger;
     this.snapshots = maker;
     this.scratch = scratch;
+    this.startedNanos = volume.env.monotonicNanos();
     this.interval = volume.settings.get(Keys.GC_INTERVAL);
     this.monitor = new Monitor(volume.env);
   }
@@ -104,9 +116,9 @@ public final class Collector {
   }
 
   /** Ends when its thread is interrupted, or the master stops. */
-  public void run() throws IOException {
+  public void run(boolean besideAJob) throws IOException {
     Duration look = interval.compareTo(LOOK_EVERY) < 0 ? interval : LOOK_EVERY;
-    Duration rest = look;
+    Duration rest = Duration.ZERO;
     while (true) {
       Optional<Asked> next;
       try (Monitor.Held held = monitor.enter()) {
@@ -117,7 +129,7 @@ public final class Collector {
         if (next.isPresent()) {
           collectAsAsked(next.get());
         } else if (ledger.get(Needs.NOTHING, this::isDue)) {
-          collectInBackground();
+          collectInBackground(besideAJob);
         }
         rest = look;
       } catch (IOException e) {
@@ -136,18 +148,35 @@ public final class Collector {
     return monitor.get(() -> asked.values().stream().filter(run -> !run.isOver()).findFirst());
   }
 
-  private void collectInBackground() throws IOException {
+  /** Before a release. Where every host is brief, this is how collections get to end. */
+  public void awaitShare() throws IOException {
+    Duration share =
+        Comparators.min(
+            Duration.ofNanos(volume.env.monotonicNanos() - startedNanos).dividedBy(10),
+            LONGEST_SHARE);
+    try (Monitor.Held held = monitor.enter()) {
+      monitor.await(share, () -> !catchingUp);
+    }
+  }
+
+  private void collectInBackground(boolean besideAJob) throws IOException {
     long rate = volume.settings.get(Keys.GC_RATE);
     // It hurries out of the way of a collection that somebody waits for.
-    Pace pace = new Pace(volume.env, rate, () -> nextAsked().isPresent());
-    CollectReport report = collect(Collect.getDefaultInstance(), volume.settings, pace, news -> {});
-    LOG.debug("Collected {}: {}", volume.store, report);
+    Pace pace = new Pace(volume.env, rate, besideAJob, () -> nextAsked().isPresent());
+    monitor.update(() -> catchingUp = besideAJob);
+    try {
+      CollectReport report =
+          collect(Collect.getDefaultInstance(), volume.settings, pace, news -> {});
+      LOG.debug("Collected {}: {}", volume.store, report);
+    } finally {
+      monitor.update(() -> catchingUp = false);
+    }
   }
 
   private void collectAsAsked(Asked run) throws IOException {
     PackException failure = null;
     try {
-      Pace pace = new Pace(volume.env, 1, () -> true);
+      Pace pace = new Pace(volume.env, 1, false, () -> true);
       run.report = collect(run.request, run.settings, pace, news -> run.report = news);
     } catch (IOException e) {
       RetryLoop.rethrowIfFinal(e);

@@ -11,6 +11,7 @@ import io.packfs.config.Keys;
 import io.packfs.config.Settings;
 import io.packfs.config.StorageClass;
 import io.packfs.format.BlobRow;
+import io.packfs.master.namespace.BlobRows;
 import io.packfs.protocol.CollectReport;
 import java.io.IOException;
 import java.time.Duration;
@@ -32,25 +33,31 @@ final class Compaction {
   private final Copier copier;
   private long writtenBytes;
 
-  Compaction(Job job, Census census, Hold hold) {
+  Compaction(Job job, Census census, Hold hold) throws IOException {
     this.job = job;
     this.census = census;
     this.hold = hold;
-    this.round =
-        job.policy.round(
-            job.options.getCompactAll(), job.env.threshold(CompactionPolicy.FEWEST_TO_MERGE));
+    this.round = roundOf(job, census.blobs, hold);
     this.reader = job.newReader();
     this.copier = new Copier(job, census);
   }
 
-  void run() throws IOException {
-    census.blobs.forEach(
+  static CompactionPolicy.Round roundOf(Job job, BlobRows blobs, Hold hold) throws IOException {
+    CompactionPolicy.Round round =
+        job.policy.round(
+            job.options.getCompactAll(), job.env.threshold(CompactionPolicy.FEWEST_TO_MERGE));
+    job.report.clearStepBlobs();
+    blobs.forEach(
         (id, row) -> {
           job.report.setStepBlobs(job.report.getStepBlobs() + 1);
           if (!row.getDead() && !hold.hasMarked(row)) {
             round.count(row, id.getFooterOffset());
           }
         });
+    return round;
+  }
+
+  void run() throws IOException {
     try (reader) {
       census.blobs.forEach(
           (id, row) -> {
@@ -69,7 +76,7 @@ final class Compaction {
   }
 
   private void consider(BlobId id, BlobRow row) throws IOException {
-    if (isFull()) {
+    if (isFull() || !census.hasRead(id)) {
       return;
     }
     BlobUse use = census.useOf(id, row);

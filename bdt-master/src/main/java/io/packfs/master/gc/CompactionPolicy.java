@@ -141,6 +141,10 @@ public final class CompactionPolicy {
       long puts = (demand.bytes() + BLOB_BYTES - 1) / BLOB_BYTES;
       StorageClass target =
           group.getKey().isPresent() ? tiering.cheapest(demand, puts) : StorageClass.STANDARD;
+      if (target.compareTo(blob.storageClass) > 0
+          && demand.isTooHotYet(now, tiering.tariff(target))) {
+        target = blob.storageClass;
+      }
       Tariff next = tiering.tariff(target);
       rewrite.targets.put(group.getKey(), target);
       rewrite.puts += puts;
@@ -175,6 +179,12 @@ public final class CompactionPolicy {
         && blob.deadBytes() < MOST_WAITING_SHARE * blob.size
         && now.storing(blob.deadBytes(), meanDeadDays)
             < rewrite.dollars + now.storing(blob.size, graceDays);
+  }
+
+  /** What a blob's class adds to the price of Standard, a day. */
+  double dailyDifference(long bytes, StorageClass storageClass) {
+    return tiering.tariff(storageClass).storing(Tiering.billedBytes(storageClass, bytes), 1)
+        - tiering.tariff(StorageClass.STANDARD).storing(bytes, 1);
   }
 
   double monthlyCost(long bytes, StorageClass storageClass) {

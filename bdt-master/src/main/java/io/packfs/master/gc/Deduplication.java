@@ -126,7 +126,7 @@ final class Deduplication {
     Cursor uses = census.scratch.scan(Key.of(BY_DIGEST));
     Extent original = Extent.getDefaultInstance();
     for (ExtentUse use = Census.next(uses); use != null; use = Census.next(uses)) {
-      job.spend(Pace.ROW_BYTES);
+      job.spendRow();
       Extent extent = use.getExtent();
       if (!extent.getDigest().equals(original.getDigest())) {
         original = extent;

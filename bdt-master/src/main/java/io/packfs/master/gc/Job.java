@@ -50,6 +50,10 @@ final class Job {
   final SnapshotMaker checkpoints;
   final Path scratchDirectory;
   final Collect options;
+  final Histories histories = new Histories(this);
+  final boolean hasAnAsker;
+  final UseIndex index = new UseIndex(this);
+  final Environment.Work reclaimAll;
   final CompactionPolicy policy;
   final CollectReport.Builder report = CollectReport.newBuilder();
   private final Pace pace;
@@ -73,6 +77,8 @@ final class Job {
     this.scratchDirectory = collector.scratch;
     this.edits = new EditQueue(ledger.runner(Needs.ROOM), env);
     this.options = options;
+    this.hasAnAsker = !options.equals(Collect.getDefaultInstance());
+    this.reclaimAll = collector.reclaimAll;
     this.policy = new CompactionPolicy(settings);
     this.pace = pace;
     this.news = news;
@@ -101,9 +107,13 @@ final class Job {
     }
   }
 
+  void spendRow() throws IOException {
+    spend(pace.rowBytes);
+  }
+
   /** Changes the live table, at the latest in {@link #commit}. The edit may be run again. */
   void edit(Transaction.Update edit) throws IOException {
-    spend(Pace.ROW_BYTES);
+    spendRow();
     edits.add(edit);
   }
 

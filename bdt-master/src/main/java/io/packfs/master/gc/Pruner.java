@@ -9,6 +9,7 @@ import io.packfs.env.Pipeline;
 import io.packfs.error.PackException;
 import io.packfs.format.BlobRow;
 import io.packfs.format.PageObject;
+import io.packfs.format.UseIndexRow;
 import io.packfs.master.journal.Checkpoint;
 import io.packfs.master.journal.CheckpointView;
 import io.packfs.master.journal.Journal;
@@ -23,14 +24,15 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Deletes what the <i>base</i> no longer needs: the newest checkpoint that has a successor and is
- * older than the grace. All that it goes by is in the journal and final, so it is safe even in a
- * master that has been deposed.
+ * Deletes what the <i>base</i> no longer needs: the newest checkpoint that has a successor, is
+ * older than the grace, and is indexed. All that it goes by is in the journal and final, so it is
+ * safe even in a master that has been deposed.
  */
 final class Pruner {
   private static final Logger LOG = LoggerFactory.getLogger(Pruner.class);
@@ -73,7 +75,10 @@ final class Pruner {
 
   private Optional<Checkpoint> baseBefore(Checkpoint newest) throws IOException {
     Checkpoint checkpoint = newest;
-    while (!hasSuccessor(checkpoint, newest) || !isOlderThanGrace(checkpoint)) {
+    long indexed = indexedIn(newest);
+    while (!hasSuccessor(checkpoint, newest)
+        || !isOlderThanGrace(checkpoint)
+        || checkpoint.journalNumber() > indexed) {
       // A collection with a shorter grace may have ended the chain early.
       if (!exists(checkpoint.manifest.getPrevious())) {
         return Optional.empty();
@@ -89,6 +94,15 @@ final class Pruner {
       }
     }
     return Optional.of(checkpoint);
+  }
+
+  /** The index goes on from this checkpoint, which must therefore stay. */
+  private long indexedIn(Checkpoint newest) throws IOException {
+    UseIndexRow index = UseIndex.stateIn(new CheckpointView(newest, job.volume));
+    String key =
+        index.getCheckpoint().isEmpty() ? index.getNextCheckpoint() : index.getCheckpoint();
+    Matcher name = Checkpoint.MANIFEST_KEY.matcher(key);
+    return name.matches() ? Long.parseLong(name.group(1)) : Long.MAX_VALUE;
   }
 
   @SafetyRule(value = "the base has a successor", brokenAs = true)

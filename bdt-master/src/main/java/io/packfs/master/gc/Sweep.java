@@ -5,6 +5,7 @@ import io.packfs.blob.BlobNames;
 import io.packfs.config.Keys;
 import io.packfs.error.PackException.Kind;
 import io.packfs.format.BlobRow;
+import io.packfs.format.BlobUses;
 import io.packfs.master.namespace.BlobRows;
 import io.packfs.master.namespace.CollectionSchedule;
 import io.packfs.protocol.CollectReport;
@@ -20,6 +21,8 @@ final class Sweep {
   long deadBytes;
 
   long newlyDead;
+  double tieringDollarsDaily;
+  final Histories histories;
   boolean holesRemain;
   boolean dependsOnDate;
 
@@ -31,10 +34,11 @@ final class Sweep {
     this.job = job;
     this.census = census;
     this.hold = hold;
+    this.histories = new Histories(job);
   }
 
   void run() throws IOException {
-    found.setFiles(census.files);
+    found.setFiles(job.index.state().getFiles());
     census.blobs.forEach(this::sweep);
     long mark = hold.unsurveyedMark();
     if (mark != 0 && mark <= census.checkpoint.manifest.getLastId() && !job.options.getDryRun()) {
@@ -51,6 +55,11 @@ final class Sweep {
           BlobNames.key(id));
     }
     count(row, use);
+    histories.noteStored(use, census.indexed(id));
+    tieringDollarsDaily += job.policy.dailyDifference(row.getSize(), row.getStorageClass());
+    if (census.hasRead(id)) {
+      correctEstimates(id, use);
+    }
     BlobRow.Builder next = (use.hasHoles() ? hold.marked(row, use.liveBytes) : row).toBuilder();
     if (use.hasHoles() && hold.keeps(row, use.liveBytes)) {
       found.setHeldBlobs(found.getHeldBlobs() + 1);
@@ -66,6 +75,17 @@ final class Sweep {
     }
     if (!next.build().equals(row) && !job.options.getDryRun()) {
       job.edit(txn -> new BlobRows(txn).put(id, next.build()));
+    }
+  }
+
+  private void correctEstimates(BlobId id, BlobUse use) throws IOException {
+    BlobUses old = census.indexed(id);
+    BlobUses.Builder uses = old.toBuilder().clearHintChanged().clearHint();
+    // Bytes that a cut left in a frame are a hole that no estimate shows.
+    uses.setChanged(use.holdsCutBytes).setSharedBytes(old.getBytes() - use.liveBytes);
+    use.commonestHint().ifPresent(uses::setHint);
+    if (!uses.build().equals(old)) {
+      job.edit(txn -> new BlobRows(txn).putUses(id, uses.build()));
     }
   }
 

@@ -6,21 +6,33 @@ import io.packfs.blob.Chunk;
 import io.packfs.blob.Extent;
 import io.packfs.format.VolumeContext;
 import io.packfs.master.namespace.Transaction;
+import io.packfs.table.Cursor;
 import io.packfs.table.Key;
 import io.packfs.table.Row;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The table as a checkpoint has it. It never changes, takes no lock, and only reads. */
 public final class CheckpointView implements Transaction {
-  private final Checkpoint checkpoint;
-  private final PageCache pages;
+  public final Checkpoint checkpoint;
+  final PageCache pages;
 
   /** It has a cache of its own, so that a walk over the table does not empty the master's. */
   public CheckpointView(Checkpoint checkpoint, VolumeContext volume) {
     this.checkpoint = checkpoint;
     this.pages = new PageCache(volume.store, volume.env);
+  }
+
+  public Optional<Row> row(Key key) throws IOException {
+    return Optional.ofNullable(checkpoint.get(key, pages)).map(value -> new Row(key, value));
+  }
+
+  /** The rows of one kind, from this key on. It reads ahead only as they are taken. */
+  public Cursor rowsFrom(Key from) {
+    return checkpoint.scan(
+        Key.of(from.kind()), from, (page, at, ahead) -> pages.child(page, at, 0));
   }
 
   @Override

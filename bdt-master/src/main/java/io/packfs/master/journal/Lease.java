@@ -30,6 +30,10 @@ public final class Lease {
     return ageNanos() < LENGTH.toNanos();
   }
 
+  boolean isLongBefore(long nanos, Duration margin) {
+    return nanos - sentNanos > margin.toNanos();
+  }
+
   boolean isNewerThan(Lease other) {
     return sentNanos - other.sentNanos >= 0;
   }

@@ -11,10 +11,12 @@ import io.packfs.format.JournalEntry;
 import io.packfs.format.VolumeContext;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.function.BooleanSupplier;
 
 /**
  * Whether the master may reply. A busy master renews its lease. One that nobody has called lately
- * gives it up, says so in the journal, and sends nothing until the next call.
+ * gives it up, says so in the journal, and sends nothing until the next call. That and the waking
+ * each cost a PUT, so from then on it first <i>dozes</i>: it renews its lease only when called.
  *
  * <p>The ledger's lock guards it, except where a method says that it needs none.
  */
@@ -30,6 +32,11 @@ public final class LeaseKeeper {
   private static final long STUCK_NANOS = Duration.ofSeconds(20).toNanos();
 
   private static final long IDLE_AFTER_CALL_NANOS = Duration.ofSeconds(4).toNanos();
+  private static final long DOZE_NANOS = Duration.ofMinutes(10).toNanos();
+
+  /** A call that so soon follows a renewal is the one that asked for it. */
+  private static final Duration WAKING = Duration.ofMillis(500);
+
   private static final long IDLE_AFTER_ENTRY_NANOS = Duration.ofSeconds(8).toNanos();
 
   final StopSwitch stopSwitch;
@@ -37,6 +44,7 @@ public final class LeaseKeeper {
   private final Environment env;
   private final Monitor monitor;
   private final Duration timeout;
+  private final BooleanSupplier allIsJournaled;
   private volatile Lease lease;
 
   /** The newest that this master has written. */
@@ -49,6 +57,8 @@ public final class LeaseKeeper {
   private boolean calledWhileIdle;
   private boolean pingedWhileIdle;
   private boolean mayIdle;
+  private boolean hasBeenIdle;
+  private boolean renewerRests;
   private boolean releasing;
   private volatile boolean sealed;
   private boolean writing;
@@ -56,7 +66,13 @@ public final class LeaseKeeper {
   private volatile long lastCallNanos;
   private long lastEntryNanos;
 
-  LeaseKeeper(VolumeContext volume, Monitor monitor, Lease lease, JournalEntry claim) {
+  LeaseKeeper(
+      VolumeContext volume,
+      Monitor monitor,
+      Lease lease,
+      JournalEntry claim,
+      BooleanSupplier allIsJournaled) {
+    this.allIsJournaled = allIsJournaled;
     this.ownEntry = claim;
     this.lease = lease;
     this.env = volume.env;
@@ -142,7 +158,8 @@ public final class LeaseKeeper {
       throw Kind.NO_MASTER.failure("The master is handing the volume over");
     }
     lastCallNanos = env.monotonicNanos();
-    if (idle && !calledWhileIdle) {
+    if (idle ? !calledWhileIdle : renewerRests && !lease.isValid()) {
+      renewerRests = false;
       monitor.signalAll();
     }
     calledWhileIdle = idle;
@@ -150,7 +167,7 @@ public final class LeaseKeeper {
   }
 
   /** Notes a read. If this is false, {@link #mayReply} must decide. Needs no lock. */
-  boolean mayReplyAtOnce() {
+  public boolean mayReplyAtOnce() {
     lastCallNanos = env.monotonicNanos();
     return hasLease() && !sealed && isRunning();
   }
@@ -195,7 +212,15 @@ public final class LeaseKeeper {
 
   /** Whether the master has its lease, or has no use for one. */
   private boolean isSound() {
-    return hasLease() || (idle && !calledWhileIdle);
+    return hasLease() || (idle && !calledWhileIdle) || dozes();
+  }
+
+  private boolean dozes() {
+    return hasBeenIdle
+        && !idle
+        && !writing
+        && !lease.isLongBefore(lastCallNanos, WAKING)
+        && allIsJournaled.getAsBoolean();
   }
 
   /** Whether no rival can have claimed the volume by now. Needs no lock. */
@@ -210,11 +235,13 @@ public final class LeaseKeeper {
       while (true) {
         checkRunning();
         long now = env.monotonicNanos();
-        boolean rests = idle || (writing && now - lastEntryNanos > STUCK_NANOS);
-        long left = rests ? Long.MAX_VALUE : Lease.RENEW_AFTER.toNanos() - lease.ageNanos();
+        renewerRests = idle || dozes() || (writing && now - lastEntryNanos > STUCK_NANOS);
+        long left = renewerRests ? Long.MAX_VALUE : Lease.RENEW_AFTER.toNanos() - lease.ageNanos();
         if (left <= 0 || now - endNanos >= 0) {
           return left <= 0;
         }
+        // A call that finds a lease wakes nobody.
+        left = hasLease() ? Math.min(left, WAKING.toNanos()) : left;
         monitor.awaitSignal(Duration.ofNanos(Math.min(left, endNanos - now)));
       }
     }
@@ -247,7 +274,8 @@ public final class LeaseKeeper {
   }
 
   private long nanosUntilUncalled() {
-    return lastCallNanos + IDLE_AFTER_CALL_NANOS - env.monotonicNanos();
+    long quiet = hasBeenIdle ? DOZE_NANOS : IDLE_AFTER_CALL_NANOS;
+    return lastCallNanos + quiet - env.monotonicNanos();
   }
 
   /** Stops replying if nobody has called lately. The next entry must then say so. */
@@ -275,6 +303,7 @@ public final class LeaseKeeper {
     rivalSuspected = false;
     idleInJournal = entrySaysIdle;
     idle = idleInJournal;
+    hasBeenIdle |= idle;
     calledWhileIdle &= idle;
   }
 }

@@ -52,8 +52,9 @@ public final class LeaseRenewer {
   private boolean renew() throws IOException {
     JournalEntry own = lease.ownEntry;
     Lease next = new Lease(env);
+    boolean isNewest = isNewest(own);
     boolean looksBack = env.monotonicNanos() - lookedBackNanos >= LOOK_BACK.toNanos();
-    if (!isNewest(own) || (looksBack && !journal.holds(own))) {
+    if (!isNewest || (looksBack && !journal.holds(own))) {
       lease.suspectRival(own);
       return false;
     }
@@ -65,10 +66,21 @@ public final class LeaseRenewer {
   /** A HEAD is cheap, but without a lease the next entry may be absent because it was pruned. */
   @SafetyRule(value = "a lease is renewed only at the journal's end", brokenAs = true)
   private boolean isNewest(JournalEntry own) throws IOException {
-    if (lease.excludesRivals() && journal.has(own.getNumber() + 1)) {
+    return !journal.has(own.getNumber() + 1)
+        && (lease.excludesRivals()
+            || isUnpruned(own)
+            || journal.newestAfter(own.getNumber()).isEmpty());
+  }
+
+  /** Older manifests go before an entry does. This costs a sixth of a listing. */
+  private boolean isUnpruned(JournalEntry own) throws IOException {
+    if (own.getCheckpoint().isEmpty()
+        || volume.store.stat(own.getCheckpoint()).isEmpty()
+        || !journal.holds(own)) {
       return false;
     }
-    return lease.excludesRivals() || journal.newestAfter(own.getNumber()).isEmpty();
+    lookedBackNanos = env.monotonicNanos();
+    return true;
   }
 
   /** Daemons and open streams rely on an idle master, and would stay with it for ever. */

@@ -76,7 +76,7 @@ public final class Ledger {
     this.lastUnmirroredNames = backlog.newest;
     this.journaled = journaled;
     this.pageCache = new PageCache(volume.store, env);
-    this.lease = new LeaseKeeper(volume, monitor, first, newestEntry());
+    this.lease = new LeaseKeeper(volume, monitor, first, newestEntry(), backlog::isEmpty);
     this.barriers = new Barriers(env, monitor, backlog, lease);
     this.roster = new WriterRoster(env, monitor, backlog, lease, newestEntry());
     this.pushers = new Pushers(env, backlog);

@@ -2,6 +2,7 @@ package io.packfs.master.loss;
 
 import static io.packfs.protocol.Paths.isWithin;
 
+import com.google.common.collect.Iterables;
 import io.packfs.api.SafetyRule;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
@@ -14,6 +15,7 @@ import io.packfs.master.namespace.Casualties;
 import io.packfs.master.namespace.LossRows;
 import io.packfs.master.namespace.Rows;
 import io.packfs.master.namespace.Scopes;
+import io.packfs.protocol.Activity;
 import io.packfs.protocol.Commit;
 import io.packfs.protocol.Loss;
 import io.packfs.protocol.LossReport;
@@ -22,6 +24,7 @@ import io.packfs.protocol.Losses;
 import io.packfs.protocol.Sender;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -38,6 +41,7 @@ public final class LossRecord {
     void visit(long fileId, Unsettled row) throws IOException;
   }
 
+  private static final int PATHS_ON_THE_PAGE = 5;
   private static final Logger LOG = LoggerFactory.getLogger(LossRecord.class);
   private static final int PATHS_SHOWN = 100;
 
@@ -211,8 +215,21 @@ public final class LossRecord {
   }
 
   /** How many files are lost and not accepted. */
-  public long countLostFiles() throws IOException {
-    return lostFiles(any -> true, Needs.NOTHING).size();
+  public Activity.Builder describeLostFiles(Activity.Builder activity) throws IOException {
+    List<String> accepted = new ArrayList<>();
+    List<String> others = new ArrayList<>();
+    forEachUnsettledFile(
+        (file, row) -> {
+          if (row.getMissingExtents() > 0 || row.getPhase() == Unsettled.Phase.ORPHANED) {
+            ledger
+                .get(Needs.NOTHING, txn -> new Casualties(txn).pathIfLost(file))
+                .ifPresent((row.getLossAccepted() ? accepted : others)::add);
+          }
+        });
+    return activity
+        .setLostFiles(others.size())
+        .setAcceptedLostFiles(accepted.size())
+        .addAllLostPaths(Iterables.limit(others.isEmpty() ? accepted : others, PATHS_ON_THE_PAGE));
   }
 
   /** A page at a time, with no lock held between pages. */

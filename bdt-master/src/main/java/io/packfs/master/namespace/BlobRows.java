@@ -4,6 +4,7 @@ import io.packfs.blob.BlobId;
 import io.packfs.blob.PushedBlob;
 import io.packfs.format.BlobRow;
 import io.packfs.format.BlobTotals;
+import io.packfs.format.BlobUses;
 import io.packfs.table.Key;
 import io.packfs.table.Row;
 import java.io.IOException;
@@ -54,6 +55,21 @@ public final class BlobRows {
       count(row, -1);
     }
     txn.delete(Rows.blob(id));
+    putUses(id, usesOf(id));
+  }
+
+  public BlobUses usesOf(BlobId id) throws IOException {
+    return Objects.requireNonNullElse(
+        txn.get(Rows.usesOf(id), BlobUses.parser()), BlobUses.getDefaultInstance());
+  }
+
+  /** The row outlives the last use, so that a census can look where that was. */
+  public void putUses(BlobId id, BlobUses uses) throws IOException {
+    if (uses.getCount() == 0 && find(id) == null) {
+      txn.delete(Rows.usesOf(id));
+    } else {
+      txn.put(Rows.usesOf(id), uses);
+    }
   }
 
   public @Nullable BlobRow find(BlobId id) throws IOException {
@@ -89,7 +105,7 @@ public final class BlobRows {
     }
   }
 
-  private BlobTotals totals() throws IOException {
+  BlobTotals totals() throws IOException {
     return Objects.requireNonNullElse(
         txn.get(TOTALS, BlobTotals.parser()), BlobTotals.getDefaultInstance());
   }

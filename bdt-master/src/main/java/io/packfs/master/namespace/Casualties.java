@@ -2,8 +2,6 @@ package io.packfs.master.namespace;
 
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
-import io.packfs.blob.Extent;
-import io.packfs.format.Quantity;
 import io.packfs.format.Unsettled;
 import io.packfs.format.Unsettled.Phase;
 import io.packfs.format.Writer;
@@ -31,11 +29,6 @@ public final class Casualties {
 
   public static boolean isUnfinishedOverwrite(Unsettled row) {
     return row.getReplaces() && !row.hasSupersedesAt() && row.getPhase() == Phase.WRITING;
-  }
-
-  boolean isMissing(Extent buffered) throws IOException {
-    Key key = Key.of(Rows.MISSING, buffered.getBuffered().getWriteId(), buffered.getFileOffset());
-    return txn.get(key, Quantity.parser()) != null;
   }
 
   boolean isLost(String path, long fileId) throws IOException {
@@ -94,6 +87,11 @@ public final class Casualties {
   public Optional<String> unacceptedLoss(long fileId) throws IOException {
     UnsettledFile file = ifLost(fileId);
     return file == null || file.row.getLossAccepted() ? Optional.empty() : Optional.of(file.path());
+  }
+
+  public Optional<String> pathIfLost(long fileId) throws IOException {
+    UnsettledFile file = ifLost(fileId);
+    return file == null ? Optional.empty() : Optional.of(file.path());
   }
 
   public void accept(long fileId) throws IOException {

@@ -36,7 +36,7 @@ public final class CollectionSchedule {
   /** Keeps a collection due until it ends. Returns whether anything changed since the last. */
   public boolean begin() throws IOException {
     CollectionRow row = row();
-    txn.put(KEY, row.toBuilder().clearChanged().setDueMillis(UNFINISHED).build());
+    txn.put(KEY, row.toBuilder().clearChanged().setDueMillis(UNFINISHED).setTidied(true).build());
     return row.getChanged() || row.getDueMillis() == UNFINISHED;
   }
 
@@ -44,7 +44,20 @@ public final class CollectionSchedule {
       throws IOException {
     long due = nextIn.map(wait -> txn.nowMillis() + wait.toMillis()).orElse(0L);
     CollectionRow.Builder row = row().toBuilder().setBeganMillis(beganMillis).setDueMillis(due);
-    txn.put(KEY, row.setHolesRemain(holesRemain).build());
+    txn.put(KEY, row.setHolesRemain(holesRemain).clearTidied().build());
+  }
+
+  /**
+   * Only deleting is left. If that is cut off, the next collection is soon enough, and starts with
+   * it.
+   */
+  public void noteLastStep(long beganMillis) throws IOException {
+    save(row().toBuilder().setBeganMillis(beganMillis).clearTidied());
+  }
+
+  /** Whether an unfinished collection is past its first steps, which a brief host may skip. */
+  public boolean isTidied() throws IOException {
+    return row().getTidied();
   }
 
   /** The blobs that losses up to this mark hold have that in their rows. */
@@ -63,7 +76,11 @@ public final class CollectionSchedule {
     }
   }
 
-  private CollectionRow row() throws IOException {
+  void save(CollectionRow.Builder row) {
+    txn.put(KEY, row.build());
+  }
+
+  CollectionRow row() throws IOException {
     CollectionRow row = txn.get(KEY, CollectionRow.parser());
     return row == null ? CollectionRow.getDefaultInstance() : row;
   }

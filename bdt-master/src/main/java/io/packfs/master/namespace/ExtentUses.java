@@ -1,17 +1,13 @@
 package io.packfs.master.namespace;
 
 import com.google.common.collect.Iterables;
-import com.google.protobuf.ByteString;
 import io.packfs.api.SafetyRule;
 import io.packfs.blob.Blocks;
 import io.packfs.blob.Chunk;
 import io.packfs.blob.Extent;
 import io.packfs.blob.FileContents;
 import io.packfs.blob.Write;
-import io.packfs.config.Hint;
-import io.packfs.config.Hints;
 import io.packfs.error.Failures.Action;
-import io.packfs.format.Quantity;
 import io.packfs.format.Unsettled;
 import io.packfs.protocol.Inode;
 import io.packfs.state.ExtentUse;
@@ -22,41 +18,90 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicLong;
 
 /** Finds each use that a file makes of stored bytes, and moves uses to other copies. */
 public final class ExtentUses {
   private final Transaction txn;
 
+  private final Directories directories;
+
   public ExtentUses(Transaction txn) {
     this.txn = txn;
+    this.directories = new Directories(txn);
   }
 
-  /** Visits all files' uses, in snapshots too, and counts the files. The table must stand still. */
-  public long forEach(Action<ExtentUse> visitor) throws IOException {
-    AtomicLong files = new AtomicLong();
+  /** Visits the stored extents of an entry's row. Returns whether it is a file's. */
+  public boolean forEachExtent(Row entry, Action<Extent> visitor) throws IOException {
+    Node node = Node.of(entry, txn);
+    visit(node, visitor, visitor);
+    return !node.isDirectory();
+  }
+
+  /**
+   * As {@link #forEachExtent}, with all that a copy needs. A use has no file if a directory above
+   * it was deleted. The table must stand still.
+   */
+  public boolean forEachUse(Row entry, Action<ExtentUse> visitor) throws IOException {
+    Node node = Node.of(entry, txn);
+    if (node.isDirectory()) {
+      return false;
+    }
+    ExtentUse.Builder use = ExtentUse.newBuilder().setPlace(node.place);
+    Optional<Directories.Known> parent = directories.find(node.place.getParentId());
+    if (parent.isPresent()) {
+      Write.Builder file = use.getFileBuilder().setFileId(node.id());
+      file.setPath(parent.get().path + "/" + node.place.getName());
+      file.setAttributes(node.inode.getAttributes()).setContents(contentsOf(node));
+      parent.get().hint.ifPresent(file::setHint);
+    }
+    Action<Extent> own =
+        extent -> {
+          boolean ends = !node.inode.getUnsettled() && Blocks.end(extent) == node.inode.getLength();
+          visitor.apply(use.setExtent(extent).setEndsFile(ends).build());
+        };
+    Action<Extent> parked =
+        extent -> {
+          use.setParked(true);
+          own.apply(extent);
+        };
+    visit(node, own, parked);
+    return true;
+  }
+
+  /** The entries whose uses can change while their rows do not. */
+  @SafetyRule("the index looks at unsettled files")
+  public List<Key> unsettledEntries() throws IOException {
+    List<Key> entries = new ArrayList<>();
+    Key prefix = Key.of(Rows.UNSETTLED);
+    for (Row row : txn.scan(prefix, prefix, Integer.MAX_VALUE)) {
+      entries.add(Rows.entry(Unsettled.parseFrom(row.value()).getPlace()));
+    }
+    return entries;
+  }
+
+  /** If the directory had another hint in an earlier table, visits the extents beneath it. */
+  public void forEachWithNewHint(long directory, ExtentUses earlier, Action<Extent> visitor)
+      throws IOException {
+    Optional<Directories.Known> before = earlier.directories.find(directory);
+    Optional<Directories.Known> now = before.isEmpty() ? before : directories.find(directory);
+    if (now.isEmpty() || now.get().hint.equals(before.get().hint)) {
+      return;
+    }
     Subtree.walk(
         txn,
-        "/",
-        Optional.empty(),
-        new Subtree.Visitor<Optional<Hint>>() {
+        now.get().path.isEmpty() ? "/" : now.get().path,
+        true,
+        new Subtree.Visitor<Boolean>() {
           @Override
-          public Optional<Hint> directory(Optional<Hint> above, String path, Node node)
-              throws IOException {
-            ByteString own = ExtendedAttributeRows.hintOf(txn, node, null);
-            return own == null ? above : Optional.of(Hints.parse(own.toStringUtf8(), path));
+          public Boolean directory(Boolean above, String path, Node node) {
+            return true;
           }
 
           @Override
-          public void file(Optional<Hint> hint, String path, Node node) throws IOException {
-            files.incrementAndGet();
-            Write.Builder file = Write.newBuilder().setFileId(node.id()).setPath(path);
-            hint.ifPresent(file::setHint);
-            file.setContents(contentsOf(node));
-            visitFile(node, file.setAttributes(node.inode.getAttributes()).build(), visitor);
+          public void file(Boolean above, String path, Node node) throws IOException {
+            visit(node, visitor, visitor);
           }
         });
-    return files.get();
   }
 
   private FileContents contentsOf(Node node) throws IOException {
@@ -70,25 +115,23 @@ public final class ExtentUses {
     return contents.build();
   }
 
-  private void visitFile(Node node, Write file, Action<ExtentUse> visitor) throws IOException {
-    ExtentUse.Builder use = ExtentUse.newBuilder().setPlace(node.place).setFile(file);
-    Action<Extent> each =
-        extent -> {
-          if (extent.hasStored()) {
-            boolean ends =
-                !node.inode.getUnsettled() && Blocks.end(extent) == node.inode.getLength();
-            visitor.apply(use.setExtent(extent).setEndsFile(ends).build());
-          }
-        };
+  private void visit(Node node, Action<Extent> own, Action<Extent> parked) throws IOException {
     for (Extent extent : node.inode.getExtentsList()) {
-      each.apply(extent);
+      ifStored(own).apply(extent);
     }
-    visitExtentRows(node, each);
+    visitExtentRows(node, ifStored(own));
     if (node.inode.getUnsettled()) {
-      use.setParked(true);
-      visitParkedChunks(node, each);
-      visitReplacedFiles(node, each);
+      visitParkedChunks(node, ifStored(parked));
+      visitReplacedFiles(node, ifStored(parked));
     }
+  }
+
+  private static Action<Extent> ifStored(Action<Extent> visitor) {
+    return extent -> {
+      if (extent.hasStored()) {
+        visitor.apply(extent);
+      }
+    };
   }
 
   @SafetyRule("a census sees replaced files")
@@ -102,7 +145,14 @@ public final class ExtentUses {
 
   @SafetyRule("a census sees extents' rows")
   private void visitExtentRows(Node file, Action<Extent> each) throws IOException {
-    Extents.forEachOverflowing(txn, file.inode, each);
+    // With no check for gaps, which the files of an abandoned snapshot may have.
+    List<Extent> page = Extents.overflows(file.inode) ? Extents.page(txn, file.id(), 0) : List.of();
+    while (!page.isEmpty()) {
+      for (Extent extent : page) {
+        each.apply(extent);
+      }
+      page = Extents.page(txn, file.id(), Blocks.end(page.get(page.size() - 1)));
+    }
   }
 
   @SafetyRule("a census sees parked chunks")
@@ -128,23 +178,25 @@ public final class ExtentUses {
     }
     Tree tree = new Tree(txn);
     Node node = tree.at(use.getPlace());
+    if (node == null || node.id() != fileId) {
+      return;
+    }
     int index =
-        node == null || node.id() != fileId
-            ? -1
-            : Iterables.indexOf(
-                node.inode.getExtentsList(),
-                own -> own.getFileOffset() == old.getFileOffset() && inodeStillHas(own, old));
-    if (node != null && index >= 0) {
+        Iterables.indexOf(
+            node.inode.getExtentsList(),
+            own -> own.getFileOffset() == old.getFileOffset() && inodeStillHas(own, old));
+    if (index >= 0) {
       tree.save(node.place, Extents.replaceInline(txn, node.inode, index, shifted));
-      return;
-    }
-    // New rows of a deleted file could fall behind the reclaimer.
-    if (txn.get(Key.of(Rows.RECLAIM, fileId), Quantity.parser()) != null) {
-      return;
-    }
-    if (rowStillHas(fileId, old)) {
+    } else if (rowStillHas(fileId, old)) {
       shifted.forEach(part -> Extents.put(txn, fileId, part));
+      showSwap(node);
     }
+  }
+
+  @SafetyRule("a swap changes the inode")
+  private void showSwap(Node file) {
+    Inode inode = file.inode.toBuilder().setSwaps(file.inode.getSwaps() + 1).build();
+    new Tree(txn).save(file.place, inode);
   }
 
   @SafetyRule(value = "a swap compares the inode's extent", brokenAs = true)

@@ -6,6 +6,7 @@ import io.packfs.blob.Blocks;
 import io.packfs.blob.Extent;
 import io.packfs.format.BlobRow;
 import io.packfs.format.BlobTotals;
+import io.packfs.format.MonthRow;
 import io.packfs.protocol.Contents;
 import io.packfs.protocol.Inode;
 import io.packfs.protocol.SnapshotPaths;
@@ -68,6 +69,7 @@ public final class Inventory {
     return inventory
         .contents
         .addAllLosses(table.run(txn -> new LossRows(txn).ofData()))
+        .setMonth(monthIn(table))
         .setDone(true);
   }
 
@@ -76,6 +78,7 @@ public final class Inventory {
     BlobTotals totals = BlobRows.totals(table);
     Contents.Builder summary =
         Contents.newBuilder().setBlobs(totals.getBlobs()).setBlobBytes(totals.getBytes());
+    summary.setMonth(monthIn(table));
     table.forEachRow(
         Rows.UNSETTLED,
         row -> {
@@ -84,6 +87,10 @@ public final class Inventory {
           }
         });
     return summary.addAllLosses(table.run(txn -> new LossRows(txn).ofData())).build();
+  }
+
+  private static MonthRow monthIn(Transaction.Runner table) throws IOException {
+    return table.run(txn -> new Month(txn).plus(MonthRow.getDefaultInstance()));
   }
 
   private static boolean isLost(@Nullable UnsettledFile file) {

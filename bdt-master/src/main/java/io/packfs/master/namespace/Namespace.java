@@ -146,6 +146,7 @@ public final class Namespace {
     Place place = parent.placeOf(PathNames.last(to));
     tree.move(source, place);
     replacements.keepFor(older, new Node(place, source.inode));
+    new Trash(txn).noteArrival(to, request);
     new LossRows(txn).follow(request.getSource(), PathNames.join(to));
     return source.inode;
   }

@@ -13,12 +13,16 @@ import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
 import io.packfs.format.BlobRow;
 import io.packfs.format.BlobTotals;
+import io.packfs.format.BlobUses;
 import io.packfs.format.CollectionRow;
 import io.packfs.format.Gap;
 import io.packfs.format.Malformed;
+import io.packfs.format.MonthRow;
 import io.packfs.format.Place;
 import io.packfs.format.Quantity;
+import io.packfs.format.ReadsByAge;
 import io.packfs.format.Unsettled;
+import io.packfs.format.UseIndexRow;
 import io.packfs.protocol.Answer;
 import io.packfs.protocol.ExtendedAttributes;
 import io.packfs.protocol.Inode;
@@ -49,10 +53,14 @@ public final class RowRules {
           entry(Rows.GRANT, entry(1, Quantity.parser())),
           entry(Rows.LOSSES, entry(0, Losses.parser())),
           entry(Rows.MISSING, entry(2, Quantity.parser())),
+          entry(Rows.MONTH, entry(0, MonthRow.parser())),
+          entry(Rows.READS, entry(2, ReadsByAge.parser())),
           entry(Rows.PARKED, entry(2, Chunk.parser())),
           entry(Rows.RECLAIM, entry(1, Quantity.parser())),
           entry(Rows.REPLACED, entry(1, Replaced.parser())),
           entry(Rows.SET_ASIDE, entry(2, Quantity.parser())),
+          entry(Rows.USE_INDEX, entry(0, UseIndexRow.parser())),
+          entry(Rows.USES, entry(3, BlobUses.parser())),
           entry(Rows.UNSETTLED, entry(1, Unsettled.parser())));
 
   private RowRules() {}
@@ -100,6 +108,12 @@ public final class RowRules {
       ChunkRules.checkExtent(parked);
       Malformed.unless(
           parked.getFileOffset() == key.number(1), "a chunk does not start where its key says");
+    } else if (value instanceof BlobUses) {
+      Malformed.unless(
+          ((BlobUses) value).getBoundsCount() % 2 == 0
+              && ((BlobUses) value)
+                  .getBoundsList().stream().allMatch(at -> at.size() >= NAME_OFFSET),
+          "a blob's uses lie in no span of keys");
     } else if (value instanceof Place) {
       checkPlace((Place) value);
     } else if (value instanceof Unsettled) {

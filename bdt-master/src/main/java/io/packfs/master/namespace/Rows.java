@@ -1,7 +1,10 @@
 package io.packfs.master.namespace;
 
+import static java.lang.Double.doubleToLongBits;
+
 import io.packfs.blob.BlobId;
 import io.packfs.blob.BlobNames;
+import io.packfs.config.Hint;
 import io.packfs.format.Place;
 import io.packfs.format.Quantity;
 import io.packfs.table.Key;
@@ -35,6 +38,12 @@ public final class Rows {
   /** As {@link #GAP}, for the ids of puts that are granted and not yet linked. */
   public static final char GRANT = 'h';
 
+  /** A blob, to its {@code BlobUses}. */
+  public static final char USES = 'i';
+
+  /** The one {@code UseIndexRow}. */
+  public static final char USE_INDEX = 'j';
+
   /** The one {@code CollectionRow}. */
   static final char COLLECTION = 'k';
 
@@ -43,6 +52,9 @@ public final class Rows {
 
   /** A write's id and an offset, to the mark of the loss that took the chunk there. */
   public static final char MISSING = 'm';
+
+  /** The one {@code MonthRow}. */
+  static final char MONTH = 'n';
 
   /** A file's id, to the files that it has {@code Replaced}. */
   static final char REPLACED = 'o';
@@ -65,6 +77,9 @@ public final class Rows {
   /** A file's id, to its {@code Unsettled}. */
   public static final char UNSETTLED = 'u';
 
+  /** The bits of a hint's two numbers, to its {@code ReadsByAge}. */
+  public static final char READS = 'w';
+
   /** A file's id and an extent's end, to an extent that the inode does not carry. */
   public static final char EXTENT = 'x';
 
@@ -75,6 +90,15 @@ public final class Rows {
 
   public static Key blob(BlobId id) {
     return Key.of(BLOB, id.getWorker(), id.getTimestampMillis(), id.getFooterOffset());
+  }
+
+  public static Key usesOf(BlobId id) {
+    return Key.of(USES, id.getWorker(), id.getTimestampMillis(), id.getFooterOffset());
+  }
+
+  public static Key readsOf(Hint hint) {
+    return Key.of(
+        READS, doubleToLongBits(hint.getLifeDays()), doubleToLongBits(hint.getReadsPerDay()));
   }
 
   public static BlobId blobOf(Key key) {

@@ -9,6 +9,7 @@ import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
 import io.packfs.format.Place;
 import io.packfs.format.Quantity;
+import io.packfs.format.ReadsByAge;
 import io.packfs.format.Unsettled;
 import io.packfs.protocol.Inode;
 import io.packfs.table.Key;
@@ -150,9 +151,15 @@ final class Tree {
     return link(parent, name, ExtendedAttributeRows.inheriting(txn, parent, inode, umasked));
   }
 
-  /** The hint that applies in the last {@link #directory}. */
-  Optional<Hint> hint(String path) throws PackException {
-    return hint == null ? Optional.empty() : Optional.of(Hints.parse(hint.toStringUtf8(), path));
+  /** The hint that applies in the last {@link #directory}, as reported reads have corrected it. */
+  Optional<Hint> hint(String path) throws IOException {
+    if (hint == null) {
+      return Optional.empty();
+    }
+    Hint given = Hints.parse(hint.toStringUtf8(), path);
+    ReadsByAge seen = txn.get(Rows.readsOf(given), ReadsByAge.parser());
+    return Optional.of(
+        seen == null ? given : given.toBuilder().setReadsPerDay(seen.getReadsWhenNew()).build());
   }
 
   int directoriesMade() {

@@ -71,12 +71,11 @@ public final class TruncateAndConcat {
     while (intact < extents.size() && !extents.get(intact).hasBuffered()) {
       intact++;
     }
+    if (extents.stream().filter(Extent::hasBuffered).count() > file.row.getMissingExtents()) {
+      throw new StillBuffered();
+    }
     for (int i = extents.size() - 1; i >= intact; i--) {
-      Extent extent = extents.get(i);
-      if (extent.hasBuffered() && !new Casualties(txn).isMissing(extent)) {
-        throw new StillBuffered();
-      }
-      Extents.removeLast(txn, file.inode, extent);
+      Extents.removeLast(txn, file.inode, extents.get(i));
     }
     file.end();
     file.row.clearMissingExtents();

@@ -9,8 +9,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.packfs.api.SafetyRule;
 import io.packfs.client.PackInput;
 import io.packfs.client.PackOutput;
+import io.packfs.client.SmallFile;
 import io.packfs.error.PackException.Kind;
 import io.packfs.master.MasterTestBase;
+import io.packfs.master.journal.Twins;
 import io.packfs.protocol.Collect;
 import io.packfs.protocol.CollectReport;
 import io.packfs.protocol.Inode;
@@ -28,6 +30,7 @@ import java.util.Set;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -158,8 +161,11 @@ class CollectionTest extends MasterTestBase {
   void aDeadlineForcesOutBytesThatCostNothing() throws IOException {
     volume.set("gc.interval", "1h");
     restartWith("gc.erase.within", "1d");
-    process.write("/secret", 100);
-    process.write("/kept", 100);
+    // In one message, so that they share a blob.
+    process.client.put(
+        Stream.of("/secret", "/kept")
+            .map(path -> new SmallFile(path, 0644, bytes(path, 100)))
+            .toList());
     process.client.delete("/secret", false);
     assertThat(process.collect().getRewrittenBlobs()).isZero();
     assertThat(volume.holds(bytes("/secret", 100))).isTrue();
@@ -223,9 +229,36 @@ class CollectionTest extends MasterTestBase {
     volume.bucket.under("checkpoints/twins/").clear();
     Set<String> objects = Set.copyOf(volume.bucket.under("").keySet());
 
-    assertFails(Kind.DAMAGED, process::collect).hasMessageContaining("finding what is in use");
+    assertFails(Kind.DAMAGED, () -> process.collect(Collect.newBuilder().setDedup(true)))
+        .hasMessageContaining("finding what is in use");
 
     assertThat(volume.bucket.under("").keySet()).containsAll(objects);
+  }
+
+  @Test
+  @SafetyRule("a swap changes the inode")
+  void theCopyOfALargeFileIsKnownToBeInUse() throws IOException {
+    process.write("/large", 17 << 20);
+    process.client.truncate("/large", 16_900 * KIB);
+    process.collect();
+
+    process.collect(ALL);
+    process.collect(ALL);
+
+    process.assertHas("/large", 16_900 * KIB);
+  }
+
+  @Test
+  void anIndexWhoseCheckpointIsGoneIsMadeAnew() throws IOException {
+    restartWith("gc.grace", "1h");
+    process.write("/kept", KIB);
+    process.collect();
+    String indexed = volume.newestEntry().getCheckpoint();
+    process.client.createSnapshot("/", "for its checkpoint");
+    volume.bucket.delete(indexed);
+    volume.bucket.delete(Twins.keyOf(indexed));
+
+    assertThat(process.collect().getLiveBytes()).isEqualTo(KIB);
   }
 
   @Test

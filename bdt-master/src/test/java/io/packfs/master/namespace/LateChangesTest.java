@@ -191,7 +191,9 @@ class LateChangesTest {
 
   private List<ExtentUse> uses() throws IOException {
     List<ExtentUse> uses = new ArrayList<>();
-    new ExtentUses(txn).forEach(uses::add);
+    for (Row entry : txn.scan(Key.of(Rows.ENTRY), Key.of(Rows.ENTRY), Integer.MAX_VALUE)) {
+      new ExtentUses(txn).forEachUse(entry, uses::add);
+    }
     return uses;
   }
 

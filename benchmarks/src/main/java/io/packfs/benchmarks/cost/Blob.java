@@ -101,6 +101,16 @@ final class Blob {
     return use;
   }
 
+  /** Its newest file's age, as the master reckons it. */
+  int filesAge(int day) {
+    return day - files().mapToInt(file -> file.writtenDay).max().orElse(day);
+  }
+
+  /** Once {@link #read} has billed the day. */
+  double bytesRead() {
+    return reads == null ? 0 : reads.bytes;
+  }
+
   /** Bills a day's expected reads, with a cold cache. Returns how many files they open. */
   double read(int day, History history, Tariff tariff, Bill bill) {
     if (reads == null || day >= reads.endDay) {

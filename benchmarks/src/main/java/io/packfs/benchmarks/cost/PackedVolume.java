@@ -8,11 +8,14 @@ import io.packfs.config.Keys;
 import io.packfs.config.Settings;
 import io.packfs.config.StorageClass;
 import io.packfs.config.Tariff;
+import io.packfs.format.ReadsByAge;
 import io.packfs.master.gc.BlobUse;
 import io.packfs.master.gc.CompactionPolicy;
 import io.packfs.price.Demand;
+import io.packfs.price.ReadHistory;
 import io.packfs.price.Tiering;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -41,6 +44,8 @@ final class PackedVolume {
   /** From a blob's last use: until a collection finds it dead, and until one follows the grace. */
   private final double lingerDays;
 
+  private final Map<Hint, ReadHistory> histories = new HashMap<>();
+
   private List<Blob> blobs = new ArrayList<>();
 
   private PackedVolume(History history, Settings settings, Mode mode) {
@@ -66,9 +71,7 @@ final class PackedVolume {
       Bill today = history.isBilled(day) ? bill : new Bill();
       volume.write(written.getOrDefault(day, List.of()), day, today);
       int diedBlobs = volume.collect(day, today);
-      if (history.isBilled(day)) {
-        volume.keepAndRead(day, diedBlobs, bill);
-      }
+      volume.keepAndRead(day, diedBlobs, today);
     }
     return bill;
   }
@@ -90,7 +93,7 @@ final class PackedVolume {
     if (hint.isEmpty()) {
       return StorageClass.STANDARD;
     }
-    Demand demand = new Demand(hint.get().getReadsPerDay());
+    Demand demand = new Demand(historyOf(hint.get()).toRow(0).getReadsWhenNew());
     files.forEach(file -> demand.add(1, file.bytes, hint.get().getLifeDays()));
     return tiering.cheapest(demand, 1);
   }
@@ -121,6 +124,7 @@ final class PackedVolume {
   private boolean rewrite(
       Blob blob, int day, CompactionPolicy.Round round, Copies copies, Bill bill) {
     BlobUse use = blob.use(day, hints, policy);
+    hintOf(blob).ifPresent(hint -> use.expect(hint, historyOf(hint), blob.filesAge(day)));
     CompactionPolicy.Rewrite rewrite = policy.price(use);
     if (!round.takes(use, rewrite)) {
       return false;
@@ -142,8 +146,24 @@ final class PackedVolume {
       bill.store(tariffOf(blob), blob.billedBytes(), 1);
       opens += blob.read(day, history, tariffOf(blob), bill);
       files += blob.fileCount();
+      hintOf(blob).map(this::historyOf).ifPresent(seen -> report(blob, day, seen));
     }
+    histories.values().forEach(seen -> seen.fade(1));
     upkeep.billDay(bill, files, blobs.size(), diedBlobs, opens);
+  }
+
+  private static void report(Blob blob, int day, ReadHistory seen) {
+    seen.noteRead(blob.bytesRead(), blob.filesAge(day));
+    seen.noteStored(blob.files().mapToLong(file -> file.bytes).sum(), blob.filesAge(day) + 1, 1);
+  }
+
+  private Optional<Hint> hintOf(Blob blob) {
+    return blob.files().findAny().flatMap(file -> hints.get(file.table));
+  }
+
+  private ReadHistory historyOf(Hint hint) {
+    return histories.computeIfAbsent(
+        hint, any -> new ReadHistory(hint, ReadsByAge.getDefaultInstance()));
   }
 
   private void put(Blob blob, Bill bill) {

@@ -10,19 +10,21 @@ import io.packfs.store.ObjectStore;
 final class Upkeep {
   // Counted on a real volume, and rounded up.
   private static final int TABLE_BYTES_PER_FILE = 100;
-  private static final int ENTRIES_PER_COMMIT = 2;
-  private static final int PUTS_PER_COLLECTION = 7;
+  private static final int ENTRIES_PER_COMMIT = 4;
+  private static final int GETS_PER_COMMIT = 16;
+  private static final int PUTS_PER_COLLECTION = 8;
   private static final int MORE_PUTS_IF_BLOBS_DIE = 6;
-  private static final int GETS_PER_COLLECTION = 11;
-  private static final int FILES_PER_CENSUS_GET = 1000;
+  private static final int GETS_PER_COLLECTION = 35;
 
-  /** Of manifests, pages and the journal. */
-  private static final int PRUNING_LISTS = 3;
+  /** Of manifests, twins, pages and the journal, at its start and at its end. */
+  private static final int PRUNING_LISTS = 8;
 
-  /** Three PUTs for every 200 journal entries. */
-  private static final double CHECKPOINT_PUTS_PER_ENTRY = 3.0 / 200;
+  /** Four PUTs for every 200 journal entries. */
+  private static final double CHECKPOINT_PUTS_PER_ENTRY = 4.0 / 200;
 
-  private static final int RENEWAL_SECONDS = 8;
+  // A lease is renewed all the time, or else for each lone call.
+  private static final double RENEWAL_GETS_PER_SECOND = 1 / 1.5 + 1 / 8.0;
+  private static final int GETS_PER_WAKING = 3;
 
   private final Workload workload;
   private final Tariff standard;
@@ -37,9 +39,12 @@ final class Upkeep {
   }
 
   void billDay(Bill bill, long files, int blobs, int diedBlobs, double opens) {
-    double renewals = Math.min(opens, workload.busyMinutes * 60.0 / RENEWAL_SECONDS);
-    double entries = ENTRIES_PER_COMMIT * workload.commitsPerDay + renewals;
-    bill.put(standard, entries * (1 + CHECKPOINT_PUTS_PER_ENTRY));
+    double renewals =
+        Math.min(opens * GETS_PER_WAKING, workload.busyMinutes * 60 * RENEWAL_GETS_PER_SECOND);
+    int commits = workload.commitsPerDay;
+    // Its marker is a blob of its own.
+    bill.put(standard, commits * (1 + ENTRIES_PER_COMMIT * (1 + CHECKPOINT_PUTS_PER_ENTRY)));
+    bill.read(standard, 0, renewals + commits * GETS_PER_COMMIT);
 
     int lists = PRUNING_LISTS + 1 + blobs / ObjectStore.LIST_PAGE;
     bill.put(standard, collections * (PUTS_PER_COLLECTION + lists));
@@ -47,8 +52,7 @@ final class Upkeep {
         standard,
         Math.min(diedBlobs, Math.min(collections, workload.commitsPerDay))
             * MORE_PUTS_IF_BLOBS_DIE);
-    bill.read(
-        standard, 0, collections * (GETS_PER_COLLECTION + (double) files / FILES_PER_CENSUS_GET));
+    bill.read(standard, 0, collections * GETS_PER_COLLECTION);
     bill.store(standard, (double) files * TABLE_BYTES_PER_FILE, 1);
   }
 }

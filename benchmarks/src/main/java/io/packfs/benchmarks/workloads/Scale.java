@@ -48,6 +48,7 @@ final class Scale implements Workload {
         site -> {
           bench.record(forest.create(site, NAME));
           measureCosts(bench, forest, site, "");
+          measureCollections(bench, forest, site);
           bench.record(changeUntilCheckpoint(forest, site, bench.options.scaleBytes));
         });
     Forest small = new Forest(SMALL_FILES, bench.options.scaleBytes, bench.options);
@@ -87,6 +88,21 @@ final class Scale implements Workload {
       Result result = forest.result(NAME, prefix + step.getKey());
       bench.record(
           result.with("seconds", (System.nanoTime() - startNanos) / 1e9).with(site.takeTraffic()));
+    }
+  }
+
+  /** The first reads the whole table. Each is the whole life of a new JVM. */
+  private static void measureCollections(Bench bench, Forest forest, Site site)
+      throws IOException, InterruptedException {
+    for (String step : List.of("collect all", "collect 1,000 deletes")) {
+      site.takeTraffic();
+      long startNanos = System.nanoTime();
+      site.packfs("gc", "client", "", "gc", site.root()).awaitSuccess();
+      Result result = forest.result(NAME, step);
+      bench.record(
+          result.with("seconds", (System.nanoTime() - startNanos) / 1e9).with(site.takeTraffic()));
+      String directory = site.root() + Forest.tree(0) + "/d1";
+      site.packfs("rm", "client", "", "fs", "-rm", "-r", "-f", directory).awaitSuccess();
     }
   }
 

@@ -166,13 +166,13 @@ class CostModelTest {
     return 0.1 * (10 + 4 * 2);
   }
 
-  /** Each of 11 days has two journal entries, and two collections of 7 PUTs and 4 LISTs. */
+  /** Each of 11 days has a marker, four entries, and two collections of 8 PUTs and 9 LISTs. */
   private static double upkeepPuts(int daysWithDeaths) {
-    return 11 * (2 * 1.015 + 2 * (7 + 4)) + 6 * daysWithDeaths;
+    return 11 * (1 + 4 * 1.02 + 2 * (8 + 9)) + 6 * daysWithDeaths;
   }
 
   private static double upkeepGets() {
-    return 2 * (11 * 11 + 12 / 1000.0);
+    return 11 * (16 + 2 * 35);
   }
 
   private static Settings settings(boolean tiering) throws IOException {
