@@ -24,12 +24,15 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.atomic.LongAdder;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Gathers what processes report that they have used. It enters the table once an hour and at the
  * release, so that counting costs next to no request. Thread-safe.
  */
 final class Accounts {
+  private static final Logger LOG = LoggerFactory.getLogger(Accounts.class);
   private static final Duration SAVE_EVERY = Duration.ofHours(1);
   private static final int MOST_BLOBS = 2_000;
 
@@ -83,7 +86,18 @@ final class Accounts {
     return reads.size() >= MOST_BLOBS;
   }
 
-  void save() throws IOException {
+  /** The counts are not worth a wait, an entry of their own, or a release that fails. */
+  void saveIfAwake() {
+    try {
+      if (ledger.lease.mayReplyAtOnce()) {
+        save();
+      }
+    } catch (IOException e) {
+      LOG.warn("The month's bill misses this host's last hour: {}", e.getMessage());
+    }
+  }
+
+  private void save() throws IOException {
     MonthRow taken;
     Map<BlobId, Long> takenReads;
     synchronized (this) {

@@ -386,9 +386,7 @@ public final class Master implements Closeable {
     worker.takeWrites.accept(false);
     ledger.lease.refuseChanges();
     worker.drain.run();
-    if (ledger.lease.mayReplyAtOnce()) {
-      meter.accounts.save(); // Not worth a wait, or an entry of its own.
-    }
+    meter.accounts.saveIfAwake();
     try {
       checkpointer.prepareRelease();
     } catch (IOException e) {

@@ -34,7 +34,8 @@ final class StoreWatch {
     }
     asking = true;
     askedNanos = env.monotonicNanos();
-    env.startWork("packfs-web-look", this::look, failure -> note(failure.getMessage()));
+    env.startWork(
+        "packfs-web-look", this::look, failure -> note(String.valueOf(failure.getMessage())));
     return Optional.ofNullable(trouble);
   }
 

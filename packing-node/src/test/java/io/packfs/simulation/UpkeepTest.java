@@ -99,6 +99,32 @@ class UpkeepTest extends Scenario {
   }
 
   @Test
+  void deadBlobsGoEvenIfEveryLaterCollectionIsCutOff() throws IOException {
+    Process first = job("");
+    first.run(UpkeepTest::overwriteTable);
+    first.run(client -> client.client.delete("/table", true));
+    first.run(TestClient::collect);
+    first.member.exit();
+
+    for (int hour = 0; hour < 6; hour++) {
+      rest(HOUR);
+      List<Process> hosts = new ArrayList<>();
+      boolean[] named = {false};
+      cluster.bucket.onPut =
+          key -> {
+            if (named[0] && key.startsWith("journal/")) {
+              world.scheduler.after(0, () -> hosts.forEach(Process::kill));
+            }
+            named[0] |= key.startsWith("checkpoints/manifests/");
+          };
+      hosts.add(job(""));
+      rest(60);
+    }
+
+    assertThat(bytesUnder("blobs/")).isZero();
+  }
+
+  @Test
   void theTrashGoesByTheLongestIntervalOfThoseWhoFilledIt() throws IOException {
     Process job = job("");
     job.write("/long", 100);

@@ -51,9 +51,11 @@ final class Census implements Closeable {
   final Checkpoint checkpoint;
   final BlobRows blobs;
   final ScratchTable scratch;
+  boolean leftSomeOut;
   private final Job job;
   private final Set<BlobId> chosen = new HashSet<>();
   private boolean isWhole;
+  private long chosenUses;
   private long sortedUses;
 
   private Census(Job job, CheckpointView table) throws IOException {
@@ -88,6 +90,11 @@ final class Census implements Closeable {
         (id, row) -> {
           BlobUses uses = indexed(id);
           if (!isWhole && mayNeedWork(id, row, uses, round, hold)) {
+            if (uses.getCount() > 0 && chosenUses >= job.usesPerCensus) {
+              leftSomeOut = true;
+              return;
+            }
+            chosenUses += uses.getCount();
             chosen.add(id);
             places.addBounds(uses.getBoundsList());
             isWhole = chosen.size() > MOST_CHOSEN;
@@ -202,7 +209,7 @@ final class Census implements Closeable {
       Optional<Hint> hint = Optional.of(uses.getHint()).filter(it -> uses.hasHint());
       double age = Hints.days(job.env.wallMillis() - uses.getModifiedMillis());
       use.assume(
-          uses.getBytes() - uses.getSharedBytes(),
+          Math.max(1, uses.getBytes() - uses.getSharedBytes()),
           uses.getBytes() / uses.getCount(),
           hint,
           hint.map(it -> CompactionPolicy.daysLeft(it, age)).orElse(job.policy.horizonDays()));

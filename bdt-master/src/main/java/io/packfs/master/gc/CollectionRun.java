@@ -1,5 +1,6 @@
 package io.packfs.master.gc;
 
+import com.google.common.math.LongMath;
 import io.packfs.api.SafetyRule;
 import io.packfs.blob.BlobNames;
 import io.packfs.config.Keys;
@@ -34,8 +35,11 @@ final class CollectionRun {
       dryRun();
       return;
     }
-    if (job.hasAnAsker
-        || !job.ledger.get(Needs.NOTHING, txn -> new CollectionSchedule(txn).isTidied())) {
+    // Brief hosts take turns at the two halves, so that neither can keep the other from them.
+    boolean tidies =
+        job.hasAnAsker
+            || !job.ledger.get(Needs.NOTHING, txn -> new CollectionSchedule(txn).isTidied());
+    if (tidies) {
       // First what earlier collections left, in case this one never gets further.
       job.step("deleting");
       new Pruner(job).run(job.checkpoints.checkpointInForce());
@@ -44,7 +48,7 @@ final class CollectionRun {
     Optional<Duration> trashIn = emptyTrash();
     forgetOldIds();
     job.reclaimAll.run();
-    boolean changed = job.ledger.get(Needs.ROOM, txn -> new CollectionSchedule(txn).begin());
+    boolean changed = job.ledger.get(Needs.ROOM, txn -> new CollectionSchedule(txn).begin(tidies));
     if (job.options.getDedup()) {
       deduplicate();
     }
@@ -93,9 +97,11 @@ final class CollectionRun {
   private Sweep round(boolean isFirst) throws IOException {
     Sweep sweep;
     Compaction compaction;
+    boolean leftSomeOut;
     IOException failure = null;
     try (Census census = census()) {
       Hold hold = new Hold(job);
+      leftSomeOut = census.leftSomeOut;
       sweep = sweep(census, hold, isFirst);
       job.step("compacting");
       compaction = new Compaction(job, census, hold);
@@ -118,7 +124,8 @@ final class CollectionRun {
       job.step("compacting");
       throw failure;
     }
-    moreToCompact = compaction.isFull() && sweep.newlyDead > 0;
+    moreToCompact = leftSomeOut || (compaction.isFull() && sweep.newlyDead > 0);
+    job.usesPerCensus = LongMath.saturatedMultiply(job.usesPerCensus, 2);
     return sweep;
   }
 

@@ -37,6 +37,7 @@ final class Job {
 
   private static final Logger LOG = LoggerFactory.getLogger(Job.class);
   private static final int MOST_REQUESTS = 16;
+  private static final int FIRST_CENSUS_USES = 20_000;
   private static final long NEWS_NANOS = Duration.ofMillis(500).toNanos();
 
   final VolumeContext volume;
@@ -56,6 +57,10 @@ final class Job {
   final Environment.Work reclaimAll;
   final CompactionPolicy policy;
   final CollectReport.Builder report = CollectReport.newBuilder();
+
+  /** A job's process may end soon, so it starts with a census that it can finish. */
+  long usesPerCensus;
+
   private final Pace pace;
   private final Consumer<CollectReport> news;
   private final EditQueue edits;
@@ -81,6 +86,7 @@ final class Job {
     this.reclaimAll = collector.reclaimAll;
     this.policy = new CompactionPolicy(settings);
     this.pace = pace;
+    this.usesPerCensus = pace.besideAJob ? env.threshold(FIRST_CENSUS_USES) : Long.MAX_VALUE;
     this.news = news;
   }
 

@@ -15,6 +15,7 @@ final class Pace {
   private static final long SHORTEST_SLEEP_NANOS = Duration.ofMillis(20).toNanos();
   private static final long LONGEST_SLEEP_NANOS = Duration.ofSeconds(1).toNanos();
 
+  final boolean besideAJob;
   final int rowBytes;
   private final Environment env;
   private final double nanosPerByte;
@@ -23,6 +24,7 @@ final class Pace {
 
   /** At the usual rate, rows would take a core. Beside a job they take a tenth of one. */
   Pace(Environment env, long bytesPerSecond, boolean besideAJob, BooleanSupplier hurried) {
+    this.besideAJob = besideAJob;
     this.rowBytes = besideAJob ? 10 * ROW_BYTES : ROW_BYTES;
     this.env = env;
     this.nanosPerByte = 1e9 / bytesPerSecond;

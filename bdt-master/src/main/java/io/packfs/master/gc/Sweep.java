@@ -57,14 +57,16 @@ final class Sweep {
     count(row, use);
     histories.noteStored(use, census.indexed(id));
     tieringDollarsDaily += job.policy.dailyDifference(row.getSize(), row.getStorageClass());
-    if (census.hasRead(id)) {
+    if (!census.hasRead(id)) {
+      holesRemain |= census.indexed(id).getChanged();
+    } else if (!job.options.getDryRun()) {
       correctEstimates(id, use);
     }
     BlobRow.Builder next = (use.hasHoles() ? hold.marked(row, use.liveBytes) : row).toBuilder();
     if (use.hasHoles() && hold.keeps(row, use.liveBytes)) {
       found.setHeldBlobs(found.getHeldBlobs() + 1);
       dependsOnDate = true;
-    } else if (use.isDead()) {
+    } else if (use.isDead() && (use.count == 0 || row.getDead())) {
       countDead(row);
       next.setDead(true);
     } else if (use.hasHoles()) {

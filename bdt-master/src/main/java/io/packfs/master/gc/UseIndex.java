@@ -155,11 +155,12 @@ final class UseIndex {
     }
     CheckpointView older = viewOf(state().getCheckpoint());
     countChangedEntries(older, newer);
+    endStep(UseIndexRow.newBuilder().setCheckpoint(newer.checkpoint.key()));
+    indexed = newer;
+    // Last, since it cannot be resumed. If it is cut off, some blobs only keep their class.
     if (!older.checkpoint.key().isEmpty()) {
       markChangedHints(older, newer);
     }
-    endStep(UseIndexRow.newBuilder().setCheckpoint(newer.checkpoint.key()));
-    indexed = newer;
     return newer;
   }
 

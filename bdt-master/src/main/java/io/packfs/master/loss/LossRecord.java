@@ -214,7 +214,7 @@ public final class LossRecord {
     return ledger.get(Needs.NOTHING, txn -> new LossRows(txn).ofData());
   }
 
-  /** How many files are lost and not accepted. */
+  /** It does not wake an idle master. */
   public Activity.Builder describeLostFiles(Activity.Builder activity) throws IOException {
     List<String> accepted = new ArrayList<>();
     List<String> others = new ArrayList<>();

@@ -52,11 +52,8 @@ public final class ChunkAdoption {
       return;
     }
     if (file == null || file.row.getWriteId() != writeId) {
-      boolean unknown =
-          noticeIfUnknown(writeId, lastId)
-              || mayHaveLostItsLink(writeId)
-              || OldIds.isForgotten(txn, writeId);
-      if (unknown && !wasReplayed(chunk.getWrite())) {
+      boolean unknown = noticeIfUnknown(writeId, lastId) || mayHaveLostItsLink(writeId);
+      if (OldIds.isForgotten(txn, writeId) || (unknown && !wasReplayed(chunk.getWrite()))) {
         if (!wasNeverAcknowledged(chunk.getWrite())) {
           new LostAndFound(txn).adopt(chunk);
         }

@@ -34,9 +34,9 @@ public final class CollectionSchedule {
   }
 
   /** Keeps a collection due until it ends. Returns whether anything changed since the last. */
-  public boolean begin() throws IOException {
+  public boolean begin(boolean tidied) throws IOException {
     CollectionRow row = row();
-    txn.put(KEY, row.toBuilder().clearChanged().setDueMillis(UNFINISHED).setTidied(true).build());
+    txn.put(KEY, row.toBuilder().clearChanged().setDueMillis(UNFINISHED).setTidied(tidied).build());
     return row.getChanged() || row.getDueMillis() == UNFINISHED;
   }
 
@@ -67,6 +67,13 @@ public final class CollectionSchedule {
 
   public void noteSurveyedLoss(long mark) throws IOException {
     txn.put(KEY, row().toBuilder().setSurveyedLoss(mark).build());
+  }
+
+  /** Entries that change no file must be pruned too, though there is no hurry. */
+  public void noteEntry() throws IOException {
+    if (row().getDueMillis() == 0) {
+      save(row().toBuilder().setDueMillis(txn.nowMillis() + Duration.ofDays(7).toMillis()));
+    }
   }
 
   public void noteChange() throws IOException {

@@ -55,6 +55,7 @@ public final class Month {
 
   public void add(MonthRow counts) throws IOException {
     txn.put(KEY, plus(counts));
+    new CollectionSchedule(txn).noteEntry();
   }
 
   public void noteCollection(long deadBytes, long checkpointBytes, double tieringDollarsDaily)

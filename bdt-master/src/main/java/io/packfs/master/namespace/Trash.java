@@ -92,7 +92,9 @@ public final class Trash {
     long soonest = Long.MAX_VALUE;
     for (Node child : children(trash, "", Integer.MAX_VALUE)) {
       // A directory with snapshots can neither go nor move.
-      if (!child.inode.hasTrash() || child.inode.getSnapshots() > 0) {
+      if (!child.inode.hasTrash()
+          || child.inode.getSnapshots() > 0
+          || !child.place.getName().matches(CURRENT + "|\\d{12}.*")) {
         continue;
       }
       TrashTimes times = child.inode.getTrash();
