@@ -73,10 +73,10 @@ class BenchIT {
     Machine machine = sandbox.newMachine(store);
     Child first = startEndless(machine, store);
     first.pause();
-    List<String> objects = store.keys("");
+    List<String> objects = keysOf(store);
 
     assertThat(bench(machine, 1).finish().output()).contains("is another run's", "Random read");
-    assertThat(store.keys("")).containsAll(objects);
+    assertThat(keysOf(store)).containsAll(objects);
 
     first.kill();
     bench(machine, 1).finish().output();
@@ -89,6 +89,10 @@ class BenchIT {
     Machine machine = sandbox.newMachine(sandbox.newStore()).set("fs.pack.read.only", "true");
 
     assertThat(bench(machine, 1).finish().error()).contains("Unset fs.pack.read.only");
+  }
+
+  private static List<String> keysOf(Store store) throws IOException {
+    return store.objects(SCRATCH).stream().map(object -> object.key).toList();
   }
 
   private static Child startEndless(Machine machine, Store store) throws IOException {

@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
  *   <li>Reads that crowd into one piece of a blob, in any order, get the whole piece.
  *   <li>When nearly every miss lies a step past an earlier GET, each gets a long one at once.
  *   <li>While guesses at small files pay off, any miss of one gets its neighbours too.
- *   <li>A scan that has come some way is fetched ahead in the background, as far again.
+ *   <li>A scan that has come some way is fetched ahead in the background, as far again. One that
+ *       reads a blob to its end brings its pace to the start of the next.
  * </ul>
  */
 final class FetchPlanner {
@@ -28,7 +29,7 @@ final class FetchPlanner {
   /** The largest GET on a guess. With its header, the array fills whole regions of the heap. */
   static final int PIECE_BYTES = (4 << 20) - 64;
 
-  /** The same, for a reader that has come far in one file. */
+  /** The same, for a reader that has come far, in files that are not small. */
   static final int LONG_PIECE_BYTES = 16 << 20;
 
   /** A shorter scan is not fetched in the background. */
@@ -62,6 +63,9 @@ final class FetchPlanner {
    */
   private long trustBytes;
 
+  /** How far the last scan to finish a blob had come, until another blob's start takes it up. */
+  private long finishedScanBytes;
+
   FetchPlanner(CachedRanges ranges, long capacityBytes) {
     this.ranges = ranges;
     this.capacityBytes = capacityBytes;
@@ -86,6 +90,12 @@ final class FetchPlanner {
 
   private CachedRange guess(BlobRead read, RecentMisses.Pattern pattern) {
     CachedRange previous = valueOf(ranges.of(read.source).lowerEntry(read.start));
+    if (read.start == 0 && !isSmall(read) && finishedScanBytes >= LONG_PIECE_BYTES) {
+      CachedRange range = untilNext(read, 0, Math.max(read.wantedEnd, pieceBytes));
+      range.behindBytes = finishedScanBytes;
+      finishedScanBytes = 0;
+      return range;
+    }
     if (pattern == RecentMisses.Pattern.MARCH) {
       long end = Math.max(read.wantedEnd, read.start + stepBytes);
       CachedRange range =
@@ -124,15 +134,24 @@ final class FetchPlanner {
       trustBytes = Math.min(capacityBytes, trustBytes + 2 * (range.usedBytes - usedBefore));
     }
     allowanceBytes = Math.min(capacityBytes / 2, allowanceBytes + 2L * range.overlap(read));
-    if (!read.mayReadAhead || range.behindBytes < longScanBytes || !range.leadsOn()) {
+    if (!read.mayReadAhead || range.behindBytes < longScanBytes) {
       return List.of();
     }
     long runBytes = range.behindBytes + range.length();
-    long soonEnd = range.end + Math.min(Math.min(runBytes, MAX_SCAN_AHEAD_BYTES), maxAheadBytes());
     long bodyEnd = range.source.id.getFooterOffset();
+    if (read.end == bodyEnd) {
+      finishedScanBytes = runBytes;
+    }
+    if (!range.leadsOn()) {
+      return List.of();
+    }
+
+    boolean far = !isSmall(read) && runBytes >= MAX_AHEAD_BYTES;
+    long aheadBytes = far ? runBytes : Math.min(runBytes, MAX_SCAN_AHEAD_BYTES);
+    long soonEnd = range.end + Math.min(aheadBytes, maxAheadBytes());
     BlobRead soon =
         new BlobRead(range.source, range.end, Math.min(soonEnd, bodyEnd), bodyEnd, true);
-    List<CachedRange> planned = ahead(soon, pieceBytes, limit);
+    List<CachedRange> planned = expect(soon, far, limit);
     for (CachedRange next : ranges.of(range.source).subMap(range.end, soonEnd).values()) {
       next.behindBytes = Math.max(next.behindBytes, runBytes + next.start - range.end);
     }

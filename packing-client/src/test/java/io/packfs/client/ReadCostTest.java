@@ -105,6 +105,24 @@ class ReadCostTest {
     assertThat(store.bytesFetched()).isEqualTo(PACKED.getFooterOffset());
   }
 
+  @ParameterizedTest
+  @CsvSource({"40, 46", "4, 53"})
+  void farScanOfLargerFilesTakesLongGetsFromBlobToBlob(int filesPerBlob, int mostGets)
+      throws IOException {
+    ReadFixture roomy = new ReadFixture(256 * MIB);
+    int fileBytes = 8 * MIB;
+    for (int file = 0; file < 40; file++) {
+      BlobId blob = blob(1 + file / filesPerBlob, (long) filesPerBlob * fileBytes);
+      long offset = (long) (file % filesPerBlob) * fileBytes;
+      try (PackInput in = roomy.open(roomy.stored(0, blob, offset, fileBytes))) {
+        assertThat(in.readAllBytes()).isEqualTo(roomy.store.bytes(blob, offset, fileBytes));
+      }
+    }
+
+    assertThat(roomy.store.gets).hasSizeLessThanOrEqualTo(mostGets);
+    assertThat(roomy.store.bytesFetched()).isEqualTo(40L * fileBytes);
+  }
+
   @Test
   void longScanLeavesItsGetsToOtherThreads() throws IOException {
     List<Get> own = getsOfThisThread();

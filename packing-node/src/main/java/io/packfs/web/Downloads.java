@@ -1,5 +1,6 @@
 package io.packfs.web;
 
+import io.packfs.env.Environment;
 import static java.net.HttpURLConnection.HTTP_OK;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -22,13 +23,18 @@ import java.util.UUID;
 final class Downloads {
   static final String ROUTE = "/download/";
 
+  private final Environment env;
   private final Cache<String, String> paths =
       CacheBuilder.newBuilder().maximumSize(100).expireAfterWrite(Duration.ofMinutes(1)).build();
+
+  Downloads(Environment env) {
+    this.env = env;
+  }
 
   /** Fails now, while the page can show why, if the file cannot be read. */
   String linkTo(String path, Volume files) throws IOException {
     files.open(path).close();
-    String ticket = UUID.randomUUID().toString();
+    String ticket = new UUID(env.randomLong(), env.randomLong()).toString();
     paths.put(ticket, path);
     return ROUTE.substring(1) + ticket;
   }

@@ -51,7 +51,7 @@ final class Routes implements HttpHandler {
   private final History history;
   private final Gate gate;
   private final StoreWatch store;
-  private final Downloads downloads = new Downloads();
+  private final Downloads downloads;
   private volatile Contents counted = Contents.getDefaultInstance();
 
   Routes(VolumeContext volume, Supplier<ProcessRole> standing, History history, Gate gate) {
@@ -60,6 +60,7 @@ final class Routes implements HttpHandler {
     this.history = history;
     this.gate = gate;
     this.store = new StoreWatch(volume);
+    this.downloads = new Downloads(volume.env);
   }
 
   @Override

@@ -119,6 +119,7 @@ final class Actor {
   private void create(Member caller, String path) {
     Stream stream = new Stream();
     stream.isLog = mayBeStrict();
+    stream.openedNanos = world.scheduler.nowNanos();
     history.streams.add(stream);
 
     Step step = step(caller, "create " + path);
@@ -293,6 +294,10 @@ final class Actor {
   private void move(Member caller, String source, String target) {
     if (source.equals(target)) {
       return;
+    }
+    Stream open = file(source) == null ? null : file(source).stream();
+    if (open != null && history.faulted) {
+      open.mayHaveLapsed = world.scheduler.nowNanos() - open.openedNanos > 10 * Chance.SECONDS;
     }
 
     depart(

@@ -30,6 +30,11 @@ record ModelFile(ByteString bytes, Stream stream, List<End> ends, List<ModelFile
 
     /** It was appended to or synced, so it may be readable although it lost its end. */
     boolean isLog;
+
+    long openedNanos;
+
+    /** Its writer may have fallen silent, which left it as a closed file for a rename to move. */
+    boolean mayHaveLapsed;
   }
 
   /** What a reader finds. A lost file has the bytes before its first missing one, or null. */
@@ -118,7 +123,7 @@ record ModelFile(ByteString bytes, Stream stream, List<End> ends, List<ModelFile
         atEnd
             && ((seen.lost && !mayHaveBeenSynced)
                 || (stream != null && !stream.written.equals(seen.bytes)));
-    return !(oldIsSafe && neither && (stream == null || !stream.isLog))
+    return !(oldIsSafe && neither && (stream == null || !(stream.isLog || stream.mayHaveLapsed)))
         && allowsItself(seen, reading);
   }
 

@@ -91,16 +91,17 @@ class SecureStoreTest {
     }
   }
 
+  /** The names are this test's own: groups that another gives to a user hold for the whole JVM. */
   @Test
   void eachProxyUserHasItsOwnAccessToTheStore() throws Exception {
-    URI volume = volumeOf("private", "alice");
+    URI volume = volumeOf("private", "owner");
     UserGroupInformation server = UserGroupInformation.getLoginUser();
-    try (FileSystem alices = open(UserGroupInformation.createProxyUser("alice", server), volume)) {
-      alices.create(FILE).close();
+    try (FileSystem owners = open(UserGroupInformation.createProxyUser("owner", server), volume)) {
+      owners.create(FILE).close();
 
-      assertThatThrownBy(() -> open(UserGroupInformation.createProxyUser("bob", server), volume))
+      assertThatThrownBy(() -> open(UserGroupInformation.createProxyUser("other", server), volume))
           .isInstanceOf(AccessControlException.class);
-      assertThat(alices.getFileStatus(FILE).getOwner()).isEqualTo("alice");
+      assertThat(owners.getFileStatus(FILE).getOwner()).isEqualTo("owner");
     }
   }
 

@@ -1,5 +1,7 @@
 package io.packfs.benchmarks.cost;
 
+import java.math.RoundingMode;
+import com.google.common.math.LongMath;
 import io.packfs.config.Hint;
 import io.packfs.config.StorageClass;
 import io.packfs.config.Tariff;
@@ -17,10 +19,14 @@ import org.jspecify.annotations.Nullable;
 final class Blob {
   static final int FOOTER_BYTES_PER_FILE = 50;
 
-  // A scan's GETs grow over its first files, and it then reads ahead by as far as it has come.
+  // A scan's GETs grow as it goes on, and it reads ahead by as far as it has come. These sizes
+  // give no fewer GETs than ReadCostTest counts.
   private static final int SHORT_GETS = 5;
-  private static final long GET_BYTES = 2 << 20;
-  private static final long MOST_AHEAD_BYTES = 32 << 20;
+  private static final long MIB = 1 << 20;
+  private static final long EARLY_BYTES = 12 * MIB;
+  private static final long FAR_BYTES = 96 * MIB;
+  private static final long SMALL_FILE_BYTES = 64 << 10;
+  private static final long MOST_AHEAD_BYTES = 64 * MIB;
 
   /** A file that is still in use, and its place. */
   private static final class Placed {
@@ -49,6 +55,9 @@ final class Blob {
   private final List<Placed> live = new ArrayList<>();
   private int nextGoneDay;
   private @Nullable Reads reads;
+
+  /** How far a scan of its first files has come in the blobs before it. */
+  long behindBytes;
 
   Blob(List<DataFile> files, StorageClass storageClass, boolean isCopy, int writtenDay) {
     List<DataFile> ordered = new ArrayList<>(files);
@@ -128,13 +137,16 @@ final class Blob {
       PartitionedTable table = history.tableOf(file);
       int age = day - file.writtenDay;
       daily.bytes += table.lookups * file.bytes;
-      daily.gets += table.lookups * getsFor(file.bytes);
+      daily.gets += table.lookups * getsFor(0, file.bytes, false);
       daily.opens += table.reads(age);
       daily.endDay = Math.min(daily.endDay, age < table.hotDays ? day + 1 : file.goneDay);
       if (last + 1 == live.size() || !areScannedTogether(file, live.get(last + 1).file)) {
         long fetched = scannedBytes(first, last);
         daily.bytes += table.scans(age) * fetched;
-        daily.gets += table.scans(age) * (Math.min(last - first, SHORT_GETS) + getsFor(fetched));
+        boolean small = table.meanBytes <= SMALL_FILE_BYTES;
+        long behind = first == 0 && !small && behindBytes >= 16 * MIB ? behindBytes : 0;
+        long shortGets = behind > 0 ? 1 : Math.min(last - first, SHORT_GETS);
+        daily.gets += table.scans(age) * (shortGets + getsFor(behind, behind + fetched, small));
         first = last + 1;
       }
     }
@@ -154,7 +166,21 @@ final class Blob {
         : span + Math.min(Math.min(span, MOST_AHEAD_BYTES), bodyBytes - end);
   }
 
-  private static long getsFor(long bytes) {
-    return (bytes + GET_BYTES - 1) / GET_BYTES;
+  /** For this stretch of a scan. */
+  private static long getsFor(long from, long to, boolean smallFiles) {
+    long far = smallFiles ? Long.MAX_VALUE : FAR_BYTES;
+    return pieces(Math.min(to, EARLY_BYTES) - from, 2 * MIB)
+        + pieces(Math.min(to, far) - Math.max(from, EARLY_BYTES), 4 * MIB)
+        + pieces(to - Math.max(from, far), 16 * MIB);
+  }
+
+  private static long pieces(long bytes, long pieceBytes) {
+    return LongMath.divide(Math.max(0, bytes), pieceBytes, RoundingMode.CEILING);
+  }
+
+  /** How far a scan has come at this blob's end, if it goes on to this file. */
+  long scannedBefore(DataFile next) {
+    long bytes = files().filter(file -> areScannedTogether(file, next)).mapToLong(file -> file.bytes).sum();
+    return bytes == bodyBytes ? behindBytes + bytes : bytes;
   }
 }

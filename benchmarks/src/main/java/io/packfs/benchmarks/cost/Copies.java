@@ -58,6 +58,11 @@ final class Copies {
     Group group = Collections.max(groups.values(), Comparator.comparingLong(each -> each.bytes));
     groups.values().remove(group);
     bytes -= group.bytes;
-    blobs.add(new Blob(group.files, group.storageClass, true, day));
+    Blob blob = new Blob(group.files, group.storageClass, true, day);
+    if (!blobs.isEmpty()) {
+      DataFile first = blob.files().findFirst().orElseThrow();
+      blob.behindBytes = blobs.get(blobs.size() - 1).scannedBefore(first);
+    }
+    blobs.add(blob);
   }
 }
