@@ -156,6 +156,10 @@ final class Sections {
       costs.addAll(findings.rows("scale", step));
       costs.addAll(findings.rows("scale", "small " + step));
     }
+    for (String step :
+        List.of("job", "job, collection overdue", "collect all", "collect 1,000 deletes")) {
+      costs.addAll(findings.rows("scale", step));
+    }
     add(
         "A large volume",
         load,

@@ -106,10 +106,12 @@ public final class Site implements Closeable {
   }
 
   /** Its threads spread over that many {@code FileSystem} objects. */
-  public Client client(String label, int fileSystems) throws IOException, InterruptedException {
+  public Client client(String label, int fileSystems, String... moreSettings)
+      throws IOException, InterruptedException {
     List<String> args =
         new ArrayList<>(List.of(LoadMain.class.getName(), root(), "" + fileSystems));
     args.addAll(settings());
+    args.addAll(List.of(moreSettings));
     return new Client(this, java(label, "client", LoadMain.ANSWER, CLASS_PATH, args));
   }
 

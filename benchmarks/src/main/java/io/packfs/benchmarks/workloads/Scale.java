@@ -23,6 +23,8 @@ final class Scale implements Workload {
   private static final int SMALL_FILES = 1000;
   private static final int CHANGED_FILES = 40;
   private static final int MAX_CHANGES = 12;
+  private static final int JOB_PAIRS = 3;
+  private static final int JOB_FILES = 200_000;
 
   @Override
   public List<String> names() {
@@ -48,6 +50,7 @@ final class Scale implements Workload {
         site -> {
           bench.record(forest.create(site, NAME));
           measureCosts(bench, forest, site, "");
+          measureJobs(bench, forest, site);
           measureCollections(bench, forest, site);
           bench.record(changeUntilCheckpoint(forest, site, bench.options.scaleBytes));
         });
@@ -91,7 +94,27 @@ final class Scale implements Workload {
     }
   }
 
-  /** The first reads the whole table. Each is the whole life of a new JVM. */
+  /** A job that hosts while the first collection of the whole volume is overdue, and while not. */
+  private static void measureJobs(Bench bench, Forest forest, Site site)
+      throws IOException, InterruptedException {
+    for (int job = 0; job < 2 * JOB_PAIRS; job++) {
+      boolean overdue = job % 2 == 1;
+      site.takeTraffic();
+      long startNanos = System.nanoTime();
+      Client client = site.client("job" + job, 1, "fs.pack.gc.interval=" + (overdue ? "1s" : "1000d"));
+      client.run(
+          new Job(Job.Verb.CREATE, "/job" + job)
+              .files(Math.min(JOB_FILES, forest.files), bench.options.scaleBytes)
+              .threads(bench.options.threads));
+      client.run(new Job(Job.Verb.CLOSE));
+      client.exit();
+      Result result = forest.result(NAME, overdue ? "job, collection overdue" : "job");
+      bench.record(
+          result.with("seconds", (System.nanoTime() - startNanos) / 1e9).with(site.takeTraffic()));
+    }
+  }
+
+  /** The first reads what is left of the whole table. Each is the whole life of a new JVM. */
   private static void measureCollections(Bench bench, Forest forest, Site site)
       throws IOException, InterruptedException {
     for (String step : List.of("collect all", "collect 1,000 deletes")) {
