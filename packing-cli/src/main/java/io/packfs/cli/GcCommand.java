@@ -36,6 +36,9 @@ final class GcCommand extends VolumeCommand.Reporting {
       description = "Rewrites every blob that has dead bytes, whatever that costs.")
   boolean compactAll;
 
+  @Option(names = "--full", description = "Reads the whole table, and makes the index anew.")
+  boolean full;
+
   @Option(
       names = "--dedup",
       description =
@@ -63,7 +66,12 @@ final class GcCommand extends VolumeCommand.Reporting {
 
   private int collect(Volume client, String name) throws IOException {
     Collect wanted =
-        Collect.newBuilder().setDryRun(dryRun).setCompactAll(compactAll).setDedup(dedup).build();
+        Collect.newBuilder()
+            .setDryRun(dryRun)
+            .setCompactAll(compactAll)
+            .setDedup(dedup)
+            .setFull(full)
+            .build();
     CollectReport report;
     try (Progress progress = Progress.start("Collecting", "blob")) {
       report = client.collect(wanted, news -> show(news, progress));

@@ -45,6 +45,7 @@ final class Fsck {
   private long damaged;
   private boolean tableIsDamaged;
   private boolean usesDeadBlob;
+  private boolean indexIsWrong;
   private boolean remedied;
 
   Fsck(RepairJob job, Set<Option> options) {
@@ -82,6 +83,7 @@ final class Fsck {
       again = checkNewBlobs();
     }
     tableIsDamaged = job.damagedObjects.size() > 0;
+    indexIsWrong = !tableIsDamaged && new IndexCheck(job).findsAFault(table.rows());
     LostFiles possible = tableIsDamaged ? null : remedy;
     out.begin(Step.JUDGING_FILES, files);
     for (String circle : walk(item -> judge(item, possible, out::found)).circles) {
@@ -151,7 +153,7 @@ final class Fsck {
               + " checked: \"packfs sync\" journals them.");
     }
     advise();
-    return !tableIsDamaged && lost + damaged + damagedObjects == 0;
+    return !tableIsDamaged && !indexIsWrong && lost + damaged + damagedObjects == 0;
   }
 
   private void advise() {
@@ -167,6 +169,11 @@ final class Fsck {
       out.tell(
           "A collection may delete a blob that is marked dead. Stop the volume's processes now, and"
               + " rebuild it with \"packfs salvage\".");
+    }
+    if (indexIsWrong) {
+      out.tell(
+          "The collector's index differs from the files, so some space may never be freed. Run"
+              + " \"packfs gc --full\".");
     }
     if (tableIsDamaged) {
       out.tell(

@@ -1,6 +1,5 @@
 package io.packfs.web;
 
-import io.packfs.env.Environment;
 import static java.net.HttpURLConnection.HTTP_OK;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -9,6 +8,7 @@ import com.google.common.cache.CacheBuilder;
 import com.google.common.io.ByteStreams;
 import io.packfs.client.PackInput;
 import io.packfs.client.Volume;
+import io.packfs.env.Environment;
 import io.packfs.error.PackException.Kind;
 import io.packfs.protocol.Inode;
 import java.io.IOException;

@@ -10,9 +10,11 @@ import io.packfs.blob.BlobRange;
 import io.packfs.env.Environment;
 import io.packfs.error.PackException.Kind;
 import io.packfs.format.BlobRow;
+import io.packfs.format.BlobUses;
 import io.packfs.master.journal.Journal;
 import io.packfs.master.namespace.Rows;
 import io.packfs.node.TestVolume;
+import io.packfs.protocol.Collect;
 import io.packfs.store.ObjectStore;
 import io.packfs.testkit.HookedStore;
 import java.io.IOException;
@@ -47,6 +49,26 @@ class CollectedFsckTest extends RepairTestBase {
 
     assertThat(fsck(DEEP)).as("%s", report).isTrue();
     assertThat(report.get(0)).contains("3 files");
+  }
+
+  @Test
+  void anIndexThatKeepsADeadBlobIsFoundAndAFullCollectionFreesThat() throws IOException {
+    BlobRange range = rangeOf(host, "/later", 0);
+    host.collect();
+    host.release();
+    journal(
+        Rows.usesOf(range.getBlob()), BlobUses.newBuilder().setCount(2).setBytes(2 * KIB).build());
+    host = volume.start("b");
+    host.client.delete("/later", false);
+    host.collect();
+    assertThat(volume.bucket.under("blobs/")).containsKey(keyOf(range));
+
+    assertThat(fsck()).isFalse();
+    assertThat(lines("The collector's index")).singleElement().asString().contains("gc --full");
+
+    host.collect(Collect.newBuilder().setFull(true));
+    assertThat(fsck()).as("%s", report).isTrue();
+    assertThat(volume.bucket.under("blobs/")).doesNotContainKey(keyOf(range));
   }
 
   @Test

@@ -31,6 +31,9 @@ final class CollectionRun {
   }
 
   void run() throws IOException {
+    if (job.options.getFull()) {
+      job.index.discard();
+    }
     if (job.options.getDryRun()) {
       dryRun();
       return;
@@ -59,7 +62,7 @@ final class CollectionRun {
     Optional<Duration> nextIn =
         Stream.concat(nextIn(changed, last).stream(), trashIn.stream()).min(Duration::compareTo);
     boolean holesRemain = last.holesRemain;
-    last.histories.save();
+    last.ages.save();
     long liveBytes = last.found.getLiveBytes();
     double tiering = last.tieringDollarsDaily;
     long checkpointBytes =

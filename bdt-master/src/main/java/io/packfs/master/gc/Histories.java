@@ -8,24 +8,17 @@ import io.packfs.master.journal.Ledger.Needs;
 import io.packfs.master.namespace.Rows;
 import io.packfs.master.namespace.Transaction;
 import io.packfs.price.ReadHistory;
-import io.packfs.table.Key;
 import java.io.IOException;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
-import java.util.stream.Collectors;
 
 /** A collection's view of how each hint's bytes have been read. */
 final class Histories {
   private final Job job;
   private final Map<Hint, ReadHistory> known = new HashMap<>();
-
-  /** For each hint, its bytes by their age in whole hours. */
-  private final Map<Hint, Map<Long, Long>> stored = new LinkedHashMap<>();
 
   Histories(Job job) {
     this.job = job;
@@ -35,13 +28,13 @@ final class Histories {
   BlobUse applyTo(BlobUse use, BlobUses indexed) throws IOException {
     for (Optional<Hint> hint : List.copyOf(use.demands.keySet())) {
       if (hint.isPresent()) {
-        use.expect(hint.get(), of(hint.get()), Hints.days(ageMillis(indexed)));
+        use.expect(hint.get(), of(hint.get()), Hints.days(ageMillis(indexed, job)));
       }
     }
     return use;
   }
 
-  private long ageMillis(BlobUses blob) {
+  static long ageMillis(BlobUses blob, Job job) {
     return Math.max(0, job.env.wallMillis() - blob.getModifiedMillis());
   }
 
@@ -54,48 +47,8 @@ final class Histories {
     return history;
   }
 
-  private static ReadsByAge rowOf(Transaction txn, Hint hint) throws IOException {
+  static ReadsByAge rowOf(Transaction txn, Hint hint) throws IOException {
     return Objects.requireNonNullElse(
         txn.get(Rows.readsOf(hint), ReadsByAge.parser()), ReadsByAge.getDefaultInstance());
-  }
-
-  void noteStored(BlobUse use, BlobUses indexed) {
-    use.commonestHint()
-        .ifPresent(
-            hint ->
-                stored
-                    .computeIfAbsent(hint, any -> new LinkedHashMap<>())
-                    .merge(ageMillis(indexed) / 3_600_000, use.liveBytes, Long::sum));
-  }
-
-  /**
-   * Adds the time since the last collection for the bytes that were noted, and drops other hints.
-   */
-  void save() throws IOException {
-    Set<Key> inUse = stored.keySet().stream().map(Rows::readsOf).collect(Collectors.toSet());
-    job.ledger
-        .runner(Needs.NOTHING)
-        .forEachRow(
-            Rows.READS,
-            row -> {
-              if (!inUse.contains(row.key())) {
-                job.edit(txn -> txn.delete(row.key()));
-              }
-            });
-    for (Map.Entry<Hint, Map<Long, Long>> each : stored.entrySet()) {
-      job.edit(txn -> addTime(txn, each.getKey(), each.getValue()));
-    }
-    job.commit();
-  }
-
-  private static void addTime(Transaction txn, Hint hint, Map<Long, Long> bytesByHours)
-      throws IOException {
-    ReadsByAge row = rowOf(txn, hint);
-    long since = row.getCountedMillis() == 0 ? txn.nowMillis() : row.getCountedMillis();
-    double days = Hints.days(Math.max(0, txn.nowMillis() - since));
-    ReadHistory history = new ReadHistory(hint, row);
-    bytesByHours.forEach((hours, bytes) -> history.noteStored(bytes, (hours + 0.5) / 24, days));
-    history.fade(days);
-    txn.put(Rows.readsOf(hint), history.toRow(txn.nowMillis()));
   }
 }

@@ -22,7 +22,7 @@ final class Sweep {
 
   long newlyDead;
   double tieringDollarsDaily;
-  final Histories histories;
+  final StoredAges ages;
   boolean holesRemain;
   boolean dependsOnDate;
 
@@ -34,7 +34,7 @@ final class Sweep {
     this.job = job;
     this.census = census;
     this.hold = hold;
-    this.histories = new Histories(job);
+    this.ages = new StoredAges(job);
   }
 
   void run() throws IOException {
@@ -55,7 +55,7 @@ final class Sweep {
           BlobNames.key(id));
     }
     count(row, use);
-    histories.noteStored(use, census.indexed(id));
+    ages.note(use, census.indexed(id));
     tieringDollarsDaily += job.policy.dailyDifference(row.getSize(), row.getStorageClass());
     if (!census.hasRead(id)) {
       holesRemain |= census.indexed(id).getChanged();

@@ -4,8 +4,10 @@ import com.google.protobuf.MessageLite;
 import com.google.protobuf.Parser;
 import io.packfs.blob.Chunk;
 import io.packfs.blob.Extent;
+import io.packfs.env.Environment;
 import io.packfs.format.VolumeContext;
 import io.packfs.master.namespace.Transaction;
+import io.packfs.store.ObjectStore;
 import io.packfs.table.Cursor;
 import io.packfs.table.Key;
 import io.packfs.table.Row;
@@ -21,15 +23,19 @@ public final class CheckpointView implements Transaction {
 
   /** It has a cache of its own, so that a walk over the table does not empty the master's. */
   public CheckpointView(Checkpoint checkpoint, VolumeContext volume) {
+    this(checkpoint, volume.store, volume.env);
+  }
+
+  public CheckpointView(Checkpoint checkpoint, ObjectStore store, Environment env) {
     this.checkpoint = checkpoint;
-    this.pages = new PageCache(volume.store, volume.env);
+    this.pages = new PageCache(store, env);
   }
 
   public Optional<Row> row(Key key) throws IOException {
     return Optional.ofNullable(checkpoint.get(key, pages)).map(value -> new Row(key, value));
   }
 
-  /** The rows of one kind, from this key on. It reads ahead only as they are taken. */
+  /** The rows from this key on, perhaps past its kind. It reads ahead only as they are taken. */
   public Cursor rowsFrom(Key from) {
     return checkpoint.scan(
         Key.of(from.kind()), from, (page, at, ahead) -> pages.child(page, at, 0));

@@ -1,6 +1,5 @@
 package io.packfs.benchmarks.cost;
 
-import java.math.RoundingMode;
 import com.google.common.math.LongMath;
 import io.packfs.config.Hint;
 import io.packfs.config.StorageClass;
@@ -9,6 +8,7 @@ import io.packfs.format.BlobRow;
 import io.packfs.master.gc.BlobUse;
 import io.packfs.master.gc.CompactionPolicy;
 import io.packfs.price.Tiering;
+import java.math.RoundingMode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -180,7 +180,8 @@ final class Blob {
 
   /** How far a scan has come at this blob's end, if it goes on to this file. */
   long scannedBefore(DataFile next) {
-    long bytes = files().filter(file -> areScannedTogether(file, next)).mapToLong(file -> file.bytes).sum();
+    long bytes =
+        files().filter(file -> areScannedTogether(file, next)).mapToLong(file -> file.bytes).sum();
     return bytes == bodyBytes ? behindBytes + bytes : bytes;
   }
 }

@@ -101,7 +101,8 @@ final class Scale implements Workload {
       boolean overdue = job % 2 == 1;
       site.takeTraffic();
       long startNanos = System.nanoTime();
-      Client client = site.client("job" + job, 1, "fs.pack.gc.interval=" + (overdue ? "1s" : "1000d"));
+      Client client =
+          site.client("job" + job, 1, "fs.pack.gc.interval=" + (overdue ? "1s" : "1000d"));
       client.run(
           new Job(Job.Verb.CREATE, "/job" + job)
               .files(Math.min(JOB_FILES, forest.files), bench.options.scaleBytes)
@@ -114,19 +115,24 @@ final class Scale implements Workload {
     }
   }
 
-  /** The first reads what is left of the whole table. Each is the whole life of a new JVM. */
+  /** The first reads the whole table. Each is the whole life of a new JVM. */
   private static void measureCollections(Bench bench, Forest forest, Site site)
       throws IOException, InterruptedException {
-    for (String step : List.of("collect all", "collect 1,000 deletes")) {
-      site.takeTraffic();
-      long startNanos = System.nanoTime();
-      site.packfs("gc", "client", "", "gc", site.root()).awaitSuccess();
-      Result result = forest.result(NAME, step);
-      bench.record(
-          result.with("seconds", (System.nanoTime() - startNanos) / 1e9).with(site.takeTraffic()));
-      String directory = site.root() + Forest.tree(0) + "/d1";
-      site.packfs("rm", "client", "", "fs", "-rm", "-r", "-f", directory).awaitSuccess();
-    }
+    measureCollection(bench, forest, site, "collect all", site.root(), "--full");
+    String directory = site.root() + Forest.tree(0) + "/d1";
+    site.packfs("rm", "client", "", "fs", "-rm", "-r", "-f", directory).awaitSuccess();
+    measureCollection(bench, forest, site, "collect 1,000 deletes", site.root());
+  }
+
+  private static void measureCollection(
+      Bench bench, Forest forest, Site site, String step, String... words)
+      throws IOException, InterruptedException {
+    site.takeTraffic();
+    long startNanos = System.nanoTime();
+    site.packfs("gc" + words.length, "client", "", "gc", words).awaitSuccess();
+    Result result = forest.result(NAME, step);
+    bench.record(
+        result.with("seconds", (System.nanoTime() - startNanos) / 1e9).with(site.takeTraffic()));
   }
 
   /**
