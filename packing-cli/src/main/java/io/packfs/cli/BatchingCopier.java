@@ -51,8 +51,9 @@ final class BatchingCopier extends FileCopier {
   }
 
   @Override
-  void run(Failures.Action<Job> toCopy) throws IOException {
+  void run(Worklist.Queue files, Failures.Action<Job> toCopy) throws IOException {
     super.run(
+        files,
         job -> {
           // A large file may take hours, and a stop would lose all that waited behind it.
           send(take(job.source.length > BATCH_BYTES ? 1 : BATCH_BYTES));

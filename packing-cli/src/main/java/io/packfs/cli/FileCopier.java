@@ -28,8 +28,8 @@ class FileCopier {
   }
 
   /** Has the crew take each queued file to {@link #copy}. When it returns, all are dealt with. */
-  void run(Failures.Action<Job> toCopy) throws IOException {
-    transfer.worklist.files.run(transfer.crew, toCopy);
+  void run(Worklist.Queue files, Failures.Action<Job> toCopy) throws IOException {
+    files.run(transfer.crew, toCopy);
   }
 
   void copy(Job job) throws IOException {

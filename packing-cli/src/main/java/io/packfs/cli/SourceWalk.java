@@ -188,7 +188,7 @@ final class SourceWalk {
     } else if (Drafts.is(entry)) {
       refuse(entry, "It is the draft of an unfinished copy. Run that copy again, or rename it.");
     } else {
-      worklist.files.add(job);
+      (transfer.isMarker(job) ? worklist.markers : worklist.files).add(job);
       bytes.addAndGet(entry.length);
       transfer.progress.advance(1);
     }

@@ -1,11 +1,14 @@
 package io.packfs.cli;
 
 import io.packfs.blob.BlobId;
+import io.packfs.config.CommitPatterns;
+import io.packfs.config.CommitPatterns.Use;
 import io.packfs.env.Environment;
 import io.packfs.error.Failures;
 import io.packfs.protocol.KeyPaths;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -21,13 +24,19 @@ final class Transfer {
     final boolean deletes;
 
     final Selection selection;
+    final CommitPatterns commits;
 
     /** With it, this is a dry run, which only tells it of each change. */
     final @Nullable Consumer<String> plan;
 
-    Wishes(boolean deletes, Selection selection, @Nullable Consumer<String> plan) {
+    Wishes(
+        boolean deletes,
+        Selection selection,
+        CommitPatterns commits,
+        @Nullable Consumer<String> plan) {
       this.deletes = deletes;
       this.selection = selection;
+      this.commits = commits;
       this.plan = plan;
     }
   }
@@ -42,6 +51,7 @@ final class Transfer {
   final boolean deletes;
   final Selection selection;
 
+  private final CommitPatterns commits;
   private final @Nullable Consumer<String> plan;
   private String targetRoot = "/";
 
@@ -54,6 +64,7 @@ final class Transfer {
     this.progress = progress;
     this.deletes = wishes.deletes;
     this.selection = wishes.selection;
+    this.commits = wishes.commits;
     this.plan = wishes.plan;
     this.problems = new TransferProblems(tally.problems, crew);
   }
@@ -70,12 +81,15 @@ final class Transfer {
     progress.expect(walk.bytes.get());
     FileCopier copier =
         target instanceof VolumeTree ? new BatchingCopier(this) : new FileCopier(this);
-    copier.run(
-        guarded(
-            job -> {
-              walk.requireNoDirectoryAt(job.source);
-              copier.copy(job);
-            }));
+    for (Worklist.Queue files : List.of(worklist.files, worklist.markers)) {
+      copier.run(
+          files,
+          guarded(
+              job -> {
+                walk.requireNoDirectoryAt(job.source);
+                copier.copy(job);
+              }));
+    }
 
     // The deepest first, since a directory's mode may keep its owner out.
     progress.step("Finishing", "folder");
@@ -120,6 +134,10 @@ final class Transfer {
     }
     change(() -> Drafts.remove(target, Drafts.of(targetPath)));
     return new Job(root, targetPath, present.isPresent());
+  }
+
+  boolean isMarker(Job job) {
+    return commits.is(Use.MARKER, job.target) || commits.is(Use.LOG, job.target);
   }
 
   boolean isDryRun() {

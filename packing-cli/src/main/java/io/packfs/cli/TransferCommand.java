@@ -119,8 +119,7 @@ abstract class TransferCommand implements Callable<Integer> {
     if (source.isEmpty() || target.isEmpty()) {
       throw new UsageException("SRC and DST cannot be empty. Write . for the current directory.");
     }
-    Transfer.Wishes wishes =
-        new Transfer.Wishes(delete, Selection.of(includes, excludes), dryRun ? output::tell : null);
+    Selection selection = Selection.of(includes, excludes);
     Configuration conf = settings.configuration();
     Location from = Location.of(source, conf);
     Location to = Location.of(target, conf);
@@ -129,6 +128,9 @@ abstract class TransferCommand implements Callable<Integer> {
             ? requireVolume(to, "DST", "export")
             : requireVolume(from, "SRC", "import");
     Location.checkApart(from, to);
+    Transfer.Wishes wishes =
+        new Transfer.Wishes(
+            delete, selection, volume.get(Keys.COMMIT_PATTERNS), dryRun ? output::tell : null);
 
     // This process may be the host, and then Ctrl-C must release the volume.
     return StopSignal.guard(

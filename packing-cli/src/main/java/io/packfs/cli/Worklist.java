@@ -51,6 +51,10 @@ final class Worklist implements Closeable {
   }
 
   final Queue files = new Queue('F', 0);
+
+  /** Files that tell readers that others are there. */
+  final Queue markers = new Queue('M', 0);
+
   final Queue copiedFiles = new Queue('C', 0);
 
   private final ScratchTable table;

@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 import io.packfs.client.PackOutput;
 import io.packfs.client.SmallFile;
 import io.packfs.client.Volume;
+import io.packfs.config.Keys;
 import io.packfs.config.Settings;
 import io.packfs.env.Environment;
 import io.packfs.error.PackException;
@@ -236,7 +237,11 @@ class BatchingCopierTest {
               worklist,
               Crew.interrupting(threads),
               progress,
-              new Transfer.Wishes(false, Selection.ALL, null));
+              new Transfer.Wishes(
+                  false,
+                  Selection.ALL,
+                  Settings.of("local", Map.of()).get(Keys.COMMIT_PATTERNS),
+                  null));
       transfer.run(source.existing(from.toString()), "/");
       return transfer.tally;
     }

@@ -3,6 +3,9 @@ package io.packfs.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.packfs.config.CommitPatterns;
+import io.packfs.config.Keys;
+import io.packfs.config.Settings;
 import io.packfs.env.Environment;
 import io.packfs.error.Failures;
 import io.packfs.error.PackException;
@@ -19,6 +22,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
@@ -52,6 +56,27 @@ class TransferFaultsTest {
     Tree target = after("write", "sub/", () -> Files.writeString(from.resolve("sub/file"), text));
 
     assertOnlyTheFileFailed(run(disk, target), "changed while it was copied");
+  }
+
+  @Test
+  void markersAndLogsFollowAllOtherFiles() throws IOException {
+    Files.writeString(from.resolve("_SUCCESS"), "");
+    Files.writeString(Files.createDirectory(from.resolve("_delta_log")).resolve("7.json"), "{}");
+    List<Boolean> tooEarly = new ArrayList<>();
+    Tree target =
+        after(
+            "write",
+            "sub/",
+            () ->
+                tooEarly.add(
+                    Files.exists(to.resolve("_SUCCESS"))
+                        || Files.exists(to.resolve("_delta_log/7.json"))));
+
+    run(disk, target, 1);
+
+    assertThat(tooEarly).containsExactly(false);
+    assertThat(to.resolve("_SUCCESS")).exists();
+    assertThat(to.resolve("_delta_log/7.json")).hasContent("{}");
   }
 
   @Test
@@ -186,6 +211,7 @@ class TransferFaultsTest {
   }
 
   private TransferReport run(Tree source, Tree target, int threads) throws IOException {
+    CommitPatterns commits = Settings.of("local", Map.of()).get(Keys.COMMIT_PATTERNS);
     try (Worklist worklist = new Worklist(dir.resolve("state"));
         Progress progress = Progress.start("Testing", "file")) {
       Transfer transfer =
@@ -195,7 +221,7 @@ class TransferFaultsTest {
               worklist,
               Crew.interrupting(threads),
               progress,
-              new Transfer.Wishes(true, Selection.ALL, null));
+              new Transfer.Wishes(true, Selection.ALL, commits, null));
       transfer.run(source.find(from.toString()).orElseThrow(), to.toString());
       return transfer.tally;
     }

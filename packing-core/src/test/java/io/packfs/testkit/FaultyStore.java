@@ -30,6 +30,7 @@ public final class FaultyStore implements ObjectStore {
   private boolean closed;
   private int failures;
   private String deniedKey = "";
+  private boolean deniesPuts;
 
   public FaultyStore(ObjectStore store) {
     this.store = store;
@@ -41,6 +42,10 @@ public final class FaultyStore implements ObjectStore {
 
   public synchronized void deny(String key) {
     deniedKey = key;
+  }
+
+  public synchronized void denyPuts() {
+    deniesPuts = true;
   }
 
   public synchronized void holdPuts(String prefix) {
@@ -149,6 +154,9 @@ public final class FaultyStore implements ObjectStore {
   }
 
   private void admit(String key) throws IOException {
+    if (deniesPuts) {
+      throw new PackException(Kind.ACCESS_DENIED, "the test denies " + key);
+    }
     held.add(key);
     try {
       while (!closed && holding.test(key)) {

@@ -7,6 +7,7 @@ import io.packfs.client.Membership;
 import io.packfs.client.Volume;
 import io.packfs.client.WriteMemory;
 import io.packfs.config.Keys;
+import io.packfs.config.Setting;
 import io.packfs.config.Settings;
 import io.packfs.env.BackgroundTask;
 import io.packfs.env.Environment;
@@ -24,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,6 +44,15 @@ public final class Volumes {
    * released. So only one that plainly opens the volume over and over lingers.
    */
   private static final int REOPENINGS_BEFORE_LINGERING = 5;
+
+  /** A client must not reach the store with another's credentials. */
+  private static final List<Setting<?>> IDENTITY =
+      List.of(
+          Keys.S3_ACCESS_KEY,
+          Keys.S3_SECRET_KEY,
+          Keys.S3_SESSION_TOKEN,
+          Keys.S3_PROVIDERS,
+          Keys.S3_ROLE_ARN);
 
   private static @Nullable BlobCache cache;
   private static volatile boolean shutDown;
@@ -129,6 +140,7 @@ public final class Volumes {
         List.of(
             settings.store(),
             settings.find(Keys.S3_ENDPOINT),
+            IDENTITY.stream().map(settings::find).collect(Collectors.toList()),
             settings.get(Keys.STATE_DIR),
             settings.attachment(Stores.User.class).map(Stores.User::name),
             settings.get(Keys.READ_ONLY));

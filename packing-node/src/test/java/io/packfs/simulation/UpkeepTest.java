@@ -7,6 +7,7 @@ import io.packfs.config.Settings;
 import io.packfs.format.MonthRow;
 import io.packfs.protocol.Collect;
 import io.packfs.protocol.CollectReport;
+import io.packfs.protocol.KeyPaths;
 import io.packfs.protocol.Rename;
 import io.packfs.store.Request;
 import io.packfs.store.RequestCounts;
@@ -137,6 +138,23 @@ class UpkeepTest extends Scenario {
     assertThat(command()).containsExactly("Current");
     rest(2 * HOUR);
     assertThat(command()).isEmpty();
+  }
+
+  @Test
+  void uploadsThatNoGatewayExpiresGoAfterThirtyDays() throws IOException {
+    Process job = job("");
+    job.write(KeyPaths.UPLOADS + "/parts/upload/00001", FILE_BYTES);
+    job.member.exit();
+
+    for (int day = 0; day < 33; day++) {
+      rest(DAY);
+      command();
+      if (day == 28) {
+        assertThat(bytesUnder("blobs/")).isGreaterThan(FILE_BYTES);
+      }
+    }
+
+    assertThat(bytesUnder("blobs/")).isZero();
   }
 
   @Test

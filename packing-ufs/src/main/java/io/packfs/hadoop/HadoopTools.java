@@ -1,5 +1,6 @@
 package io.packfs.hadoop;
 
+import java.util.Set;
 import org.apache.hadoop.fs.Path;
 
 /** Recognizes Hadoop's own copy tools, which take a closed file to be durable. */
@@ -7,6 +8,8 @@ final class HadoopTools {
   private static final String SHELL = "org.apache.hadoop.fs.FsShell ";
   private static final String DISTCP = "org.apache.hadoop.tools.DistCp ";
   private static final String DISTCP_PACKAGE = "org.apache.hadoop.tools.";
+  private static final Set<String> COPIERS =
+      Set.of("org.apache.hadoop.fs.FileUtil", "org.apache.hadoop.fs.FileContext$Util");
 
   private HadoopTools() {}
 
@@ -37,6 +40,22 @@ final class HadoopTools {
   /** Whether this process deletes each source as soon as it has closed the copy. */
   static boolean deletesSourceAfterClose() {
     return command().startsWith(SHELL) && command().contains(" -moveFromLocal ");
+  }
+
+  /**
+   * Whether FileUtil or FileContext creates this file as a copy. It may delete the source once that
+   * is closed, and nothing tells whether it will. Every create asks, so this looks at few frames.
+   */
+  static boolean mayBeMoving(int depth) {
+    StackWalker stack = StackWalker.getInstance();
+    return stack.walk(
+            frames -> frames.limit(depth).anyMatch(at -> COPIERS.contains(at.getClassName())))
+        && stack.walk(frames -> frames.noneMatch(HadoopTools::keepsItsSources));
+  }
+
+  private static boolean keepsItsSources(StackWalker.StackFrame frame) {
+    return frame.getMethodName().equals("copyFromLocalFile")
+        && frame.getClassName().equals(PackFileSystem.class.getName());
   }
 
   private static String command() {

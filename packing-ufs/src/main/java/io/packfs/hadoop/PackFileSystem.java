@@ -229,7 +229,8 @@ public class PackFileSystem extends FileSystem implements IOStatisticsSource {
   // The short forms of create are here because the inherited ones parse settings on each call.
   @Override
   public FSDataOutputStream create(Path path, boolean overwrite) throws IOException {
-    return outputs.create(nameOf(path), umask.defaultFileMode(getConf()), overwrite, true, false);
+    int mode = umask.defaultFileMode(getConf());
+    return outputs.create(nameOf(path), mode, overwrite, true, HadoopTools.mayBeMoving(5));
   }
 
   @Override

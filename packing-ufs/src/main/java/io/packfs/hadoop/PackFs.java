@@ -77,8 +77,11 @@ public final class PackFs extends DelegateToFileSystem implements Closeable {
       @Nullable ChecksumOpt checksum,
       boolean createParent)
       throws IOException {
-    return files.openForWriting(
-        checked(path), Umask.modeOf(absolutePermission), flags, createParent);
+    EnumSet<CreateFlag> all = EnumSet.copyOf(flags);
+    if (HadoopTools.mayBeMoving(10)) {
+      all.add(CreateFlag.SYNC_BLOCK);
+    }
+    return files.openForWriting(checked(path), Umask.modeOf(absolutePermission), all, createParent);
   }
 
   @Override

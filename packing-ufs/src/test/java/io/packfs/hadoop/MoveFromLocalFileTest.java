@@ -6,6 +6,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
+import org.apache.hadoop.fs.FileContext;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.FileUtil;
 import org.apache.hadoop.fs.Path;
 import org.junit.jupiter.api.Test;
 
@@ -23,6 +26,22 @@ class MoveFromLocalFileTest extends VolumeTestBase {
     assertThat(blobs().list()).hasSize(1);
     assertThat(directory.list()).doesNotContain("file", "other");
     assertThat(volume.read(OTHER)).isEqualTo(BYTES);
+  }
+
+  @Test
+  void aMoveByHadoopsHelpersIsInTheBucketWhenItsSourceIsGone() throws IOException {
+    FileSystem local = FileSystem.getLocal(volume.conf);
+
+    FileUtil.copy(local, newLocalFile("a"), fs(), new Path(DIR, "a"), true, volume.conf);
+    assertThat(blobs().list()).hasSize(1);
+
+    FileUtil.copy(new File(newLocalFile("b").toUri()), fs(), new Path(DIR, "b"), true, volume.conf);
+    assertThat(blobs().list()).hasSize(2);
+
+    FileContext context = FileContext.getFileContext(fs().getUri(), volume.conf);
+    context.util().copy(newLocalFile("c"), fs().makeQualified(new Path(DIR, "c")), true, false);
+    assertThat(blobs().list()).hasSize(3);
+    assertThat(directory.list()).doesNotContain("a", "b", "c");
   }
 
   @Test

@@ -7,6 +7,7 @@ import io.packfs.config.Keys;
 import io.packfs.env.RetryLoop;
 import io.packfs.master.journal.BlobAdopter;
 import io.packfs.master.journal.Ledger.Needs;
+import io.packfs.master.namespace.AbandonedUploads;
 import io.packfs.master.namespace.CollectionSchedule;
 import io.packfs.master.namespace.Month;
 import io.packfs.master.namespace.OldIds;
@@ -49,6 +50,9 @@ final class CollectionRun {
       adoptUnknownBlobs();
     }
     Optional<Duration> trashIn = emptyTrash();
+    Duration expiry = job.settings.get(Keys.GATEWAY_UPLOAD_EXPIRY);
+    Optional<Duration> uploadsIn =
+        job.ledger.get(Needs.ROOM, txn -> AbandonedUploads.drop(txn, expiry));
     forgetOldIds();
     job.reclaimAll.run();
     boolean changed = job.ledger.get(Needs.ROOM, txn -> new CollectionSchedule(txn).begin(tidies));
@@ -60,7 +64,9 @@ final class CollectionRun {
       last = round(false);
     }
     Optional<Duration> nextIn =
-        Stream.concat(nextIn(changed, last).stream(), trashIn.stream()).min(Duration::compareTo);
+        Stream.of(nextIn(changed, last), trashIn, uploadsIn)
+            .flatMap(Optional::stream)
+            .min(Duration::compareTo);
     boolean holesRemain = last.holesRemain;
     last.ages.save();
     long liveBytes = last.found.getLiveBytes();

@@ -148,11 +148,14 @@ public final class Collector {
     return monitor.get(() -> asked.values().stream().filter(run -> !run.isOver()).findFirst());
   }
 
-  /** Before a release. Where every host is brief, this is how collections get to end. */
+  /**
+   * Before a release. Where every host is brief, this is how collections get to end. It and the
+   * collection's pace must together cost a job less than a tenth of its time.
+   */
   public void awaitShare() throws IOException {
     Duration share =
         Comparators.min(
-            Duration.ofNanos(volume.env.monotonicNanos() - startedNanos).dividedBy(10),
+            Duration.ofNanos(volume.env.monotonicNanos() - startedNanos).dividedBy(50),
             LONGEST_SHARE);
     try (Monitor.Held held = monitor.enter()) {
       monitor.await(share, () -> !catchingUp);

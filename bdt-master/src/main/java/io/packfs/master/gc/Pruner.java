@@ -79,17 +79,20 @@ final class Pruner {
     while (!hasSuccessor(checkpoint, newest)
         || !isOlderThanGrace(checkpoint)
         || checkpoint.journalNumber() > indexed) {
-      // A collection with a shorter grace may have ended the chain early.
-      if (!exists(checkpoint.manifest.getPrevious())) {
+      String previous = checkpoint.manifest.getPrevious();
+      if (previous.isEmpty()) {
         return Optional.empty();
       }
       // A base that fsck has rewritten no longer lists all the old objects that its successors use.
       keep(checkpoint);
       job.spend(Pace.REQUEST_BYTES);
       try {
-        checkpoint = Checkpoint.read(job.store, checkpoint.manifest.getPrevious());
+        checkpoint = Checkpoint.read(job.store, previous);
       } catch (PackException e) {
-        passOver(checkpoint.manifest.getPrevious(), e);
+        // A collection with a shorter grace may have ended the chain early.
+        if (!Twins.isDamage(e) || exists(previous)) {
+          passOver(previous, e);
+        }
         return Optional.empty();
       }
     }
@@ -118,9 +121,8 @@ final class Pruner {
   }
 
   private boolean exists(String manifest) throws IOException {
-    return !manifest.isEmpty()
-        && (job.store.stat(manifest).isPresent()
-            || job.store.stat(Twins.keyOf(manifest)).isPresent());
+    return job.store.stat(manifest).isPresent()
+        || job.store.stat(Twins.keyOf(manifest)).isPresent();
   }
 
   @SafetyRule("the base keeps its pages")

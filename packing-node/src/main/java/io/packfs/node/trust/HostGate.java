@@ -60,7 +60,7 @@ public final class HostGate implements Service {
     calls.on(
         Calls.CHALLENGE,
         (none, from) ->
-            writers.has(from.certificate)
+            writers.willKeep(from.certificate)
                 ? Optional.empty()
                 : Optional.of(proofs.begin(Author.CALLER, from.certificate)));
     calls.on(Calls.CHECK_PROOF, (nonce, from) -> checkProof(nonce, from.certificate));

@@ -87,7 +87,7 @@ public final class HostLink implements Service {
       if (e.kind() != Kind.ACCESS_DENIED) {
         throw e;
       }
-      // The host remembers only so many writers.
+      // The host remembers only so many writers, and only for so long.
       proveAfter(seen);
       context.markSent();
       return host.call(call, question, context);

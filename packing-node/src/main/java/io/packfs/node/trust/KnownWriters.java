@@ -9,6 +9,7 @@ import io.packfs.protocol.CallContext;
 import io.packfs.protocol.Calls;
 import io.packfs.protocol.Service;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
@@ -17,8 +18,13 @@ public final class KnownWriters {
   /** Whoever has been silent the longest is forgotten, and proves itself again. */
   private static final int MOST = 65_536;
 
+  /** So that revoked credentials stop working. */
+  private static final long LIFE_NANOS = Duration.ofHours(1).toNanos();
+
   private final VolumeContext volume;
-  private final Map<ByteString, Boolean> byLastCall = new LinkedHashMap<>(16, 0.75f, true);
+
+  /** To when each was added. */
+  private final Map<ByteString, Long> byLastCall = new LinkedHashMap<>(16, 0.75f, true);
 
   KnownWriters(VolumeContext volume) {
     this.volume = volume;
@@ -40,14 +46,24 @@ public final class KnownWriters {
   }
 
   synchronized void add(ByteString certificate) {
-    byLastCall.put(certificate, true);
+    byLastCall.put(certificate, volume.env.monotonicNanos());
     if (byLastCall.size() > MOST) {
       byLastCall.remove(byLastCall.keySet().iterator().next());
     }
   }
 
-  synchronized boolean has(ByteString certificate) {
-    return byLastCall.get(certificate) != null;
+  boolean has(ByteString certificate) {
+    return isYounger(certificate, LIFE_NANOS);
+  }
+
+  /** Whether a new proof would be in vain. One that is about to end must not count. */
+  boolean willKeep(ByteString certificate) {
+    return isYounger(certificate, LIFE_NANOS / 2);
+  }
+
+  private synchronized boolean isYounger(ByteString certificate, long nanos) {
+    Long added = byLastCall.get(certificate);
+    return added != null && volume.env.monotonicNanos() - added < nanos;
   }
 
   private boolean allow(Call<?, ?> call, CallContext from) {

@@ -210,6 +210,25 @@ class TrustTest extends VolumeTestBase {
   }
 
   @Test
+  void aProofLastsAnHourAndOnlyAWriterCanRenewIt() throws IOException {
+    TestVolume.Process kept = volume.startClient("kept");
+    TestVolume.Process revoked = volume.startClient("revoked");
+    kept.write("/kept", 10);
+    revoked.write("/revoked", 10);
+    host.client.sync();
+    revoked.store.denyPuts();
+
+    host.env.jump(Duration.ofMinutes(61));
+
+    volume.run(() -> kept.client.delete("/kept", false));
+    assertThat(kept.store.puts(Proofs.PREFIX)).hasSize(2);
+    assertFails(
+            Kind.ACCESS_DENIED, () -> volume.run(() -> revoked.client.delete("/revoked", false)))
+        .hasMessageContaining("Only a process that can write to the store");
+    host.assertHas("/revoked", 10);
+  }
+
+  @Test
   void theProofOfAKilledWriterExpires() throws IOException {
     abandonAProof();
 
