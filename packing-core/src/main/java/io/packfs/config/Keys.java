@@ -40,7 +40,7 @@ public final class Keys {
           "store",
           Locations::store,
           "Where the volume is kept: `file:///dir`, `s3://bucket/prefix`, or a directory of another"
-              + " Hadoop file system, such as `hdfs://namenode/dir`. Required, except for"
+              + " Hadoop file system, such as `hdfs://namenode/dir` or `gs://bucket/dir`. Required, except for"
               + " the volume `local`, which defaults to `~/.packfs/local`.");
 
   public static final Setting<String> S3_ENDPOINT =
@@ -95,7 +95,7 @@ public final class Keys {
   public static final Setting<String> S3_ACCESS_KEY =
       secretText(
           "s3.access.key",
-          "The access key. Without one, the AWS default credential chain applies.");
+          "The access key. Without one, S3A's providers or the AWS default chain apply.");
 
   public static final Setting<String> S3_SECRET_KEY =
       secretText("s3.secret.key", "The secret that goes with the access key.");

@@ -38,7 +38,7 @@ class MoveFromLocalFileTest extends VolumeTestBase {
     FileUtil.copy(new File(newLocalFile("b").toUri()), fs(), new Path(DIR, "b"), true, volume.conf);
     assertThat(blobs().list()).hasSize(2);
 
-    FileContext context = FileContext.getFileContext(fs().getUri(), volume.conf);
+    FileContext context = FileContext.getLocalFSFileContext(volume.conf);
     context.util().copy(newLocalFile("c"), fs().makeQualified(new Path(DIR, "c")), true, false);
     assertThat(blobs().list()).hasSize(3);
     assertThat(directory.list()).doesNotContain("a", "b", "c");
