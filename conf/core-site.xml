@@ -16,8 +16,8 @@
   <!-- Begin: generated from io.packfs.config.Keys -->
 
   <!-- Where the volume is kept: file:///dir, s3://bucket/prefix, or a directory of another
-       Hadoop file system, such as hdfs://namenode/dir. Required, except for the volume local,
-       which defaults to ~/.packfs/local. -->
+       Hadoop file system, such as hdfs://namenode/dir or gs://bucket/dir. Required, except for
+       the volume local, which defaults to ~/.packfs/local. -->
   <!-- <property><name>fs.pack.store</name><value></value></property> -->
 
   <!-- The S3 server, if it is not AWS: https://HOST or http://HOST:PORT. Falls back to
@@ -57,8 +57,8 @@
        fs.s3a.aws.credentials.provider. -->
   <!-- <property><name>fs.pack.s3.aws.credentials.provider</name><value></value></property> -->
 
-  <!-- The access key. Without one, the AWS default credential chain applies. Falls back to
-       fs.s3a.access.key. -->
+  <!-- The access key. Without one, S3A's providers or the AWS default chain apply. Falls back
+       to fs.s3a.access.key. -->
   <!-- <property><name>fs.pack.s3.access.key</name><value></value></property> -->
 
   <!-- The secret that goes with the access key. Falls back to fs.s3a.secret.key. -->

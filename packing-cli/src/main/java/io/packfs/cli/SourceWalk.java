@@ -188,13 +188,13 @@ final class SourceWalk {
     } else if (Drafts.is(entry)) {
       refuse(entry, "It is the draft of an unfinished copy. Run that copy again, or rename it.");
     } else {
-      (transfer.isMarker(job) ? worklist.markers : worklist.files).add(job);
+      transfer.queueOf(job).add(job);
       bytes.addAndGet(entry.length);
       transfer.progress.advance(1);
     }
   }
 
-  private void refuse(Entry entry, String why) {
+  private void refuse(Entry entry, String why) throws IOException {
     transfer.problems.add(source.show(entry.path), why);
   }
 

@@ -6,6 +6,7 @@ import io.packfs.config.CommitPatterns.Use;
 import io.packfs.env.Environment;
 import io.packfs.error.Failures;
 import io.packfs.protocol.KeyPaths;
+import io.packfs.protocol.Paths;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
@@ -66,7 +67,7 @@ final class Transfer {
     this.selection = wishes.selection;
     this.commits = wishes.commits;
     this.plan = wishes.plan;
-    this.problems = new TransferProblems(tally.problems, crew);
+    this.problems = new TransferProblems(tally.problems, crew, worklist.newNames());
   }
 
   /** When it returns, all is safe in the target but what the tally has as problems. */
@@ -81,12 +82,13 @@ final class Transfer {
     progress.expect(walk.bytes.get());
     FileCopier copier =
         target instanceof VolumeTree ? new BatchingCopier(this) : new FileCopier(this);
-    for (Worklist.Queue files : List.of(worklist.files, worklist.markers)) {
+    for (Worklist.Queue files : List.of(worklist.files, worklist.logs, worklist.markers)) {
       copier.run(
           files,
           guarded(
               job -> {
                 walk.requireNoDirectoryAt(job.source);
+                requireWhatItCommits(job.source.path);
                 copier.copy(job);
               }));
     }
@@ -136,8 +138,25 @@ final class Transfer {
     return new Job(root, targetPath, present.isPresent());
   }
 
-  boolean isMarker(Job job) {
-    return commits.is(Use.MARKER, job.target) || commits.is(Use.LOG, job.target);
+  Worklist.Queue queueOf(Job file) {
+    if (commits.is(Use.MARKER, file.source.path)) {
+      return worklist.markers;
+    }
+    return commits.is(Use.LOG, file.source.path) ? worklist.logs : worklist.files;
+  }
+
+  /** A marker or a log would have readers take a partial copy for whole. */
+  private void requireWhatItCommits(String path) throws IOException {
+    boolean isMarker = commits.is(Use.MARKER, path);
+    if (isMarker || commits.is(Use.LOG, path)) {
+      String directory = source.show(isMarker ? Paths.parentOf(path) : commits.tableOf(path));
+      if (problems.anyBeneath(directory)) {
+        throw new IOException(
+            "It is held back, since the copy of "
+                + directory
+                + " is not whole. Mend or --exclude what failed there, and run this again.");
+      }
+    }
   }
 
   boolean isDryRun() {

@@ -160,7 +160,9 @@ abstract class TransferCommand implements Callable<Integer> {
         Transfer transfer =
             new Transfer(
                 sourceTree, targetTree, worklist, Crew.interrupting(threads), progress, wishes);
-        doubts.forEach(doubt -> transfer.problems.add(source, doubt));
+        for (String doubt : doubts) {
+          transfer.problems.add(source, doubt);
+        }
         String targetPath = targetTree.pathOf(to.path);
         transfer.run(root, targetPath);
         TransferReport tally = transfer.tally;

@@ -40,9 +40,14 @@ final class TransferProblems {
 
   private final Crew crew;
 
-  TransferProblems(Examples<Map.Entry<String, String>> found, Crew crew) {
+  /** Each directory above a problem, as it is shown, with a last slash. */
+  private final Worklist.Names incomplete;
+
+  TransferProblems(
+      Examples<Map.Entry<String, String>> found, Crew crew, Worklist.Names incomplete) {
     this.found = found;
     this.crew = crew;
+    this.incomplete = incomplete;
   }
 
   /** Throws only what must end the transfer. */
@@ -94,7 +99,14 @@ final class TransferProblems {
     return Optional.empty();
   }
 
-  void add(String path, String why) {
+  boolean anyBeneath(String directory) throws IOException {
+    return incomplete.has(directory.endsWith("/") ? directory : directory + "/");
+  }
+
+  void add(String path, String why) throws IOException {
+    for (int slash = path.indexOf('/'); slash >= 0; slash = path.indexOf('/', slash + 1)) {
+      incomplete.add(path.substring(0, slash + 1));
+    }
     found.add(Map.entry(path, why));
     Errors.report(Terminal.escape(path + ": " + why));
   }

@@ -52,7 +52,8 @@ final class Worklist implements Closeable {
 
   final Queue files = new Queue('F', 0);
 
-  /** Files that tell readers that others are there. */
+  // Files that tell readers that others are there.
+  final Queue logs = new Queue('L', 0);
   final Queue markers = new Queue('M', 0);
 
   final Queue copiedFiles = new Queue('C', 0);

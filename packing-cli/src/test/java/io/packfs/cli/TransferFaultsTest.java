@@ -80,6 +80,23 @@ class TransferFaultsTest {
   }
 
   @Test
+  void onlyTheMarkersAndLogsOfAnIncompleteDirectoryAreHeldBack() throws IOException {
+    for (String table : List.of("sub", "whole")) {
+      Path log = Files.createDirectories(from.resolve(table + "/_delta_log"));
+      Files.writeString(log.resolve("7.json"), "{}");
+      Files.writeString(log.resolveSibling("_SUCCESS"), "");
+    }
+
+    TransferReport report = run(disk, failing("write", "sub/file", new IOException("no")));
+
+    assertThat(report.problems.count).isEqualTo(3);
+    assertThat(to.resolve("sub/_SUCCESS")).doesNotExist();
+    assertThat(to.resolve("sub/_delta_log/7.json")).doesNotExist();
+    assertThat(to.resolve("whole/_SUCCESS")).exists();
+    assertThat(to.resolve("whole/_delta_log/7.json")).exists();
+  }
+
+  @Test
   void bytesThatTheTargetGarblesAreCaught() throws IOException {
     Path draft = to.resolve("sub/file.packfs-draft");
     Tree target = after("write", "sub/", () -> Files.writeString(draft, "n3wer"));

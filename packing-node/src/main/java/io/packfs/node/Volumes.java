@@ -52,7 +52,13 @@ public final class Volumes {
           Keys.S3_SECRET_KEY,
           Keys.S3_SESSION_TOKEN,
           Keys.S3_PROVIDERS,
-          Keys.S3_ROLE_ARN);
+          Keys.S3_ROLE_ARN,
+          Keys.S3_ROLE_EXTERNAL_ID,
+          Keys.S3_ROLE_SESSION_NAME,
+          Keys.S3_ROLE_POLICY,
+          Keys.S3_ROLE_PROVIDERS,
+          Keys.S3_STS_ENDPOINT,
+          Keys.AZURE_CONNECTION_STRING);
 
   private static @Nullable BlobCache cache;
   private static volatile boolean shutDown;

@@ -166,6 +166,7 @@ final class Routes implements HttpHandler {
     }
     boolean invalid =
         PackException.is(failure, Kind.INVALID_PATH)
+            || PackException.is(failure, Kind.IS_DIRECTORY)
             || PackException.is(failure, Kind.INVALID_ARGUMENT);
     return invalid ? HTTP_BAD_REQUEST : HTTP_UNAVAILABLE;
   }

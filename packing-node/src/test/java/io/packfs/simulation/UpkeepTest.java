@@ -100,6 +100,18 @@ class UpkeepTest extends Scenario {
   }
 
   @Test
+  void aSnapshotDoesNotHideAsManyDeadBytesInItsBlob() throws IOException {
+    Process host = host("");
+    host.write("/kept/file", 1 << 20);
+    host.write("/gone/file", 1 << 20);
+    host.sync();
+    host.run(client -> client.client.createSnapshot("/kept", "monday"));
+    host.run(client -> client.client.delete("/gone", true));
+
+    assertThat(host.get(TestClient::collect).getLiveBytes()).isEqualTo(1 << 20);
+  }
+
+  @Test
   void deadBlobsGoEvenIfEveryLaterCollectionIsCutOff() throws IOException {
     Process first = job("");
     first.run(UpkeepTest::overwriteTable);

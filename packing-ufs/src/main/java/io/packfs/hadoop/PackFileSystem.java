@@ -260,7 +260,8 @@ public class PackFileSystem extends FileSystem implements IOStatisticsSource {
       long blockSize,
       @Nullable Progressable progress)
       throws IOException {
-    return outputs.create(nameOf(path), umask.fileMode(permission), overwrite, true, false);
+    boolean durable = HadoopTools.mayBeMoving(16); // A wrapper, such as viewfs, calls this form.
+    return outputs.create(nameOf(path), umask.fileMode(permission), overwrite, true, durable);
   }
 
   @Override

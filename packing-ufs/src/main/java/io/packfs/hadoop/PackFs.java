@@ -78,7 +78,7 @@ public final class PackFs extends DelegateToFileSystem implements Closeable {
       boolean createParent)
       throws IOException {
     EnumSet<CreateFlag> all = EnumSet.copyOf(flags);
-    if (HadoopTools.mayBeMoving(10)) {
+    if (HadoopTools.mayBeMoving(16)) {
       all.add(CreateFlag.SYNC_BLOCK);
     }
     return files.openForWriting(checked(path), Umask.modeOf(absolutePermission), all, createParent);

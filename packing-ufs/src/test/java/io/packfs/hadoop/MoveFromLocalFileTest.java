@@ -5,11 +5,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.File;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Files;
 import org.apache.hadoop.fs.FileContext;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.FileUtil;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.viewfs.ConfigUtil;
 import org.junit.jupiter.api.Test;
 
 class MoveFromLocalFileTest extends VolumeTestBase {
@@ -41,7 +43,13 @@ class MoveFromLocalFileTest extends VolumeTestBase {
     FileContext context = FileContext.getLocalFSFileContext(volume.conf);
     context.util().copy(newLocalFile("c"), fs().makeQualified(new Path(DIR, "c")), true, false);
     assertThat(blobs().list()).hasSize(3);
-    assertThat(directory.list()).doesNotContain("a", "b", "c");
+
+    ConfigUtil.addLink(volume.conf, "table", "/data", fs().makeQualified(DIR).toUri());
+    try (FileSystem view = FileSystem.newInstance(URI.create("viewfs://table/"), volume.conf)) {
+      view.moveFromLocalFile(newLocalFile("d"), new Path("/data/d"));
+      assertThat(blobs().list()).hasSize(4);
+    }
+    assertThat(directory.list()).doesNotContain("a", "b", "c", "d");
   }
 
   @Test

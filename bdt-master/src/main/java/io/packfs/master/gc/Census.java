@@ -85,7 +85,7 @@ final class Census implements Closeable {
     Hold hold = new Hold(job);
     CompactionPolicy.Round round = Compaction.roundOf(job, blobs, hold);
     KeySpans places = new KeySpans();
-    isWhole = job.options.getDedup() || hold.unsurveyedMark() != 0;
+    isWhole = job.options.getFull() || job.options.getDedup() || hold.unsurveyedMark() != 0;
     blobs.forEach(
         (id, row) -> {
           BlobUses uses = indexed(id);
@@ -112,7 +112,7 @@ final class Census implements Closeable {
       return uses.getCount() > 0;
     }
     long live = uses.getBytes() - uses.getSharedBytes();
-    if (live <= 0 || uses.getCount() == 0 || live > id.getFooterOffset() || uses.getHintChanged()) {
+    if (live <= 0 || uses.getCount() == 0 || live > id.getFooterOffset() || uses.getMustBeRead()) {
       return true;
     }
     BlobUse estimate = estimate(id, row, uses);

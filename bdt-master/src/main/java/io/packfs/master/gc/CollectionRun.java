@@ -32,12 +32,12 @@ final class CollectionRun {
   }
 
   void run() throws IOException {
-    if (job.options.getFull()) {
-      job.index.discard();
-    }
     if (job.options.getDryRun()) {
       dryRun();
       return;
+    }
+    if (job.options.getFull()) {
+      job.index.discard();
     }
     // Brief hosts take turns at the two halves, so that neither can keep the other from them.
     boolean tidies =

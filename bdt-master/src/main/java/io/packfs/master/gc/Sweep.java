@@ -82,7 +82,7 @@ final class Sweep {
 
   private void correctEstimates(BlobId id, BlobUse use) throws IOException {
     BlobUses old = census.indexed(id);
-    BlobUses.Builder uses = old.toBuilder().clearHintChanged().clearHint();
+    BlobUses.Builder uses = old.toBuilder().clearMustBeRead().clearHint();
     // Bytes that a cut left in a frame are a hole that no estimate shows.
     uses.setChanged(use.holdsCutBytes).setSharedBytes(old.getBytes() - use.liveBytes);
     use.commonestHint().ifPresent(uses::setHint);

@@ -15,6 +15,7 @@ import io.packfs.master.namespace.BlobRows;
 import io.packfs.master.namespace.ExtentUses;
 import io.packfs.master.namespace.Rows;
 import io.packfs.master.namespace.Transaction;
+import io.packfs.protocol.SnapshotPaths;
 import io.packfs.state.ExtentUse;
 import io.packfs.table.Key;
 import io.packfs.table.Row;
@@ -51,6 +52,9 @@ final class UseIndex {
     long bytes;
     long modifiedMillis;
 
+    /** Bytes that are counted twice could hide as many dead ones. */
+    boolean addsShares;
+
     /** The first and last of its entries in the latest directory. */
     @Nullable Key first;
 
@@ -65,6 +69,7 @@ final class UseIndex {
       count++;
       bytes += use.getExtent().getStored().getLength();
       modifiedMillis = Math.max(modifiedMillis, use.getFile().getAttributes().getModifiedMillis());
+      addsShares |= SnapshotPaths.isInside(use.getFile().getPath());
       hints.add(Optional.of(use.getFile().getHint()).filter(hint -> use.getFile().hasHint()));
       if (first == null || first.number(0) != entry.number(0)) {
         endSpan();
@@ -91,7 +96,8 @@ final class UseIndex {
           .setBytes(old.getBytes() + bytes)
           .setModifiedMillis(Math.max(old.getModifiedMillis(), modifiedMillis))
           .setChanged(true)
-          .setHintChanged(old.getHintChanged() || !hints.stream().allMatch(known::equals))
+          .setMustBeRead(
+              old.getMustBeRead() || addsShares || !hints.stream().allMatch(known::equals))
           .build();
     }
   }
@@ -222,7 +228,7 @@ final class UseIndex {
       job.edit(
           txn -> {
             BlobRows rows = new BlobRows(txn);
-            rows.putUses(blob, rows.usesOf(blob).toBuilder().setHintChanged(true).build());
+            rows.putUses(blob, rows.usesOf(blob).toBuilder().setMustBeRead(true).build());
           });
     }
     job.commit();
