@@ -77,6 +77,7 @@ public final class PackFs extends DelegateToFileSystem implements Closeable {
       @Nullable ChecksumOpt checksum,
       boolean createParent)
       throws IOException {
+    CreateFlag.validate(flags);
     EnumSet<CreateFlag> all = EnumSet.copyOf(flags);
     if (HadoopTools.mayBeMoving(16)) {
       all.add(CreateFlag.SYNC_BLOCK);

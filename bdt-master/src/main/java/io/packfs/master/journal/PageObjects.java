@@ -20,7 +20,10 @@ final class PageObjects {
   private static final int OBJECT_BYTES = 32 << 20;
 
   /** Less waste than this is not worth a walk over the tree. */
-  private static final int SMALLEST_WASTE_BYTES = 1 << 20;
+  private static final int SMALLEST_WASTE_BYTES = 64 << 10;
+
+  /** Writing a table of this size anew takes no more PUTs than changing one of its rows. */
+  private static final int SMALL_TABLE_BYTES = 1 << 20;
 
   private final ObjectStore store;
   private final String name;
@@ -35,8 +38,12 @@ final class PageObjects {
     earlier.forEach(object -> objects.put(object.getKey(), object.toBuilder()));
     long live = earlier.stream().mapToLong(PageObject::getLiveBytes).sum();
     long waste = earlier.stream().mapToLong(PageObject::getSize).sum() - live;
-    // So no more is copied than earlier checkpoints replaced.
-    if (waste > Math.max(live, env.threshold(SMALLEST_WASTE_BYTES))) {
+    if (live <= env.threshold(SMALL_TABLE_BYTES)) {
+      if (waste > Math.max(live / 4, env.threshold(SMALLEST_WASTE_BYTES))) {
+        sparse.addAll(objects.keySet());
+      }
+    } else if (waste > live) {
+      // So no more is copied than earlier checkpoints replaced.
       earlier.stream()
           .filter(object -> 2 * object.getLiveBytes() < object.getSize())
           .forEach(object -> sparse.add(object.getKey()));
