@@ -117,6 +117,29 @@ class ReplayTest extends Scenario {
   }
 
   @Test
+  void aWriterThatIsPushingForALostWorkerStillReplaysToTheNextMaster() throws IOException {
+    cluster.set("copies", "1");
+    Process master = start(Part.MASTER, "");
+    start(Part.MASTER, "");
+    Process worker = start(Part.WORKER, "");
+    Process writer = job("");
+    writer.write("/w/file", 100);
+    cluster.bucket.onPut =
+        key -> {
+          if (key.startsWith("blobs/") && master.member.process.isAlive()) {
+            master.kill();
+          }
+        };
+
+    worker.kill();
+    rest(60);
+
+    assertThat(master.member.process.isAlive()).isFalse();
+    assertThat(writer.losses()).isEmpty();
+    writer.assertHas("/w/file", 100);
+  }
+
+  @Test
   @SafetyRule("a chunk that its worker has passed is given up")
   void aMasterThatRestartsInPlaceLearnsThatAWorkersSpoolWasLost() throws IOException {
     cluster.set("copies", "1");

@@ -266,10 +266,21 @@ final class Replayer implements Closeable {
       }
     }
     if (!chunks.isEmpty()) {
-      router.call(
-          Calls.ADOPT_BLOB, push(chunks, ByteString.copyFrom(body)), new CallContext(client));
+      pushForTheMasterThatAsked(chunks, ByteString.copyFrom(body));
     }
     return !chunks.isEmpty();
+  }
+
+  /** The next master would hold this call until it has the replay, which this thread must send. */
+  private void pushForTheMasterThatAsked(List<Chunk> chunks, ByteString body) throws IOException {
+    try {
+      router.askKnownMasterAfter(() -> push(chunks, body), Calls.ADOPT_BLOB);
+    } catch (PackException e) {
+      // The next finds the blob, or asks again.
+      if (!e.callsForAnotherPeer()) {
+        throw e;
+      }
+    }
   }
 
   private PushedBlob push(List<Chunk> chunks, ByteString body) throws IOException {

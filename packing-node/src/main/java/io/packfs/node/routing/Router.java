@@ -6,6 +6,7 @@ import io.packfs.blob.Extent;
 import io.packfs.config.Keys;
 import io.packfs.env.Environment;
 import io.packfs.env.RetryQueue;
+import io.packfs.error.Failures.Task;
 import io.packfs.error.PackException;
 import io.packfs.error.PackException.Kind;
 import io.packfs.format.VolumeContext;
@@ -150,11 +151,16 @@ public final class Router implements Service, Closeable {
 
   /** One attempt, at the master last known. */
   <Q, A> A askKnownMaster(Call<Q, A> call, Q question) throws IOException {
+    return askKnownMasterAfter(() -> question, call);
+  }
+
+  /** At the master that was known before the question was made, which may take long. */
+  <Q, A> A askKnownMasterAfter(Task<Q> question, Call<Q, A> call) throws IOException {
     Route route = mastership.known();
     if (route == null) {
       throw mastership.search.notTheMaster();
     }
-    return ask(route, call, question, new CallContext(client));
+    return ask(route, call, question.run(), new CallContext(client));
   }
 
   /**
