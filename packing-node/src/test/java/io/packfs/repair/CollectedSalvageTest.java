@@ -12,6 +12,7 @@ import io.packfs.node.TestVolume;
 import io.packfs.protocol.Collect;
 import io.packfs.store.ObjectStore;
 import java.io.IOException;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -301,12 +302,14 @@ class CollectedSalvageTest extends RepairTestBase {
     host.env.divideThresholds(64);
     host.collect();
     host.release();
-    // The last page has only extended attributes.
-    String key = volume.newestEntry().getCheckpoint();
-    Manifest manifest =
-        Envelope.MANIFEST.read(volume.bucket, key, 0, ObjectStore.TO_END, Manifest.parser());
-    PagePointer last = manifest.getPages(manifest.getPagesCount() - 1);
-    flipWithTwin(last.getObject(), last.getOffset() + 20);
+    // Each checkpoint's last page has only extended attributes.
+    Set<PagePointer> lastPages = new HashSet<>();
+    for (String key : volume.bucket.under("checkpoints/manifests/").keySet()) {
+      Manifest manifest =
+          Envelope.MANIFEST.read(volume.bucket, key, 0, ObjectStore.TO_END, Manifest.parser());
+      lastPages.add(manifest.getPages(manifest.getPagesCount() - 1));
+    }
+    lastPages.forEach(page -> flipWithTwin(page.getObject(), page.getOffset() + 20));
 
     assertThat(salvage()).isFalse();
     assertThat(lines("UNKNOWN The extended attributes")).isNotEmpty();

@@ -79,7 +79,9 @@ class SecureStoreTest {
           .containsExactly("HDFS_DELEGATION_TOKEN");
     }
     UserGroupInformation task = UserGroupInformation.createRemoteUser("hdfs");
-    assertThatThrownBy(() -> open(task, volume)).hasMessageContaining("authenticate");
+    assertThatThrownBy(() -> open(task, volume))
+        .isInstanceOf(AccessControlException.class)
+        .hasMessageContaining("authenticate");
 
     task.addCredentials(collected);
 

@@ -81,7 +81,9 @@ final class FileSystemCalls implements Closeable {
       return ((PackException) cause).again();
     }
     String reason = reasonOf(cause);
-    if (cause instanceof AccessControlException) {
+    // Hadoop's client wraps a failure to authenticate.
+    if (Throwables.getCausalChain(cause).stream()
+        .anyMatch(AccessControlException.class::isInstance)) {
       String remedy = ". Give this user access, or set fs.pack.store to another directory.";
       return failure(Kind.ACCESS_DENIED, reason + remedy, cause);
     }
