@@ -128,6 +128,10 @@ final class Cluster {
   void keepRunning(SimMachine machine, Part part) {
     Runnable again =
         () -> {
+          if (world.scheduler.nowNanos() > 1200 * SECONDS) {
+            // A recovery can outlast the shortest timeout, and each job that gives up restarts it.
+            set("timeout", "5m");
+          }
           if (restarts && world.director.isAlive()) {
             keepRunning(machine, part);
           }
