@@ -165,10 +165,15 @@ final class Episode {
 
   /** The closed files that no step, known or not, has removed or changed. */
   List<ModelFile> survivors() {
-    Collection<ModelFile> after = changed(latest(), unknown).values();
-    return latest().values().stream()
-        .filter(file -> file.stream() == null && after.contains(file))
-        .toList();
+    List<ModelFile> files = new ArrayList<>(latest().values());
+    files.removeIf(file -> file.stream() != null);
+    // The step under way may have met a state that a takeover went back to.
+    for (int i = isUndone() ? promisedSteps : steps.size(); i <= steps.size(); i++) {
+      Collection<ModelFile> before = states.get(i).values();
+      Collection<ModelFile> after = changed(states.get(i), unknown).values();
+      files.removeIf(file -> before.contains(file) && !after.contains(file));
+    }
+    return files;
   }
 
   private static boolean matches(
