@@ -56,13 +56,13 @@ final class Resends {
   /** Their worker will not push them. */
   void giveUp(List<AwaitedChunk> chunks, String why) throws IOException {
     List<AwaitedChunk> hopeless = new ArrayList<>();
-    synchronized (this) {
-      for (AwaitedChunk chunk : chunks) {
-        if (mayBeResent(chunk)) {
+    for (AwaitedChunk chunk : chunks) {
+      if (mayBeResent(chunk)) {
+        synchronized (this) {
           debtOf(chunk).chunks.put(chunk, true);
-        } else {
-          hopeless.add(chunk);
         }
+      } else {
+        hopeless.add(chunk);
       }
     }
     lose(hopeless, why);
