@@ -89,7 +89,11 @@ final class Episode {
   boolean allows(Map<String, Seen> seen, Reading reading) {
     BiPredicate<ModelFile, Seen> fits = (file, found) -> file.allows(found, reading);
     return allows(
-        promisedSteps, states.get(promisedSteps), List.of(), state -> matches(state, seen, fits));
+        promisedSteps,
+        states.get(promisedSteps),
+        List.of(),
+        file -> file.mayBeLost(reading),
+        state -> matches(state, seen, fits));
   }
 
   /** Tries each way to go on from a state, in which these steps were dropped. */
@@ -97,15 +101,18 @@ final class Episode {
       int next,
       NavigableMap<String, ModelFile> state,
       List<Step> dropped,
+      Predicate<ModelFile> mayBeLost,
       Predicate<Map<String, ModelFile>> fits) {
     if (next == steps.size()) {
       NavigableMap<String, ModelFile> after = changed(state, unknown);
       NavigableMap<String, ModelFile> takenBack = new TreeMap<>(after);
-      // A failed create is taken back, and an unfinished file that it replaced stays gone.
+      // A failed create is taken back, and an unfinished or lost file that it replaced stays gone.
       state.forEach(
           (path, file) -> {
             ModelFile successor = after.get(path);
-            if (file.stream() != null && successor != null && successor.older().contains(file)) {
+            if ((file.stream() != null || mayBeLost.test(file))
+                && successor != null
+                && successor.older().contains(file)) {
               takenBack.remove(path);
             }
           });
@@ -114,12 +121,15 @@ final class Episode {
     Step step = steps.get(next);
     NavigableMap<String, ModelFile> after =
         dropped.isEmpty() ? states.get(next + 1) : changed(state, changes.get(next));
-    if (dropped.stream().noneMatch(step::needs) && allows(next + 1, after, dropped, fits)) {
+    if (dropped.stream().noneMatch(step::needs)
+        && allows(next + 1, after, dropped, mayBeLost, fits)) {
       return true;
     }
     List<Step> more = new ArrayList<>(dropped);
     more.add(step);
-    return fenced.contains(step.caller) && !step.kept && allows(next + 1, state, more, fits);
+    return fenced.contains(step.caller)
+        && !step.kept
+        && allows(next + 1, state, more, mayBeLost, fits);
   }
 
   /** Whether the journal has this file as it is now. */
@@ -160,6 +170,7 @@ final class Episode {
             promisedSteps,
             states.get(promisedSteps),
             List.of(),
+            file -> false,
             state -> matches(state, seen, fits));
   }
 

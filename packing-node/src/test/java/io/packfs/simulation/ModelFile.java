@@ -159,6 +159,11 @@ record ModelFile(ByteString bytes, Stream stream, List<End> ends, List<ModelFile
         && seen.bytes.size() >= (flushedBefore ? stream.acknowledged : bytes.size());
   }
 
+  /** Whether it may have been unreadable by the time that a later step met it. */
+  boolean mayBeLost(Reading reading) {
+    return reading.workerWasLost && bytes != null && safeBytes(Long.MAX_VALUE) < bytes.size();
+  }
+
   private int safeBytes(long nanos) {
     int safe = 0;
     for (End end : ends) {

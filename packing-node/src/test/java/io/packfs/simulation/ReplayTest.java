@@ -140,6 +140,25 @@ class ReplayTest extends Scenario {
   }
 
   @Test
+  void aMasterWhoseDiskWasFullWhenAWritersBlobLandedGoesOn() throws IOException {
+    cluster.set("copies", "1");
+    SimMachine masters = start(Part.MASTER, "").member.process.machine;
+    Process worker = start(Part.WORKER, "");
+    Process writer = job("");
+    writer.write("/w/file", 100);
+    cluster.bucket.onPut = key -> masters.diskIsFull |= key.startsWith("blobs/");
+    worker.kill();
+    rest(90);
+    assertThat(masters.diskIsFull).isTrue();
+
+    cluster.bucket.onPut = key -> {};
+    masters.diskIsFull = false;
+
+    writer.write("/w/_SUCCESS", 0);
+    writer.assertHas("/w/file", 100);
+  }
+
+  @Test
   @SafetyRule("a chunk that its worker has passed is given up")
   void aMasterThatRestartsInPlaceLearnsThatAWorkersSpoolWasLost() throws IOException {
     cluster.set("copies", "1");

@@ -244,11 +244,13 @@ public final class Backlog implements Closeable {
     }
   }
 
-  void stopCarrying(String blob) {
+  void endAdoption(String blob) {
     if (isCarrying(blob)) {
       carried = null;
       carriedIsStored = false;
     }
+    // Its chunks have landed even if its row could not be logged, and no change may follow.
+    advanceCut();
   }
 
   boolean isCarrying(String blob) {

@@ -117,7 +117,7 @@ public final class BlobAdopter {
     try {
       enter(blob);
     } finally {
-      ledger.monitor.update(() -> backlog.stopCarrying(key));
+      ledger.monitor.update(() -> backlog.endAdoption(key));
     }
   }
 
