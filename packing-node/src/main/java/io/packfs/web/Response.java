@@ -27,7 +27,11 @@ final class Response {
   private final Map<String, String> moreHeaders = new HashMap<>();
 
   Response(int status, String type, String body) {
-    this(status, type, body.getBytes(UTF_8).length, out -> out.write(body.getBytes(UTF_8)));
+    this(status, type, body.getBytes(UTF_8));
+  }
+
+  private Response(int status, String type, byte[] body) {
+    this(status, type, body.length, out -> out.write(body));
   }
 
   Response(int status, String type, long length, Action<OutputStream> body) {

@@ -55,12 +55,13 @@ final class Sweep {
           BlobNames.key(id));
     }
     count(row, use);
-    ages.note(use, census.indexed(id));
+    BlobUses indexed = census.indexed(id);
+    ages.note(use, indexed);
     tieringDollarsDaily += job.policy.dailyDifference(row.getSize(), row.getStorageClass());
     if (!census.hasRead(id)) {
-      holesRemain |= census.indexed(id).getChanged();
+      holesRemain |= indexed.getChanged();
     } else if (!job.options.getDryRun()) {
-      correctEstimates(id, use);
+      correctEstimates(id, use, indexed);
     }
     BlobRow.Builder next = (use.hasHoles() ? hold.marked(row, use.liveBytes) : row).toBuilder();
     if (use.hasHoles() && hold.keeps(row, use.liveBytes)) {
@@ -80,8 +81,7 @@ final class Sweep {
     }
   }
 
-  private void correctEstimates(BlobId id, BlobUse use) throws IOException {
-    BlobUses old = census.indexed(id);
+  private void correctEstimates(BlobId id, BlobUse use, BlobUses old) throws IOException {
     BlobUses.Builder uses = old.toBuilder().clearMustBeRead().clearHint();
     // Bytes that a cut left in a frame are a hole that no estimate shows.
     uses.setChanged(use.holdsCutBytes).setSharedBytes(old.getBytes() - use.liveBytes);

@@ -66,9 +66,9 @@ public final class Ledger {
   private final CurrentTable table;
   private final long maxLagNanos;
 
-  /** The journaled table must stand at this process's claim, which gave {@code first}. */
   private volatile long lastUnmirroredNames;
 
+  /** The journaled table must stand at this process's claim, which gave {@code first}. */
   public Ledger(VolumeContext volume, JournaledTable journaled, Backlog backlog, Lease first) {
     this.env = volume.env;
     this.monitor = new Monitor(env);

@@ -85,13 +85,17 @@ final class Scale implements Workload {
         doomed.run(new Job(Job.Verb.CREATE_DURABLY, "/doomed"));
         doomed.kill();
       }
-      site.takeTraffic();
-      long startNanos = System.nanoTime();
-      step.getValue().run(site);
-      Result result = forest.result(NAME, prefix + step.getKey());
-      bench.record(
-          result.with("seconds", (System.nanoTime() - startNanos) / 1e9).with(site.takeTraffic()));
+      measure(bench, forest.result(NAME, prefix + step.getKey()), site, step.getValue());
     }
+  }
+
+  private static void measure(Bench bench, Result result, Site site, Bench.Trial step)
+      throws IOException, InterruptedException {
+    site.takeTraffic();
+    long startNanos = System.nanoTime();
+    step.run(site);
+    bench.record(
+        result.with("seconds", (System.nanoTime() - startNanos) / 1e9).with(site.takeTraffic()));
   }
 
   /** A job that hosts while the first collection of the whole volume is overdue, and while not. */
@@ -99,40 +103,39 @@ final class Scale implements Workload {
       throws IOException, InterruptedException {
     for (int job = 0; job < 2 * JOB_PAIRS; job++) {
       boolean overdue = job % 2 == 1;
-      site.takeTraffic();
-      long startNanos = System.nanoTime();
-      Client client =
-          site.client("job" + job, 1, "fs.pack.gc.interval=" + (overdue ? "1s" : "1000d"));
-      client.run(
-          new Job(Job.Verb.CREATE, "/job" + job)
-              .files(Math.min(JOB_FILES, forest.files), bench.options.scaleBytes)
-              .threads(bench.options.threads));
-      client.run(new Job(Job.Verb.CLOSE));
-      client.exit();
-      Result result = forest.result(NAME, overdue ? "job, collection overdue" : "job");
-      bench.record(
-          result.with("seconds", (System.nanoTime() - startNanos) / 1e9).with(site.takeTraffic()));
+      String name = "job" + job;
+      String interval = "fs.pack.gc.interval=" + (overdue ? "1s" : "1000d");
+      measure(
+          bench,
+          forest.result(NAME, overdue ? "job, collection overdue" : "job"),
+          site,
+          on -> {
+            Client client = on.client(name, 1, interval);
+            client.run(
+                new Job(Job.Verb.CREATE, "/" + name)
+                    .files(Math.min(JOB_FILES, forest.files), bench.options.scaleBytes)
+                    .threads(bench.options.threads));
+            client.run(new Job(Job.Verb.CLOSE));
+            client.exit();
+          });
     }
   }
 
   /** The first reads the whole table. Each is the whole life of a new JVM. */
   private static void measureCollections(Bench bench, Forest forest, Site site)
       throws IOException, InterruptedException {
-    measureCollection(bench, forest, site, "collect all", site.root(), "--full");
+    measure(
+        bench,
+        forest.result(NAME, "collect all"),
+        site,
+        on -> on.packfs("full-gc", "client", "", "gc", on.root(), "--full").awaitSuccess());
     String directory = site.root() + Forest.tree(0) + "/d1";
     site.packfs("rm", "client", "", "fs", "-rm", "-r", "-f", directory).awaitSuccess();
-    measureCollection(bench, forest, site, "collect 1,000 deletes", site.root());
-  }
-
-  private static void measureCollection(
-      Bench bench, Forest forest, Site site, String step, String... words)
-      throws IOException, InterruptedException {
-    site.takeTraffic();
-    long startNanos = System.nanoTime();
-    site.packfs("gc" + words.length, "client", "", "gc", words).awaitSuccess();
-    Result result = forest.result(NAME, step);
-    bench.record(
-        result.with("seconds", (System.nanoTime() - startNanos) / 1e9).with(site.takeTraffic()));
+    measure(
+        bench,
+        forest.result(NAME, "collect 1,000 deletes"),
+        site,
+        on -> on.packfs("gc", "client", "", "gc", on.root()).awaitSuccess());
   }
 
   /**
